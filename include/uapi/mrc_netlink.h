@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The generic netlink family that configures and shows mrc devices.
+ *
+ * Every command acts in the sender's network namespace. Commands that change
+ * something need CAP_NET_ADMIN in the initial user namespace; a refusal changes
+ * nothing and carries its reason in an extended ACK. The _GET commands are
+ * dumps, one message for each object, of one device if MRC_A_DEV_NAME is given
+ * and otherwise of all.
+ *
+ * An "address" is 4 bytes of IPv4 or 16 of IPv6, in network order. Numbers are
+ * in host order. Values in this file never change; new ones are appended.
+ */
+#ifndef _UAPI_MRC_NETLINK_H
+#define _UAPI_MRC_NETLINK_H
+
+#define MRC_GENL_NAME		"mrc"
+#define MRC_GENL_VERSION	1
+
+enum mrc_command {
+	MRC_CMD_UNSPEC,
+	MRC_CMD_DEV_NEW,	/* DEV_NAME, any settings */
+	MRC_CMD_DEV_DEL,	/* DEV_NAME */
+	MRC_CMD_DEV_SET,	/* DEV_NAME, any settings */
+	MRC_CMD_DEV_GET,
+	MRC_CMD_PLANE_NEW,	/* DEV_NAME, PORT_NAME, [PLANE_INDEX], [PLANE_VIA] */
+	MRC_CMD_PLANE_DEL,	/* DEV_NAME, PORT_NAME */
+	MRC_CMD_PLANE_SET,	/* DEV_NAME, PORT_NAME, PLANE_DRAINED */
+	MRC_CMD_PLANE_GET,
+	MRC_CMD_ROUTE_NEW,	/* DEV_NAME, ROUTE_*; the masks and UPLINKS are optional */
+	MRC_CMD_ROUTE_DEL,	/* DEV_NAME, ROUTE_PREFIX, ROUTE_PREFIX_LEN */
+	MRC_CMD_ROUTE_GET,
+	MRC_CMD_PATH_GET,
+	MRC_CMD_QP_GET,
+
+	__MRC_CMD_COUNT
+};
+
+enum mrc_attribute {
+	MRC_A_UNSPEC,
+	MRC_A_PAD,
+	MRC_A_DEV_NAME,		/* string: the netdev; in every message */
+	MRC_A_COUNTER,		/* nest of mrc_counter_attribute, repeated; device, plane, QP */
+
+	/* A device: its state */
+	MRC_A_DEV_RDMA_NAME,	/* string; absent while there is no RDMA device */
+	MRC_A_DEV_UP,		/* u8, 0 or 1 */
+	MRC_A_DEV_PLANES,	/* u32 */
+	MRC_A_DEV_PLANES_UP,	/* u32 */
+	MRC_A_DEV_RDMA_MTU,	/* u32, bytes of payload in a packet */
+	MRC_A_MTU,		/* u32, bytes; device and plane */
+	MRC_A_SPEED_MBPS,	/* u32; device (the sum) and plane (0 if unknown) */
+
+	/* A device: its settings, each a u32 */
+	MRC_A_DEV_UDP_PORT,	/* 1 to 65535 */
+	MRC_A_DEV_BURST,	/* packets that share a path and a GSO buffer, 1 to 16 */
+	MRC_A_DEV_PATHS,	/* paths to each peer, 1 to 256 */
+	MRC_A_DEV_BASE_RTT_US,	/* the idle round trip, up to 1 s; 0 to measure it */
+	MRC_A_DEV_DSCP_DATA,	/* 0 to 63, as are the next two */
+	MRC_A_DEV_DSCP_RESEND,
+	MRC_A_DEV_DSCP_CONTROL,
+
+	/* A plane */
+	MRC_A_PORT_NAME,	/* string: the Ethernet port */
+	MRC_A_PLANE_INDEX,	/* u32, 0 to 15; plane and path */
+	MRC_A_PLANE_VIA,	/* address of the next hop; optional */
+	MRC_A_PLANE_DRAINED,	/* u8, 0 or 1 */
+	MRC_A_PLANE_STATE,	/* u8, enum mrc_plane_state */
+
+	/*
+	 * A route. A path's outer destination is BASE with three numbers written
+	 * into the bits of their masks, lowest bit last: the plane's index, the
+	 * uplink, and the low bits of the peer's address.
+	 */
+	MRC_A_ROUTE_PREFIX,	/* address */
+	MRC_A_ROUTE_PREFIX_LEN,	/* u8 */
+	MRC_A_ROUTE_BASE,	/* 16 bytes, as are the three masks */
+	MRC_A_ROUTE_PLANE_MASK,
+	MRC_A_ROUTE_UPLINK_MASK,
+	MRC_A_ROUTE_HOST_MASK,
+	MRC_A_ROUTE_UPLINKS,	/* u32, 1 to 4096; default 1 */
+
+	/* A path or a connected QP */
+	MRC_A_LOCAL_ADDRESS,	/* address */
+	MRC_A_PEER_ADDRESS,	/* address */
+	MRC_A_RTT_NS,		/* u64; absent until measured */
+
+	/* A path */
+	MRC_A_PATH_SLOT,	/* u32: its number within the plane */
+	MRC_A_PATH_ENTROPY,	/* u32: flow label bits 15..0, then UDP source port */
+	MRC_A_PATH_SRV6,	/* 16 bytes: the outer destination; absent if bare */
+	MRC_A_PATH_STATE,	/* u8, enum mrc_path_state */
+	MRC_A_PATH_LOSSES,	/* u64: data packets lost on it */
+
+	/* A queue pair */
+	MRC_A_QP_NUMBER,	/* u32 */
+	MRC_A_QP_TYPE,		/* u8, numbered as enum ibv_qp_type; 1 is GSI */
+	MRC_A_QP_STATE,		/* u8, numbered as enum ibv_qp_state */
+	MRC_A_QP_PEER_NUMBER,	/* u32; this and the rest only once connected */
+	MRC_A_QP_PATH_MTU,	/* u32, bytes */
+	MRC_A_QP_WINDOW,	/* u32, bytes */
+	MRC_A_QP_IN_FLIGHT,	/* u32, bytes */
+
+	__MRC_A_COUNT
+};
+
+enum mrc_counter_attribute {
+	MRC_A_COUNTER_UNSPEC,
+	MRC_A_COUNTER_PAD,
+	MRC_A_COUNTER_NAME,	/* string, in lower case with underscores */
+	MRC_A_COUNTER_VALUE,	/* u64 */
+
+	__MRC_A_COUNTER_COUNT
+};
+
+enum mrc_plane_state {
+	MRC_PLANE_UP,
+	MRC_PLANE_DOWN,		/* the port is down, has no carrier, or its MTU is too small */
+	MRC_PLANE_DRAINED,	/* receives, but sends no data */
+};
+
+enum mrc_path_state {
+	MRC_PATH_STATE_GOOD,
+	MRC_PATH_STATE_SUSPECT,	/* lost a packet; avoided while probes decide */
+	MRC_PATH_STATE_BAD,	/* its probes fail while other paths answer */
+	MRC_PATH_STATE_DOWN,	/* its plane is down or drained */
+};
+
+#endif /* _UAPI_MRC_NETLINK_H */
