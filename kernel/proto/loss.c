@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "proto/loss.h"
+
+void mrc_loss_sample(struct mrc_loss *loss, unsigned int plane, u32 rtt_ns)
+{
+	loss->plane_rtt_ns[plane] = mrc_track_peak(loss->plane_rtt_ns[plane], rtt_ns, 2);
+	/* Slower, since it must remember a slow plane while the others are sampled. */
+	loss->rtt_ns = mrc_track_peak(loss->rtt_ns, rtt_ns, 4);
+	loss->reorder_ns -= loss->reorder_ns >> 8;
+}
+
+void mrc_loss_was_late(struct mrc_loss *loss)
+{
+	loss->reorder_ns = min(loss->reorder_ns + loss->rtt_ns / 4, 2 * loss->rtt_ns);
+}
+
+/*
+ * The SACK's own round trip counts too: if it was slow to come back, its news is
+ * that much older.
+ */
+u64 mrc_loss_age_ns(const struct mrc_loss *loss, const struct mrc_timing *timing,
+		    unsigned int plane, u32 sack_rtt_ns)
+{
+	u64 rtt_ns = loss->plane_rtt_ns[plane];
+
+	if (!rtt_ns)
+		rtt_ns = max(timing->assumed_rtt_ns, loss->rtt_ns);
+	rtt_ns = max_t(u64, rtt_ns, sack_rtt_ns);
+	return rtt_ns + max_t(u64, rtt_ns / 2, timing->jitter_ns) + loss->reorder_ns;
+}
+
+u64 mrc_loss_probe_delay_ns(const struct mrc_loss *loss, const struct mrc_timing *timing)
+{
+	if (!loss->rtt_ns)
+		return (u64)timing->assumed_rtt_ns + timing->jitter_ns;
+	return 2 * ((u64)loss->rtt_ns + timing->jitter_ns) + loss->reorder_ns;
+}

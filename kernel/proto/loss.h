@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Loss detection by time, after RACK (RFC 8985). Sprayed packets overtake each
+ * other all the time, so a gap means nothing. A packet is lost when a SACK, drawn
+ * by something sent after it, shows it missing well past its own plane's round trip.
+ */
+#ifndef MRC_PROTO_LOSS_H
+#define MRC_PROTO_LOSS_H
+
+#include "proto/timing.h"
+
+struct mrc_loss {
+	u32 plane_rtt_ns[MRC_MAX_PLANES];	/* recent peak; 0 until measured */
+	u32 rtt_ns;				/* the same over all planes */
+	u32 reorder_ns;				/* learnt from needless resends */
+};
+
+void mrc_loss_sample(struct mrc_loss *loss, unsigned int plane, u32 rtt_ns);
+
+/* A packet that was taken for lost has arrived after all. */
+void mrc_loss_was_late(struct mrc_loss *loss);
+
+/* The age at which a packet on @plane is lost, by a SACK with this round trip. */
+u64 mrc_loss_age_ns(const struct mrc_loss *loss, const struct mrc_timing *timing,
+		    unsigned int plane, u32 sack_rtt_ns);
+
+/* How long to wait for feedback before asking for it with a probe. */
+u64 mrc_loss_probe_delay_ns(const struct mrc_loss *loss, const struct mrc_timing *timing);
+
+#endif

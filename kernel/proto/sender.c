@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "proto/sender.h"
+
+#define MAX_REQUEST_INTERVAL_BYTES	(96 * 1024)
+#define TIMEOUTS_BEFORE_BACKOFF		2
+#define TIMEOUTS_BEFORE_ASSUMING_LOSS	3
+
+/* What a SACK proves about the packets that it does not acknowledge. */
+struct evidence {
+	u64 sent_ns;		/* when its trigger left */
+	u32 first_shown;	/* the PSN of its bitmap's bit 0 */
+	bool complete;		/* we know of every arrival that the receiver counted */
+	bool by_probe;
+};
+
+void mrc_sender_init(struct mrc_sender *sender, const struct mrc_timing *timing, u32 first_psn,
+		     u32 full_packet_size, u32 seed, struct mrc_tx_slot *slots, u32 capacity)
+{
+	unsigned int plane;
+
+	memset(sender, 0, sizeof(*sender));
+	mrc_tx_window_init(&sender->window, first_psn, slots, capacity);
+	mrc_cwnd_init(&sender->cwnd, full_packet_size);
+	sender->timing = *timing;
+	sender->proven_path = MRC_NO_PATH;
+	sender->random = seed;
+	sender->cursor.plane = seed >> 24;
+	for (plane = 0; plane < MRC_MAX_PLANES; plane++)
+		sender->cursor.slot[plane] = seed >> plane;
+}
+
+bool mrc_sender_may_send(struct mrc_sender *sender)
+{
+	if (sender->window.bytes_in_flight < sender->cwnd.bytes)
+		return true;
+	sender->cwnd.limiting = true;
+	return false;
+}
+
+u16 mrc_sender_choose_path(struct mrc_sender *sender, const struct mrc_paths *paths, u32 psn,
+			   u16 usable_planes)
+{
+	u16 proven = sender->proven_path;
+	u16 others;
+
+	if (psn == sender->window.next)
+		return mrc_paths_spray(paths, &sender->cursor, usable_planes);
+
+	/* All later packets wait for a resent one, so it takes the safest way there is. */
+	others = usable_planes & ~BIT(mrc_path_plane(mrc_tx_slot(&sender->window, psn)->path));
+	if (others & READ_ONCE(paths->good_planes))
+		usable_planes = others;
+	sender->proven_path = MRC_NO_PATH;
+	if (proven == MRC_NO_PATH)
+		return mrc_paths_spray(paths, &sender->cursor, usable_planes);
+	return mrc_paths_mirror(paths, &sender->cursor, proven, usable_planes);
+}
+
+/*
+ * Several SACKs a window keep it turning. The interval varies, or it would fall in
+ * step with the rotation and time only some of the planes.
+ */
+static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission *packet)
+{
+	u16 plane = BIT(mrc_path_plane(packet->path));
+	u32 interval;
+
+	if (!packet->last && (sender->requested_planes & plane) &&
+	    packet->size < sender->bytes_to_request) {
+		sender->bytes_to_request -= packet->size;
+		return false;
+	}
+	interval = min_t(u32, sender->cwnd.bytes / 3, MAX_REQUEST_INTERVAL_BYTES);
+	sender->random = sender->random * 1664525 + 1013904223;
+	sender->bytes_to_request = interval - (interval / 2 * (sender->random >> 24) >> 8);
+	sender->requested_planes |= plane;
+	return true;
+}
+
+void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
+		     struct mrc_header *header, u64 now_ns)
+{
+	struct mrc_tx_slot *slot;
+
+	if (mrc_tx_window_empty(&sender->window))
+		mrc_sender_progress(sender, now_ns);
+	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size);
+	slot->sent_ns = now_ns;
+	slot->cookie = packet->cookie;
+	slot->path = packet->path;
+
+	header->psn = packet->psn & MRC_PSN_MASK;
+	header->resent = slot->sends > 1;
+	header->ack_request = wants_sack(sender, packet) || header->resent;
+}
+
+void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
+{
+	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+
+	if (!mrc_tx_window_holds(&sender->window, psn) || slot->state != MRC_TX_IN_FLIGHT)
+		return;
+	mrc_tx_window_lose(&sender->window, psn);
+	mrc_cwnd_lost(&sender->cwnd, slot->size);
+}
+
+static void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns, struct mrc_findings *findings)
+{
+	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+	bool awaited_resend = slot->state == MRC_TX_LOST;
+
+	if (!mrc_tx_window_holds(&sender->window, psn) ||
+	    !mrc_tx_window_arrive(&sender->window, psn))
+		return;
+	if (awaited_resend && slot->presumed_lost)
+		mrc_loss_was_late(&sender->loss);
+	sender->delivered_bytes += slot->size;
+	findings->delivered_planes |= BIT(mrc_path_plane(slot->path));
+	mrc_sender_progress(sender, now_ns);
+}
+
+bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings)
+{
+	struct mrc_tx_window *window = &sender->window;
+
+	if (mrc_psn_before(window->next, end))
+		return false;
+	while (mrc_psn_before(window->oldest, end)) {
+		arrived(sender, window->oldest, now_ns, findings);
+		mrc_tx_window_advance(window);
+		mrc_sender_progress(sender, now_ns);
+	}
+	return true;
+}
+
+/* Takes a round-trip sample. Returns when the trigger left, or 0 if that is uncertain. */
+static u64 time_packet(struct mrc_sender *sender, u32 psn, bool resent, u64 now_ns,
+		       struct mrc_findings *findings)
+{
+	struct mrc_tx_slot *slot = mrc_tx_window_recall(&sender->window, psn);
+	u32 rtt_ns;
+
+	if (!slot)
+		return 0;
+	if (!resent && slot->sends > 1 && slot->presumed_lost) {
+		slot->presumed_lost = false;
+		findings->needless_resends++;
+		mrc_loss_was_late(&sender->loss);
+	}
+	if (slot->sends != (resent ? 2 : 1))
+		return 0;
+
+	if (!slot->timed) {
+		slot->timed = true;
+		rtt_ns = mrc_rtt_sample(slot->sent_ns, now_ns);
+		mrc_loss_sample(&sender->loss, mrc_path_plane(slot->path), rtt_ns);
+		mrc_cwnd_sample(&sender->cwnd, mrc_path_plane(slot->path), rtt_ns, slot->size);
+		sender->proven_path = slot->path;
+	}
+	return slot->sent_ns;
+}
+
+static u64 time_probe(const struct mrc_sender *sender, u16 id)
+{
+	if (id == sender->probe_id)
+		return sender->probed_ns;
+	return (u16)(id + 1) == sender->probe_id ? sender->earlier_probed_ns : 0;
+}
+
+static bool is_lost(const struct mrc_sender *sender, u32 psn, const struct evidence *evidence,
+		    u64 now_ns)
+{
+	const struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+
+	/* MRC allows one fast resend of a packet; further ones wait for the timer. */
+	if (slot->presumed_lost && !evidence->by_probe)
+		return false;
+	if (!evidence->complete && psn - evidence->first_shown >= 64)
+		return false;
+	return now_ns - slot->sent_ns >
+	       mrc_loss_age_ns(&sender->loss, &sender->timing, mrc_path_plane(slot->path),
+			       evidence->by_probe ? 0 : mrc_rtt_sample(evidence->sent_ns, now_ns));
+}
+
+static void detect_losses(struct mrc_sender *sender, const struct evidence *evidence, u64 now_ns,
+			  struct mrc_findings *findings)
+{
+	struct mrc_tx_window *window = &sender->window;
+	bool more;
+	u32 next;
+
+	for (more = mrc_tx_window_first(window, &window->in_flight, &next); more;) {
+		struct mrc_tx_slot *slot = mrc_tx_slot(window, next);
+		u32 psn = next;
+
+		if (slot->sent_ns >= evidence->sent_ns)
+			break;
+		more = mrc_tx_window_following(window, &next);
+		if (!is_lost(sender, psn, evidence, now_ns))
+			continue;
+		mrc_tx_window_lose(window, psn);
+		mrc_cwnd_lost(&sender->cwnd, slot->size);
+		slot->presumed_lost = true;
+		if (findings->blamed_count < MRC_MAX_BLAMED_PATHS)
+			findings->blamed[findings->blamed_count++] = slot->path;
+	}
+}
+
+bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header, u64 now_ns,
+		     struct mrc_findings *findings)
+{
+	const struct mrc_sack *sack = &header->sack;
+	struct mrc_tx_window *window = &sender->window;
+	u32 cumulative = mrc_psn_expand(window->oldest, sack->cumulative_psn);
+	struct evidence evidence = {
+		.first_shown = cumulative + sack->bitmap_offset,
+		.by_probe = sack->answers_probe,
+	};
+	u64 bitmap;
+
+	if (!mrc_sender_ack(sender, cumulative + 1, now_ns, findings))
+		return false;
+	for (bitmap = sack->bitmap; bitmap; bitmap &= bitmap - 1)
+		arrived(sender, evidence.first_shown + __ffs64(bitmap), now_ns, findings);
+
+	if (sack->answers_probe) {
+		evidence.sent_ns = time_probe(sender, sack->trigger_offset);
+	} else {
+		u32 trigger = cumulative + sack->trigger_offset;
+
+		arrived(sender, trigger, now_ns, findings);
+		evidence.sent_ns = time_packet(sender, trigger, header->resent, now_ns, findings);
+	}
+	mrc_cwnd_delivered(&sender->cwnd, &sender->timing, sender->delivered_bytes,
+			   sack->mark != MRC_MARK_NONE, now_ns);
+	sender->delivered_bytes = 0;
+
+	/* Outside this bitmap, a packet may only seem missing because a SACK is. */
+	evidence.complete = window->oldest - (cumulative + 1) + window->arrived >=
+			    sack->out_of_order ||
+			    sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
+	detect_losses(sender, &evidence, now_ns, findings);
+	return true;
+}
+
+u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
+{
+	const struct mrc_tx_window *window = &sender->window;
+	unsigned int doublings = clamp_t(s64, (s64)sender->timeouts - TIMEOUTS_BEFORE_BACKOFF, 0, 24);
+	u64 delay_ns = mrc_loss_probe_delay_ns(&sender->loss, &sender->timing);
+	u64 since_ns = sender->progress_ns;
+	u32 psn;
+
+	if (mrc_tx_window_first(window, &window->in_flight, &psn))
+		since_ns = mrc_tx_slot(window, psn)->sent_ns;
+	return max(since_ns, sender->probed_ns) +
+	       max(delay_ns, min(delay_ns << doublings, max_interval_ns));
+}
+
+u16 mrc_sender_probe(struct mrc_sender *sender, u64 now_ns)
+{
+	sender->timeouts++;
+	sender->earlier_probed_ns = sender->probed_ns;
+	sender->probed_ns = now_ns;
+	return ++sender->probe_id;
+}

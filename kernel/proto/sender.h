@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sending half of a reliable stream. It knows PSNs, sizes and paths, and
+ * nothing of what the packets mean.
+ *
+ * While mrc_sender_may_send(), the owner takes the next lost PSN or else a new
+ * one, chooses a path, and records the packet. It passes all feedback in, and at
+ * mrc_sender_deadline() it sends a probe. A timeout never resends by itself: the
+ * probe's answer shows what is missing.
+ */
+#ifndef MRC_PROTO_SENDER_H
+#define MRC_PROTO_SENDER_H
+
+#include "proto/cwnd.h"
+#include "proto/loss.h"
+#include "proto/paths.h"
+#include "proto/tx_window.h"
+#include "proto/wire.h"
+
+#define MRC_MAX_BLAMED_PATHS	16
+
+struct mrc_sender {
+	struct mrc_tx_window window;
+	struct mrc_loss loss;
+	struct mrc_cwnd cwnd;
+	struct mrc_timing timing;
+	struct mrc_path_cursor cursor;
+	u64 progress_ns;	/* when the peer last made progress, or the wait began */
+	u64 probed_ns;		/* when the latest probe left */
+	u64 earlier_probed_ns;	/* and the one before it */
+	u32 timeouts;		/* since @progress_ns */
+	u32 delivered_bytes;	/* not yet credited to the congestion window */
+	u32 bytes_to_request;	/* until the next packet that asks for a SACK */
+	u32 random;
+	u16 requested_planes;	/* those on which a SACK has ever been asked for */
+	u16 proven_path;	/* the latest SACK's trigger took it; or MRC_NO_PATH */
+	u16 probe_id;
+};
+
+struct mrc_transmission {
+	u32 psn;
+	u32 cookie;
+	u16 path;
+	u16 size;		/* nominal bytes */
+	bool last;		/* nothing more is ready to be sent */
+};
+
+/* What feedback revealed, for the path table and the counters. Start it zeroed. */
+struct mrc_findings {
+	u16 delivered_planes;
+	u16 blamed_count;
+	u16 blamed[MRC_MAX_BLAMED_PATHS];	/* paths that lost a packet */
+	u16 needless_resends;
+};
+
+void mrc_sender_init(struct mrc_sender *sender, const struct mrc_timing *timing, u32 first_psn,
+		     u32 full_packet_size, u32 seed, struct mrc_tx_slot *slots, u32 capacity);
+
+/* Call it only with something to send: a refusal tells the window that it is the limit. */
+bool mrc_sender_may_send(struct mrc_sender *sender);
+
+static inline bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
+{
+	return mrc_tx_window_first(&sender->window, &sender->window.lost, psn);
+}
+
+/* The path for @psn, or MRC_NO_PATH. */
+u16 mrc_sender_choose_path(struct mrc_sender *sender, const struct mrc_paths *paths, u32 psn,
+			   u16 usable_planes);
+
+/* Records a packet, and sets its header's PSN, resent and ack_request. */
+void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
+		     struct mrc_header *header, u64 now_ns);
+
+/* The packet did not leave, or the receiver had no room: resend it, blaming no path. */
+void mrc_sender_refused(struct mrc_sender *sender, u32 psn);
+
+/* Returns false, and ignores it, if it acknowledges a PSN that was never sent. */
+bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header, u64 now_ns,
+		     struct mrc_findings *findings);
+
+/* Every PSN before @end has arrived. Returns false if that goes beyond those sent. */
+bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings);
+
+/* The peer is alive and working, or a new wait for it begins: restarts the timeouts. */
+static inline void mrc_sender_progress(struct mrc_sender *sender, u64 now_ns)
+{
+	sender->progress_ns = now_ns;
+	sender->timeouts = 0;
+}
+
+/* When to probe, if the owner waits for anything. Backs off up to @max_interval_ns. */
+u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns);
+
+/* Counts a timeout, and returns the id for the probe. */
+u16 mrc_sender_probe(struct mrc_sender *sender, u64 now_ns);
+
+#endif

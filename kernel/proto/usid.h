@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Route templates: how a plane, an uplink and a peer become an SRv6 uSID address. */
+#ifndef MRC_PROTO_USID_H
+#define MRC_PROTO_USID_H
+
+#include "proto/envelope.h"
+
+#define MRC_MAX_UPLINKS		4096
+
+struct mrc_usid_template {
+	union mrc_address base;
+	union mrc_address plane_mask;	/* empty if every plane uses the same addresses */
+	union mrc_address uplink_mask;
+	union mrc_address host_mask;
+	u32 uplinks;
+};
+
+enum mrc_usid_fault {
+	MRC_USID_VALID,
+	MRC_USID_MASKS_OVERLAP,
+	MRC_USID_BASE_IN_MASK,
+	MRC_USID_UPLINK_FIELD_NARROW,
+	MRC_USID_PLANE_FIELD_NARROW,
+};
+
+enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
+				   unsigned int highest_plane);
+
+/* Sets the bits of @mask in @address from the low bits of @value, lowest last. */
+void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
+		   const union mrc_address *value);
+void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value);
+
+#endif
