@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# Commands for trying and developing mrc on Debian 12. Each installs what it
+# lacks. Documentation/lab.md describes them and their variables.
+
+KERNEL ?= 6.12
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CPUS ?=
+ONLY ?=
+
+export JOBS
+export MRC_BUILD := $(abspath $(BUILD))
+export MRC_KERNEL := $(KERNEL)
+export MRC_CPUS := $(CPUS)
+
+LAB := selftests/lab
+INSTALL := $(LAB)/install-packages
+COMPILE := cmake --build $(BUILD) -j $(JOBS)
+
+.PHONY: all module configure mrcctl programs guest demo lab test bench lint clean
+.NOTPARALLEL:
+
+all: module mrcctl
+
+module:
+	@$(INSTALL) module $(if $(filter debug,$(KERNEL)),debug-kernel)
+	@$(LAB)/build-module $(KERNEL)
+
+configure:
+	@$(INSTALL) programs
+	@test -e $(BUILD)/build.ninja -o -e $(BUILD)/Makefile || cmake -B $(BUILD) -G Ninja -DMRC_WERROR=ON
+
+mrcctl: configure
+	@$(COMPILE) --target mrcctl
+
+programs: configure
+	@$(COMPILE)
+
+guest: module mrcctl
+	@$(INSTALL) guest
+
+demo: guest
+	@$(LAB)/run selftests/demo
+
+lab: guest
+	@$(LAB)/run --interactive $(LAB)/shell
+
+test: guest programs
+	@$(INSTALL) scenarios
+	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
+
+bench: guest
+	@$(COMPILE) --target mrc-stream
+	@$(LAB)/run $(wildcard selftests/bench/*$(ONLY)*.sh)
+
+lint: configure
+	@$(INSTALL) module lint
+	@.ci/lint $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
