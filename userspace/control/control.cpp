@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "decode.hpp"
+#include "socket.hpp"
+
+#include <mrc/control.hpp>
+#include <mrc_netlink.h>
+
+#include <fmt/core.h>
+
+namespace mrc {
+namespace {
+
+using netlink::Request;
+
+constexpr std::size_t max_name_length = 15; // IFNAMSIZ, less the terminator
+constexpr int max_dump_attempts = 10;
+
+/// The kernel's policy refuses such names too, but does not say why.
+const std::string& checked_name(const std::string& name)
+{
+    if (name.empty() || name.size() > max_name_length)
+        throw InvalidInput(
+            fmt::format("'{}' is not an interface name: it must have 1 to {} characters", name,
+                        max_name_length));
+    return name;
+}
+
+Request device_request(mrc_command command, const DeviceFilter& dev)
+{
+    Request request(command);
+    if (dev)
+        request.put_string(MRC_A_DEV_NAME, checked_name(*dev));
+    return request;
+}
+
+Request settings_request(mrc_command command, const std::string& dev, const Settings& settings)
+{
+    Request request = device_request(command, dev);
+    request.put_u32(MRC_A_DEV_UDP_PORT, settings.udp_port)
+        .put_u32(MRC_A_DEV_BURST, settings.burst)
+        .put_u32(MRC_A_DEV_PATHS, settings.paths)
+        .put_u32(MRC_A_DEV_BASE_RTT_US, settings.base_rtt_us)
+        .put_u32(MRC_A_DEV_DSCP_DATA, settings.dscp_data)
+        .put_u32(MRC_A_DEV_DSCP_RESEND, settings.dscp_resend)
+        .put_u32(MRC_A_DEV_DSCP_CONTROL, settings.dscp_control);
+    return request;
+}
+
+Request plane_request(mrc_command command, const std::string& dev, const std::string& port)
+{
+    Request request = device_request(command, dev);
+    request.put_string(MRC_A_PORT_NAME, checked_name(port));
+    return request;
+}
+
+Request route_request(mrc_command command, const std::string& dev, const Prefix& prefix)
+{
+    Request request = device_request(command, dev);
+    request.put_bytes(MRC_A_ROUTE_PREFIX, prefix.address.bytes())
+        .put_u8(MRC_A_ROUTE_PREFIX_LEN, prefix.length);
+    return request;
+}
+
+template <typename Object>
+std::vector<Object> list(netlink::Socket& socket, const Request& request,
+                         Object (*decode)(const netlink::Attributes&))
+{
+    for (int attempt = 0; attempt < max_dump_attempts; ++attempt) {
+        std::vector<Object> objects;
+        if (socket.dump(request, [&](const auto& message) { objects.push_back(decode(message)); }))
+            return objects;
+    }
+    throw Error(EAGAIN, "the list kept changing while it was read: try again");
+}
+
+} // namespace
+
+Control::Control() : socket_(std::make_unique<netlink::Socket>()) {}
+Control::Control(Control&&) noexcept = default;
+Control& Control::operator=(Control&&) noexcept = default;
+Control::~Control() = default;
+
+void Control::add_device(const std::string& dev, const Settings& settings)
+{
+    socket_->change(settings_request(MRC_CMD_DEV_NEW, dev, settings));
+}
+
+void Control::set_device(const std::string& dev, const Settings& settings)
+{
+    socket_->change(settings_request(MRC_CMD_DEV_SET, dev, settings));
+}
+
+void Control::delete_device(const std::string& dev)
+{
+    socket_->change(device_request(MRC_CMD_DEV_DEL, dev));
+}
+
+void Control::add_plane(const std::string& dev, const std::string& port,
+                        const PlaneOptions& options)
+{
+    Request request = plane_request(MRC_CMD_PLANE_NEW, dev, port);
+    request.put_u32(MRC_A_PLANE_INDEX, options.index);
+    if (options.via)
+        request.put_bytes(MRC_A_PLANE_VIA, options.via->bytes());
+    socket_->change(request);
+}
+
+void Control::set_plane_drained(const std::string& dev, const std::string& port, bool drained)
+{
+    socket_->change(
+        plane_request(MRC_CMD_PLANE_SET, dev, port).put_u8(MRC_A_PLANE_DRAINED, drained));
+}
+
+void Control::delete_plane(const std::string& dev, const std::string& port)
+{
+    socket_->change(plane_request(MRC_CMD_PLANE_DEL, dev, port));
+}
+
+void Control::add_route(const Route& route)
+{
+    socket_->change(route_request(MRC_CMD_ROUTE_NEW, route.dev, route.prefix)
+                        .put_bytes(MRC_A_ROUTE_BASE, route.srv6.base)
+                        .put_bytes(MRC_A_ROUTE_PLANE_MASK, route.srv6.plane_mask)
+                        .put_bytes(MRC_A_ROUTE_UPLINK_MASK, route.srv6.uplink_mask)
+                        .put_bytes(MRC_A_ROUTE_HOST_MASK, route.srv6.host_mask)
+                        .put_u32(MRC_A_ROUTE_UPLINKS, route.uplinks));
+}
+
+void Control::delete_route(const std::string& dev, const Prefix& prefix)
+{
+    socket_->change(route_request(MRC_CMD_ROUTE_DEL, dev, prefix));
+}
+
+std::vector<Device> Control::devices(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_DEV_GET, dev), netlink::decode_device);
+}
+
+std::vector<Plane> Control::planes(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_PLANE_GET, dev), netlink::decode_plane);
+}
+
+std::vector<Route> Control::routes(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_ROUTE_GET, dev), netlink::decode_route);
+}
+
+std::vector<Path> Control::paths(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_PATH_GET, dev), netlink::decode_path);
+}
+
+std::vector<QueuePair> Control::queue_pairs(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_QP_GET, dev), netlink::decode_queue_pair);
+}
+
+} // namespace mrc

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "decode.hpp"
+
+#include <mrc_netlink.h>
+
+namespace mrc::netlink {
+namespace {
+
+using std::uint32_t;
+using std::uint64_t;
+using std::uint8_t;
+
+static_assert(PlaneState{MRC_PLANE_UP} == PlaneState::up);
+static_assert(PlaneState{MRC_PLANE_DOWN} == PlaneState::down);
+static_assert(PlaneState{MRC_PLANE_DRAINED} == PlaneState::drained);
+static_assert(PathState{MRC_PATH_STATE_GOOD} == PathState::good);
+static_assert(PathState{MRC_PATH_STATE_SUSPECT} == PathState::suspect);
+static_assert(PathState{MRC_PATH_STATE_BAD} == PathState::bad);
+static_assert(PathState{MRC_PATH_STATE_DOWN} == PathState::down);
+
+std::optional<Address> optional_address(const Attributes& message, int type)
+{
+    const auto bytes = message.find(type);
+    return bytes ? std::optional(Address(*bytes)) : std::nullopt;
+}
+
+Counters decode_counters(const Attributes& message)
+{
+    Counters counters;
+    for (const Attributes& nest : message.nests(MRC_A_COUNTER))
+        counters.push_back(
+            {nest.get<std::string>(MRC_A_COUNTER_NAME), nest.get<uint64_t>(MRC_A_COUNTER_VALUE)});
+    return counters;
+}
+
+Settings decode_settings(const Attributes& message)
+{
+    return {
+        .udp_port = message.get<uint32_t>(MRC_A_DEV_UDP_PORT),
+        .burst = message.get<uint32_t>(MRC_A_DEV_BURST),
+        .paths = message.get<uint32_t>(MRC_A_DEV_PATHS),
+        .base_rtt_us = message.get<uint32_t>(MRC_A_DEV_BASE_RTT_US),
+        .dscp_data = message.get<uint32_t>(MRC_A_DEV_DSCP_DATA),
+        .dscp_resend = message.get<uint32_t>(MRC_A_DEV_DSCP_RESEND),
+        .dscp_control = message.get<uint32_t>(MRC_A_DEV_DSCP_CONTROL),
+    };
+}
+
+PathTemplate decode_template(const Attributes& message)
+{
+    return {
+        .base = message.get<Ipv6>(MRC_A_ROUTE_BASE),
+        .plane_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_PLANE_MASK).value_or(Ipv6{}),
+        .uplink_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_UPLINK_MASK).value_or(Ipv6{}),
+        .host_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_HOST_MASK).value_or(Ipv6{}),
+    };
+}
+
+} // namespace
+
+Device decode_device(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .rdma_name = message.get_optional<std::string>(MRC_A_DEV_RDMA_NAME),
+        .up = message.get<uint8_t>(MRC_A_DEV_UP) != 0,
+        .planes = message.get<uint32_t>(MRC_A_DEV_PLANES),
+        .planes_up = message.get<uint32_t>(MRC_A_DEV_PLANES_UP),
+        .mtu = message.get<uint32_t>(MRC_A_MTU),
+        .rdma_mtu = message.get<uint32_t>(MRC_A_DEV_RDMA_MTU),
+        .speed_mbps = message.get<uint32_t>(MRC_A_SPEED_MBPS),
+        .settings = decode_settings(message),
+        .counters = decode_counters(message),
+    };
+}
+
+Plane decode_plane(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .index = message.get<uint32_t>(MRC_A_PLANE_INDEX),
+        .port = message.get<std::string>(MRC_A_PORT_NAME),
+        .via = optional_address(message, MRC_A_PLANE_VIA),
+        .state = message.get<PlaneState>(MRC_A_PLANE_STATE),
+        .drained = message.get<uint8_t>(MRC_A_PLANE_DRAINED) != 0,
+        .mtu = message.get<uint32_t>(MRC_A_MTU),
+        .speed_mbps = message.get<uint32_t>(MRC_A_SPEED_MBPS),
+        .counters = decode_counters(message),
+    };
+}
+
+Route decode_route(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .prefix = {Address(message.require(MRC_A_ROUTE_PREFIX)),
+                   message.get<uint8_t>(MRC_A_ROUTE_PREFIX_LEN)},
+        .srv6 = decode_template(message),
+        .uplinks = message.get_optional<uint32_t>(MRC_A_ROUTE_UPLINKS).value_or(1),
+    };
+}
+
+Path decode_path(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .local = optional_address(message, MRC_A_LOCAL_ADDRESS),
+        .peer = Address(message.require(MRC_A_PEER_ADDRESS)),
+        .plane = message.get<uint32_t>(MRC_A_PLANE_INDEX),
+        .slot = message.get<uint32_t>(MRC_A_PATH_SLOT),
+        .entropy = message.get<uint32_t>(MRC_A_PATH_ENTROPY),
+        .srv6 = message.get_optional<Ipv6>(MRC_A_PATH_SRV6),
+        .state = message.get<PathState>(MRC_A_PATH_STATE),
+        .rtt_ns = message.get_optional<uint64_t>(MRC_A_RTT_NS),
+        .losses = message.get<uint64_t>(MRC_A_PATH_LOSSES),
+    };
+}
+
+QueuePair decode_queue_pair(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .number = message.get<uint32_t>(MRC_A_QP_NUMBER),
+        .type = message.get<QpType>(MRC_A_QP_TYPE),
+        .state = message.get<QpState>(MRC_A_QP_STATE),
+        .local = optional_address(message, MRC_A_LOCAL_ADDRESS),
+        .peer = optional_address(message, MRC_A_PEER_ADDRESS),
+        .peer_number = message.get_optional<uint32_t>(MRC_A_QP_PEER_NUMBER),
+        .path_mtu = message.get_optional<uint32_t>(MRC_A_QP_PATH_MTU),
+        .window_bytes = message.get_optional<uint32_t>(MRC_A_QP_WINDOW),
+        .in_flight_bytes = message.get_optional<uint32_t>(MRC_A_QP_IN_FLIGHT),
+        .rtt_ns = message.get_optional<uint64_t>(MRC_A_RTT_NS),
+        .counters = decode_counters(message),
+    };
+}
+
+} // namespace mrc::netlink

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0
+// From one message of a dump to a value.
+#pragma once
+
+#include "message.hpp"
+
+#include <mrc/objects.hpp>
+
+namespace mrc::netlink {
+
+Device decode_device(const Attributes& message);
+Plane decode_plane(const Attributes& message);
+Route decode_route(const Attributes& message);
+Path decode_path(const Attributes& message);
+QueuePair decode_queue_pair(const Attributes& message);
+
+} // namespace mrc::netlink

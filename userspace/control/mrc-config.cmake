@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0
+# find_package(mrc) gives the target mrc::control.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(PkgConfig)
+pkg_check_modules(LIBNL_GENL REQUIRED QUIET IMPORTED_TARGET libnl-genl-3.0)
+include(${CMAKE_CURRENT_LIST_DIR}/mrc-targets.cmake)

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <mrc/objects.hpp>
+
+namespace mrc {
+
+std::string to_string(PlaneState state)
+{
+    switch (state) {
+    case PlaneState::up:
+        return "up";
+    case PlaneState::down:
+        return "down";
+    case PlaneState::drained:
+        return "drained";
+    }
+    return "unknown";
+}
+
+std::string to_string(PathState state)
+{
+    switch (state) {
+    case PathState::good:
+        return "good";
+    case PathState::suspect:
+        return "suspect";
+    case PathState::bad:
+        return "bad";
+    case PathState::down:
+        return "down";
+    }
+    return "unknown";
+}
+
+std::string to_string(QpType type)
+{
+    switch (type) {
+    case QpType::gsi:
+        return "gsi";
+    case QpType::rc:
+        return "rc";
+    case QpType::uc:
+        return "uc";
+    case QpType::ud:
+        return "ud";
+    }
+    return "unknown";
+}
+
+std::string to_string(QpState state)
+{
+    switch (state) {
+    case QpState::reset:
+        return "reset";
+    case QpState::init:
+        return "init";
+    case QpState::rtr:
+        return "rtr";
+    case QpState::rts:
+        return "rts";
+    case QpState::sqd:
+        return "sqd";
+    case QpState::sqe:
+        return "sqe";
+    case QpState::error:
+        return "error";
+    }
+    return "unknown";
+}
+
+} // namespace mrc

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# All but main(), so that the tests can link it.
+add_library(mrcctl_parts STATIC
+  arguments.cpp
+  command_line.cpp
+  commands.cpp
+  help.cpp
+  json_view.cpp
+  syntax.cpp
+  table.cpp
+  text_view.cpp
+  units.cpp)
+target_include_directories(mrcctl_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(mrcctl_parts
+  PUBLIC mrc::control
+  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# Optimising CLI11 takes most of the build's time and gains nothing on a dozen words.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS MRC_VERSION="${PROJECT_VERSION}")
+
+add_executable(mrcctl main.cpp)
+target_link_libraries(mrcctl PRIVATE mrcctl_parts)
+install(TARGETS mrcctl)

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "arguments.hpp"
+
+#include "choose.hpp"
+
+#include <mrc/error.hpp>
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace mrcctl {
+
+std::optional<std::string> Arguments::next_if_any()
+{
+    if (words_.empty())
+        return std::nullopt;
+    std::string word = words_.front();
+    words_ = words_.subspan(1);
+    return word;
+}
+
+std::string Arguments::next(std::string_view what)
+{
+    if (auto word = next_if_any())
+        return *word;
+    throw mrc::InvalidInput(fmt::format("missing {}", what));
+}
+
+void Arguments::read_keywords(const std::vector<Keyword>& keywords)
+{
+    std::set<std::string> seen;
+    while (const auto name = next_if_any()) {
+        const Keyword& found = choose(keywords, "keyword", *name);
+        if (!seen.insert(*name).second)
+            throw mrc::InvalidInput(fmt::format("'{}' is given twice", *name));
+        const std::string value = next(fmt::format("a value after '{}'", *name));
+        try {
+            found.accept(value);
+        } catch (const mrc::InvalidInput& error) {
+            throw mrc::InvalidInput(fmt::format("{}: {}", *name, error.what()));
+        }
+    }
+}
+
+void Arguments::expect_end()
+{
+    if (const auto word = next_if_any())
+        throw mrc::InvalidInput(fmt::format("unexpected '{}' at the end of the command", *word));
+}
+
+} // namespace mrcctl

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "help.hpp"
+
+#include <fmt/core.h>
+
+namespace mrcctl {
+namespace {
+
+constexpr std::string_view options = R"(Options:
+  -j, --json     print JSON
+  -s, --stats    print counters under each row
+  -h, --help     explain a command
+  -V, --version  print the version
+)";
+
+constexpr std::string_view first_steps = R"(Example:
+  mrcctl dev add mrc0
+  mrcctl plane add mrc0 eth1 via fe80::2
+  mrcctl plane add mrc0 eth2 via fe80::2
+  ip addr add fd00:0:0:1::1/48 dev mrc0
+  ip link set mrc0 up
+  mrcctl plane show
+)";
+
+std::string summaries(const Object& object)
+{
+    std::string text;
+    for (const Command& command : object.commands)
+        text += fmt::format("  {:<15}{}\n", fmt::format("{} {}", object.name, command.name),
+                            command.summary);
+    return text;
+}
+
+std::string spell(const Object& object, const Command& command, std::string_view rest)
+{
+    return fmt::format("mrcctl {} {} {}\n", object.name, command.name, rest);
+}
+
+} // namespace
+
+std::string help(const std::vector<Object>& objects)
+{
+    std::string commands;
+    for (const Object& object : objects)
+        commands += summaries(object);
+    return fmt::format("Usage: mrcctl [OPTIONS] OBJECT COMMAND [ARGUMENTS]\n\n"
+                       "Configure and show the mrc devices of this network namespace.\n\n"
+                       "Commands:\n{}\n{}\n{}",
+                       commands, options, first_steps);
+}
+
+std::string help(const Object& object)
+{
+    std::string usage;
+    std::string examples;
+    for (const Command& command : object.commands) {
+        usage += "  " + spell(object, command, command.synopsis);
+        examples += "  " + spell(object, command, command.example);
+    }
+    return fmt::format("Usage:\n{}\nCommands:\n{}\nExample:\n{}", usage, summaries(object),
+                       examples);
+}
+
+std::string help(const Object& object, const Command& command)
+{
+    const std::string_view details = command.name == "show" ? options : command.details;
+    return fmt::format("Usage: {}\n{}.\n\n{}{}Example:\n  {}",
+                       spell(object, command, command.synopsis), command.summary, details,
+                       details.empty() ? "" : "\n", spell(object, command, command.example));
+}
+
+} // namespace mrcctl

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+#pragma once
+
+#include "commands.hpp"
+
+namespace mrcctl {
+
+std::string help(const std::vector<Object>& objects);
+std::string help(const Object& object);
+std::string help(const Object& object, const Command& command);
+
+} // namespace mrcctl

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+// The listings for programs. Their keys are a public interface: see Documentation/mrcctl.md.
+#pragma once
+
+#include <mrc/objects.hpp>
+
+namespace mrcctl {
+
+std::string to_json(const std::vector<mrc::Device>& devices);
+std::string to_json(const std::vector<mrc::Plane>& planes);
+std::string to_json(const std::vector<mrc::Route>& routes);
+std::string to_json(const std::vector<mrc::Path>& paths);
+std::string to_json(const std::vector<mrc::QueuePair>& queue_pairs);
+
+} // namespace mrcctl

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+// The listings for people.
+#pragma once
+
+#include "table.hpp"
+
+namespace mrcctl {
+
+Table to_table(const std::vector<mrc::Device>& devices);
+Table to_table(const std::vector<mrc::Plane>& planes);
+Table to_table(const std::vector<mrc::Route>& routes);
+Table to_table(const std::vector<mrc::Path>& paths);
+Table to_table(const std::vector<mrc::QueuePair>& queue_pairs);
+
+} // namespace mrcctl

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "units.hpp"
+
+#include <mrc/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace mrcctl {
+namespace {
+
+struct TimeUnit {
+    std::string_view name;
+    std::size_t decimals; ///< places after the point, down to a microsecond
+};
+
+constexpr std::array<TimeUnit, 3> time_units{{{"us", 0}, {"ms", 3}, {"s", 6}}};
+
+[[noreturn]] void reject(std::string_view text, std::string_view fault)
+{
+    throw mrc::InvalidInput(fmt::format("'{}' {}", text, fault));
+}
+
+/// `text` is what the user wrote, for the error.
+std::uint32_t convert(std::string_view digits, int base, std::string_view text)
+{
+    std::uint32_t value = 0;
+    const char* const end = digits.data() + digits.size();
+    const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
+    if (error == std::errc::result_out_of_range)
+        reject(text, "is too large");
+    if (error != std::errc{} || stop != end)
+        reject(text, "is not an unsigned number");
+    return value;
+}
+
+/// Moves the decimal point in the text, so that no rounding can happen.
+std::uint32_t convert_scaled(std::string_view number, std::size_t decimals, std::string_view text)
+{
+    const auto point = number.find('.');
+    std::string fraction(point == std::string_view::npos ? "" : number.substr(point + 1));
+    if (fraction.find_first_not_of('0', decimals) != std::string::npos)
+        reject(text, "is not a whole number of microseconds");
+    fraction.resize(decimals, '0');
+    return convert(std::string(number.substr(0, point)) + fraction, 10, text);
+}
+
+} // namespace
+
+std::uint32_t parse_number(std::string_view text)
+{
+    if (text.starts_with("0x") || text.starts_with("0X"))
+        return convert(text.substr(2), 16, text);
+    return convert(text, 10, text);
+}
+
+std::uint32_t parse_time_us(std::string_view text)
+{
+    const auto number = text.substr(0, text.find_first_not_of("0123456789."));
+    const bool has_digit = number.find_first_not_of('.') != std::string_view::npos;
+    if (has_digit && std::count(number.begin(), number.end(), '.') <= 1)
+        for (const TimeUnit& unit : time_units)
+            if (text.substr(number.size()) == unit.name)
+                return convert_scaled(number, unit.decimals, text);
+    reject(text, "is not a time with a unit, such as 20us, 1.5ms or 1s");
+}
+
+std::string format_time_us(std::uint32_t time_us)
+{
+    if (time_us < 1000)
+        return fmt::format("{}us", time_us);
+    return fmt::format("{}ms", time_us / 1e3);
+}
+
+std::string format_time_ns(std::uint64_t time_ns)
+{
+    const auto time = static_cast<double>(time_ns);
+    return time < 1e6 ? fmt::format("{:.1f}us", time / 1e3) : fmt::format("{:.2f}ms", time / 1e6);
+}
+
+std::string format_speed(std::uint32_t speed_mbps)
+{
+    if (speed_mbps < 1000)
+        return fmt::format("{}M", speed_mbps);
+    return fmt::format("{}G", speed_mbps / 1e3);
+}
+
+} // namespace mrcctl

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+// Numbers as people write and read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace mrcctl {
+
+/// Decimal, or hexadecimal after 0x.
+std::uint32_t parse_number(std::string_view text);
+/// A decimal number with the unit us, ms or s, such as 1.5ms.
+std::uint32_t parse_time_us(std::string_view text);
+
+/// Exact, in the form that parse_time_us() reads.
+std::string format_time_us(std::uint32_t time_us);
+/// Rounded, for a measurement.
+std::string format_time_ns(std::uint64_t time_ns);
+std::string format_speed(std::uint32_t speed_mbps);
+
+} // namespace mrcctl
