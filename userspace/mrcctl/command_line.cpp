@@ -20,6 +20,20 @@ struct CommandLine {
     std::vector<std::string> words; ///< all but the options
 };
 
+/// Refuses unknown options. A negative number is not one, and neither is anything after "--".
+std::vector<std::string> plain_words(std::vector<std::string> words)
+{
+    const auto mark = std::find(words.begin(), words.end(), "--");
+    const auto option = std::find_if(words.begin(), mark, [](const std::string& word) {
+        return word.size() > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9');
+    });
+    if (option != mark)
+        throw mrc::InvalidInput(fmt::format("unknown option '{}': see 'mrcctl --help'", *option));
+    if (mark != words.end())
+        words.erase(mark);
+    return words;
+}
+
 /// Options may stand anywhere. The other words are keywords in iproute2's manner, not CLI11's.
 CommandLine parse_options(const std::vector<std::string>& words)
 {
@@ -30,15 +44,13 @@ CommandLine parse_options(const std::vector<std::string>& words)
     app.add_flag("-s,--stats", line.format.counters);
     app.add_flag("-h,--help", line.help);
     app.add_flag("-V,--version", line.version);
-    app.add_option("words", line.words);
+    app.allow_extras(); // as a positional list, CLI11 would split words such as [a,b]
     try {
         app.parse(std::vector(words.rbegin(), words.rend()));
-    } catch (const CLI::ExtrasError&) {
-        throw mrc::InvalidInput(
-            fmt::format("unknown option '{}': see 'mrcctl --help'", app.remaining().at(0)));
     } catch (const CLI::ParseError& error) {
         throw mrc::InvalidInput(error.what());
     }
+    line.words = plain_words(app.remaining());
     return line;
 }
 
@@ -57,7 +69,9 @@ std::string execute(const CommandLine& line)
     if (verb == "help" || (!verb && line.help))
         return help(object);
     const Command& command = choose(object.commands, "command", verb.value_or("show"));
-    return line.help ? help(object, command) : command.run(arguments, line.format);
+    if (line.help || (line.words.size() == 3 && line.words.back() == "help"))
+        return help(object, command);
+    return command.run(arguments, line.format);
 }
 
 Status report(std::ostream& errors, std::string reason, Status status)

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+// What mrcctl decides before it turns to the kernel. The scenarios cover the rest.
+#include "command_line.hpp"
+#include "commands.hpp"
+#include "syntax.hpp"
+#include "units.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <iterator>
+#include <sstream>
+
+using namespace mrcctl;
+using Catch::Contains;
+
+namespace {
+
+std::vector<std::string> split(const std::string& line)
+{
+    std::istringstream stream(line);
+    return {std::istream_iterator<std::string>(stream), {}};
+}
+
+template <typename Reader>
+auto read_with(Reader reader, const std::string& line)
+{
+    const auto words = split(line);
+    Arguments arguments(words);
+    return reader(arguments);
+}
+
+std::string output_of(const std::vector<std::string>& words)
+{
+    std::ostringstream out;
+    std::ostringstream errors;
+    CHECK(run(words, out, errors) == success);
+    CHECK(errors.str().empty());
+    return out.str();
+}
+
+void check_mistake(const std::vector<std::string>& words, const std::string& reason)
+{
+    std::ostringstream out;
+    std::ostringstream errors;
+    CHECK(run(words, out, errors) == bad_usage);
+    CHECK(out.str().empty());
+    CHECK_THAT(errors.str(), Catch::StartsWith("mrcctl: ") && Contains(reason));
+    CHECK(errors.str().find('\n') == errors.str().size() - 1);
+}
+
+} // namespace
+
+TEST_CASE("each setting lands in its own member")
+{
+    CHECK(read_with(read_settings, "dscp-control 0x30 udp-port 4971 burst 2 paths 64 base-rtt "
+                                   "1.5ms dscp-data 010 dscp-resend 12") ==
+          mrc::Settings{4971, 2, 64, 1500, 10, 12, 48});
+    CHECK(read_with(read_settings, "base-rtt auto") == mrc::Settings{.base_rtt_us = 0});
+}
+
+TEST_CASE("times convert exactly, in both directions")
+{
+    CHECK(parse_time_us("20us") == 20);
+    CHECK(parse_time_us("1.001ms") == 1001);
+    CHECK(parse_time_us(".25s") == 250000);
+    CHECK(parse_time_us("3.000us") == 3);
+    for (const std::uint32_t time_us : {1U, 999U, 1000U, 1001U, 123456U, 1000000U, 4294967295U})
+        CHECK(parse_time_us(format_time_us(time_us)) == time_us);
+}
+
+TEST_CASE("a plane takes an index and a next hop")
+{
+    const auto options = read_with(read_plane_options, "via fe80::2 index 3");
+    CHECK(options.index == 3U);
+    CHECK(options.via == mrc::Address::parse("fe80::2"));
+}
+
+TEST_CASE("a route mixes letters and explicit masks")
+{
+    const auto route = read_with(
+        read_route,
+        "mrc0 10.2.0.0/16 uplinks 512 srv6 fc00:p800:: uplink-mask 0:1ff:: host-mask ::3f");
+    CHECK(route.dev == "mrc0");
+    CHECK(route.prefix == mrc::Prefix::parse("10.2.0.0/16"));
+    CHECK(route.uplinks == 512);
+    CHECK(route.srv6 == mrc::PathTemplate{mrc::parse_ipv6("fc00:800::"),
+                                          mrc::parse_ipv6("0:f000::"), mrc::parse_ipv6("0:1ff::"),
+                                          mrc::parse_ipv6("::3f")});
+}
+
+TEST_CASE("a mistake gets one line that names it")
+{
+    const auto [line, reason] = GENERATE(table<std::string, std::string>({
+        {"link show", "unknown object 'link': expected dev, plane, route, path, qp"},
+        {"path add", "unknown command 'add': expected show"},
+        {"-x dev show", "unknown option '-x'"},
+        {"dev del -- -a -b", "unexpected '-b'"},
+        {"dev add", "missing the device"},
+        {"dev add mrc0 colour red", "unknown keyword 'colour': expected udp-port, burst,"},
+        {"dev set mrc0", "missing a setting"},
+        {"dev set mrc0 burst", "missing a value after 'burst'"},
+        {"dev set mrc0 burst 1 burst 2", "'burst' is given twice"},
+        {"dev set mrc0 burst 4k", "burst: '4k' is not an unsigned number"},
+        {"dev set mrc0 burst -1", "burst: '-1' is not an unsigned number"},
+        {"dev set mrc0 burst [1]", "burst: '[1]' is not an unsigned number"},
+        {"dev set mrc0 paths 4294967297", "paths: '4294967297' is too large"},
+        {"dev set mrc0 base-rtt 20", "base-rtt: '20' is not a time with a unit"},
+        {"dev set mrc0 base-rtt .ms", "is not a time with a unit"},
+        {"dev set mrc0 base-rtt 1.0.0ms", "is not a time with a unit"},
+        {"dev set mrc0 base-rtt 0.5us", "is not a whole number of microseconds"},
+        {"dev set mrc0 base-rtt 4295s", "'4295s' is too large"},
+        {"dev set mrc0 base-rtt 0us", "say 'auto'"},
+        {"dev del mrc0 mrc1", "unexpected 'mrc1'"},
+        {"-j qp show mrc0 mrc1", "unexpected 'mrc1'"},
+        {"plane drain mrc0", "missing the port"},
+        {"plane add mrc0 eth1 via fe80::g", "via: 'fe80::g' is not an IPv4 or IPv6 address"},
+        {"route del mrc0", "missing the prefix"},
+        {"route add mrc0 fd00::/64", "missing 'srv6 TEMPLATE'"},
+        {"route add mrc0 fd00::/64 srv6 fc00:x::", "srv6: 'fc00:x::' is not a template"},
+        {"route add mrc0 fd00::/64 srv6 fc00:: host-mask 255", "host-mask: '255' is not written"},
+        {"route add mrc0 fd00::/64 srv6 fc00:p:: plane-mask ::7", "plane-mask or 'p' digits"},
+    }));
+    CAPTURE(line);
+    check_mistake(split(line), reason);
+}
+
+TEST_CASE("a line break in a word does not break the error")
+{
+    check_mistake({"two\nlines"}, "'two?lines'");
+}
+
+TEST_CASE("every command has help with an example")
+{
+    const std::string overview = output_of({"--help"});
+    for (const Object& object : objects()) {
+        for (const Command& command : object.commands) {
+            const std::string object_name(object.name);
+            const std::string verb(command.name);
+            const std::string both = std::string(object_name).append(" ").append(verb);
+            CHECK(output_of({object_name, verb, "help"}) == output_of({object_name, verb, "-h"}));
+            CHECK_THAT(overview, Contains(both));
+            CHECK_THAT(output_of({object_name, "help"}), Contains("mrcctl " + both));
+            CHECK_THAT(output_of({object_name, verb, "--help"}),
+                       Contains("Example:\n  mrcctl " + both + " mrc0"));
+        }
+    }
+}
+
+TEST_CASE("output that cannot be written is a failure")
+{
+    std::ostream closed(nullptr);
+    std::ostringstream errors;
+    CHECK(run({"--version"}, closed, errors) == failure);
+    CHECK(errors.str() == "mrcctl: cannot write the output\n");
+}

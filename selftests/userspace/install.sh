@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Installs a build, runs its mrcctl, and builds an outside project against its library.
+# Usage: install.sh BUILD_DIR VERSION
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cmake --install "$1" --prefix "$work/prefix"
+[[ $("$work/prefix/bin/mrcctl" --version) == "mrcctl $2" ]]
+
+cat > "$work/CMakeLists.txt" <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(outside CXX)
+find_package(mrc REQUIRED)
+add_executable(outside outside.cpp)
+target_link_libraries(outside mrc::control)
+END
+cat > "$work/outside.cpp" <<'END'
+#include <iostream>
+#include <mrc/control.hpp>
+
+int main(int argc, char**)
+{
+    if (argc > 1) // Links the netlink code without needing the module.
+        mrc::Control().devices();
+    std::cout << mrc::to_string(mrc::PathTemplate::parse("fcbb:0:p0uu::").uplink_mask);
+}
+END
+cmake -S "$work" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix"
+cmake --build "$work/build"
+[[ $("$work/build/outside") == 0:0:ff:: ]]
