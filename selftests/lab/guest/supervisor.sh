@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The guest's process 1: runs each script on a clean slate and records its
+# status. The job that ../run writes sets the variables and calls these.
+
+(($$ == 1)) || {
+	echo "${BASH_SOURCE[0]} runs only as a guest's first process" >&2
+	exit 1
+}
+
+KMEMLEAK=/sys/kernel/debug/kmemleak
+
+# The host's root has no modules for this kernel, so modprobe looks elsewhere.
+set_up_modprobe() {
+	mkdir -p /run/lab/lib/modules /run/modprobe.d
+	ln -s "$LAB_KERNEL_FOLDER/modules" "/run/lab/lib/modules/$(uname -r)"
+	export MODPROBE_OPTIONS="-d /run/lab -C /run/modprobe.d"
+	printf '#!/bin/sh\nexec /sbin/modprobe %s "$@"\n' "$MODPROBE_OPTIONS" >/run/lab/modprobe
+	chmod +x /run/lab/modprobe
+	echo /run/lab/modprobe >/proc/sys/kernel/modprobe
+	echo "install mrc modprobe -a $LAB_MODULE_NEEDS &&" \
+		"insmod /run/results/$LAB_BOOT/mrc.ko \$CMDLINE_OPTS" >/run/modprobe.d/mrc.conf
+}
+
+start_guest() {
+	export PATH=$BUILD/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp LC_ALL=C
+	ln -s /proc/self/fd /dev/fd
+	ln -s fd/0 /dev/stdin
+	ln -s fd/1 /dev/stdout
+	ln -s fd/2 /dev/stderr
+	exec </dev/null >/dev/ttyS1 2>&1
+	[[ $LAB_INTERACTIVE ]] || stty -F /dev/ttyS1 -opost
+	echo 7 >/proc/sys/kernel/printk
+	echo lab >/proc/sys/kernel/hostname
+	ulimit -l unlimited
+	mount -t debugfs debugfs /sys/kernel/debug
+	set_up_modprobe
+	modprobe -a crc32_pclmul ib_uverbs rdma_ucm || stop_guest
+	ip link set lo up
+	cd "$REPO" || stop_guest
+}
+
+stop_guest() {
+	# Closing the terminal waits until its output has been sent.
+	stty -F /dev/ttyS1 opost
+	echo b >/proc/sysrq-trigger
+}
+
+# watchdog SECONDS PID: say where everything is stuck, then end the script.
+watchdog() {
+	sleep "$1"
+	echo "FAIL: timed out after $1 s, with these processes left:"
+	ps -N --ppid 2 -o pid,stat,wchan:24,args
+	echo w >/proc/sysrq-trigger
+	kill -KILL "$2"
+}
+
+# execute SCRIPT SECONDS: 0 seconds leaves the time limit to the host.
+execute() {
+	local script
+	if [[ $LAB_INTERACTIVE ]]; then
+		setsid --ctty --wait bash "$1" <>/dev/ttyS1 >&0 2>&0
+		return
+	fi
+	bash "$1" &
+	script=$!
+	if (($2)); then
+		watchdog "$2" "$script" &
+		disown
+	fi
+	wait "$script" 2>/dev/null
+}
+
+unload_mrc() {
+	local try
+	# A killed process may take a moment to close its device.
+	for ((try = 0; try < 50; try++)); do
+		[[ -d /sys/module/mrc ]] || return 0
+		rmmod mrc 2>/dev/null || sleep 0.1
+	done
+	rmmod mrc
+}
+
+# An object counts as leaked once it is 5 s old and two scans found it unchanged.
+check_leaks() {
+	local leaks
+	[[ -e $KMEMLEAK ]] || return 0
+	sleep 5
+	echo scan >$KMEMLEAK
+	echo scan >$KMEMLEAK
+	leaks=$(<$KMEMLEAK)
+	[[ $leaks ]] || return 0
+	echo clear >$KMEMLEAK
+	echo "FAIL: kmemleak found leaks:"$'\n'"$leaks"
+	return 1
+}
+
+clean_slate() {
+	local link
+	# From process 1, this reaches every other process of the guest.
+	kill -KILL -1 2>/dev/null
+	[[ ! -d /run/netns ]] || ip -all netns delete >/dev/null
+	unload_mrc || return
+	[[ ! -d /sys/module/rdma_rxe ]] || rmmod rdma_rxe || return
+	for link in /sys/class/net/*/; do
+		link=${link%/}
+		[[ ${link##*/} == lo ]] || ip link delete dev "${link##*/}" 2>/dev/null
+	done
+	check_leaks
+}
+
+# run_script NAME SCRIPT SECONDS module|no-module
+run_script() {
+	local status=0
+	export RESULTS=/run/results/$1
+	echo "lab: begin $1" >/dev/kmsg
+	[[ $4 == no-module ]] || modprobe mrc || status=$?
+	((status)) || execute "$2" "$3" || status=$?
+	clean_slate || ((status)) || status=1
+	echo "lab: end $1" >/dev/kmsg
+	echo "$status" >"$RESULTS/status"
+}

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The hosts h1 to h4: their names, their addresses and their mrc devices.
+
+# on HOST|SWITCH COMMAND...
+on() {
+	ip netns exec "$@"
+}
+
+# device HOST: RDMA device names are global, so host N has mrcN.
+device() {
+	echo "mrc${1#h}"
+}
+
+# address HOST [6|4]
+address() {
+	local number=${1#h}
+	if [[ ${2:-6} == 4 ]]; then
+		echo "10.0.$((2 - number % 2)).$number"
+	else
+		echo "fd00:0:0:$((2 - number % 2))::$number"
+	fi
+}
+
+# find_gid HOST [6|4]: prints the index of that address's RoCE v2 GID, if it has one.
+find_gid() {
+	local port=/sys/class/infiniband/mrc${1#h}/ports/1 number=${1#h} wanted index gid type
+	if [[ ${2:-6} == 4 ]]; then
+		printf -v wanted 0000:0000:0000:0000:0000:ffff:0a00:%02x%02x $((2 - number % 2)) "$number"
+	else
+		printf -v wanted fd00:0000:0000:%04x:0000:0000:0000:%04x $((2 - number % 2)) "$number"
+	fi
+	for index in {0..15}; do
+		read -r gid 2>/dev/null <"$port/gids/$index" && [[ $gid == "$wanted" ]] &&
+			read -r type <"$port/gid_attrs/types/$index" && [[ $type == "RoCE v2" ]] &&
+			echo "$index" && return
+	done
+	return 1
+}
+
+# gid_index HOST [6|4]: waits, because the RDMA core adds GIDs from a work queue.
+gid_index() {
+	poll find_gid "$@" || fail "$(device "$1") has no GID for $(address "$@")"
+}
+
+# srv6_routes HOST: the commands that give it a route to each leaf.
+srv6_routes() {
+	local own=$((2 - ${1#h} % 2)) leaf prefix template
+	for leaf in 1 2; do
+		template="fcbb:bb00:p00$own:p8uu:p00$leaf:pchh:: uplinks $SPINES"
+		if ((leaf == own)); then
+			((${#HOSTS[@]} > 2)) || continue
+			template=fcbb:bb00:p00$own:pchh::
+		fi
+		for prefix in "fd00:0:0:$leaf::/64" "10.0.$leaf.0/24"; do
+			echo "mrcctl route add mrc${1#h} $prefix srv6 $template"
+		done
+	done
+}
+
+# device_commands HOST [NEXT_HOP]: what its operator would type.
+device_commands() {
+	local dev=mrc${1#h} plane
+	echo "mrcctl dev add $dev"
+	for ((plane = 0; plane < PLANES; plane++)); do
+		echo "mrcctl plane add $dev eth$((plane + 1))${2:+ via $2}"
+	done
+	echo "ip address add $(address "$1")/48 dev $dev nodad"
+	echo "ip address add $(address "$1" 4)/16 dev $dev"
+	echo "ip link set $dev up"
+	[[ $FABRIC != srv6 ]] || srv6_routes "$1"
+}
+
+# add_device HOST [NEXT_HOP]: a working mrc device on all of its ports. The next hop
+# is the leaf in a routed fabric, unless it is given as "".
+add_device() {
+	on "$1" sh -ec "$(device_commands "$1" "${2-$NEXT_HOP}")"
+	gid_index "$1" 6 >/dev/null
+	gid_index "$1" 4 >/dev/null
+}

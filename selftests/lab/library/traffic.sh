@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Running programs between hosts.
+
+# listening HOST TCP_PORT
+listening() {
+	[[ $(ss -N "$1" -Hltn "sport = $2") ]]
+}
+
+# pair [client=h1] [server=h2] [family=6] PROGRAM ARGUMENT...
+#
+# Runs one of perftest's or rdma-core's two-sided programs on the GIDs of that
+# family and prints the client's output. Both sides must succeed. They find each
+# other by TCP over mrc's IPv4 address, as these programs listen only on IPv4.
+pair() {
+	local client=h1 server=h2 family=6 log=$RESULTS/server.log server_pid
+	while [[ $1 == *=* ]]; do
+		set_options "client server family" "$1"
+		shift
+	done
+	verbs_program "$server" "$family" "$@" >"$log" 2>&1 &
+	server_pid=$!
+	poll listening "$server" 18515 || fail "$1 does not listen on $server: $(<"$log")"
+	verbs_program "$client" "$family" "$@" "$(address "$server" 4)" ||
+		fail "$* failed on $client; $server said: $(<"$log")"
+	wait "$server_pid" || fail "$* failed on $server: $(<"$log")"
+}
+
+# verbs_program HOST FAMILY PROGRAM ARGUMENT...
+verbs_program() {
+	local gid options
+	gid=$(gid_index "$1" "$2") || return
+	case $3 in
+	ibv_*) options=(-g "$gid") ;;
+	*) options=(-x "$gid" -F) ;;
+	esac
+	# These programs poll, and must not keep the kernel's threads from the CPU.
+	on "$1" chrt -i 0 "$3" -d "mrc${1#h}" "${options[@]}" "${@:4}"
+}
+
+# pings HOST PEER [6|4] [PING_OPTION...]: three in a row are answered.
+pings() {
+	on "$1" ping -q -c 3 -i 0.05 -w 10 "${@:4}" "$(address "$2" "${3:-6}")" >/dev/null
+}
+
+# stream [writer=h1] [target=h2] [family=6] OPTION...: mrc-stream, which checks every
+# byte, prints JSON, and fails on a failed completion or a wrong byte.
+stream() {
+	local writer=h1 target=h2 family=6 from to
+	while [[ ${1:-} == [a-z]*=* ]]; do
+		set_options "writer target family" "$1"
+		shift
+	done
+	from=mrc${writer#h}:$(gid_index "$writer" "$family")
+	to=mrc${target#h}:$(gid_index "$target" "$family")
+	chrt -i 0 mrc-stream "$from" "$to" "$@"
+}
+
+# start_stream OPTION...: in the background; returns once it writes.
+start_stream() {
+	rm -f /run/stream-started
+	stream "$@" --started /run/stream-started >"$RESULTS/stream.json" &
+	STREAM_PID=$!
+	poll test -e /run/stream-started || fail "mrc-stream did not start"
+}
+
+# finish_stream: waits for its end. The report is then in $RESULTS/stream.json.
+finish_stream() {
+	wait "$STREAM_PID" || fail "mrc-stream failed"
+}
