@@ -16,3 +16,21 @@ add_executable(mrc-stream stream/main.cpp stream/stream.cpp)
 target_link_libraries(mrc-stream PRIVATE mrc_verbs_layer CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The inlined option parser takes the optimiser far longer than it ever runs.
 set_source_files_properties(stream/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(mrc-verbs-test
+  tests/attributes.cpp
+  tests/events.cpp
+  tests/expect.cpp
+  tests/extended.cpp
+  tests/fixture.cpp
+  tests/mixed_stream.cpp
+  tests/nccl.cpp
+  tests/rc_errors.cpp
+  tests/rc_transfer.cpp
+  tests/read_atomic.cpp
+  tests/shared_receives.cpp
+  tests/unreliable.cpp
+  tests/windows.cpp)
+target_link_libraries(mrc-verbs-test PRIVATE mrc_verbs_layer mrc_catch_main)
+# Assertions are slow to optimise, and the work on bytes is done in the layer and in libc.
+target_compile_options(mrc-verbs-test PRIVATE -O0 -g1)

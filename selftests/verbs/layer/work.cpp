@@ -3,6 +3,8 @@
 
 #include <arpa/inet.h>
 
+#include <cstring>
+
 namespace mrc::verbs {
 
 Work::Work(uint64_t id, ibv_wr_opcode opcode, Sges sges) : sges_(std::move(sges))
@@ -78,6 +80,14 @@ Work& Work::with_invalidate(uint32_t key)
 Work& Work::to(ibv_ah* address, uint32_t qp_number, uint32_t qkey)
 {
     request_.wr.ud = {address, qp_number, qkey};
+    return *this;
+}
+
+Work& Work::with_opcode(int opcode)
+{
+    // Copied as bytes, because the number may be one that the enumeration cannot hold.
+    static_assert(sizeof(request_.opcode) == sizeof(opcode));
+    std::memcpy(&request_.opcode, &opcode, sizeof(opcode));
     return *this;
 }
 

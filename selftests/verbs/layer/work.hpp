@@ -25,6 +25,7 @@ public:
     Work& with_immediate(uint32_t value); // a SEND or a WRITE; in host order
     Work& with_invalidate(uint32_t key);  // a SEND
     Work& to(ibv_ah* address, uint32_t qp_number, uint32_t qkey); // a datagram
+    Work& with_opcode(int opcode);
     Work& with_flags(unsigned flags);
     Work& signalled(bool wanted);
     Work& unsignalled() { return signalled(false); }
