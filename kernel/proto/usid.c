@@ -6,18 +6,36 @@ static bool overlap(const union mrc_address *a, const union mrc_address *b)
 	return (a->halves[0] & b->halves[0]) || (a->halves[1] & b->halves[1]);
 }
 
-static unsigned int width(const union mrc_address *mask)
+static bool is_empty(const union mrc_address *mask)
 {
-	unsigned int i, bits = 0;
-
-	for (i = 0; i < sizeof(mask->bytes); i++)
-		bits += hweight8(mask->bytes[i]);
-	return bits;
+	return !mask->halves[0] && !mask->halves[1];
 }
 
+/* Bit 0 is the last bit of the address. */
+static bool bit_is_set(const union mrc_address *address, unsigned int bit)
+{
+	return address->bytes[15 - bit / 8] >> bit % 8 & 1;
+}
+
+static void set_address_bit(union mrc_address *address, unsigned int bit)
+{
+	address->bytes[15 - bit / 8] |= BIT(bit % 8);
+}
+
+/* Whether every field of @mask, if it has any, is wide enough for @value. */
 static bool holds(const union mrc_address *mask, u32 value)
 {
-	return width(mask) >= 32 || !(value >> width(mask));
+	unsigned int bit, width = 0;
+
+	for (bit = 0; bit <= 128; bit++) {
+		if (bit < 128 && bit_is_set(mask, bit))
+			width++;
+		else if (width && width < 32 && value >> width)
+			return false;
+		else
+			width = 0;
+	}
+	return true;
 }
 
 enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
@@ -30,17 +48,12 @@ enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
 	if (overlap(&usid->base, &usid->plane_mask) || overlap(&usid->base, &usid->uplink_mask) ||
 	    overlap(&usid->base, &usid->host_mask))
 		return MRC_USID_BASE_IN_MASK;
-	if (!holds(&usid->uplink_mask, usid->uplinks - 1))
+	if (!holds(&usid->uplink_mask, usid->uplinks - 1) ||
+	    (usid->uplinks > 1 && is_empty(&usid->uplink_mask)))
 		return MRC_USID_UPLINK_FIELD_NARROW;
-	if (width(&usid->plane_mask) && !holds(&usid->plane_mask, highest_plane))
+	if (!holds(&usid->plane_mask, highest_plane))
 		return MRC_USID_PLANE_FIELD_NARROW;
 	return MRC_USID_VALID;
-}
-
-/* Bit 0 is the last bit of the address. */
-static bool bit_is_set(const union mrc_address *address, unsigned int bit)
-{
-	return address->bytes[15 - bit / 8] >> bit % 8 & 1;
 }
 
 void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
@@ -50,13 +63,22 @@ void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
 
 	for (bit = 0; bit < 128; bit++)
 		if (bit_is_set(mask, bit) && bit_is_set(value, taken++))
-			address->bytes[15 - bit / 8] |= BIT(bit % 8);
+			set_address_bit(address, bit);
 }
 
+/* Every switch on a path belongs to its plane, so a template names the plane several times. */
 void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value)
 {
-	union mrc_address wide = {};
+	unsigned int bit;
+	u32 rest = value;
 
-	put_unaligned_be32(value, wide.bytes + 12);
-	mrc_usid_fill(address, mask, &wide);
+	for (bit = 0; bit < 128; bit++) {
+		if (!bit_is_set(mask, bit)) {
+			rest = value;
+			continue;
+		}
+		if (rest & 1)
+			set_address_bit(address, bit);
+		rest >>= 1;
+	}
 }

@@ -29,6 +29,8 @@ enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
 /* Sets the bits of @mask in @address from the low bits of @value, lowest last. */
 void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
 		   const union mrc_address *value);
+
+/* Writes @value into each field of @mask: each run of adjacent bits. */
 void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value);
 
 #endif
