@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# A seeded packet-level model of a multi-plane fabric. Its hosts run kernel/proto/ itself.
+add_library(mrc_model STATIC
+  clock.cpp
+  fabric.cpp
+  link.cpp
+  network.cpp
+  peer.cpp
+  sink.cpp
+  source.cpp)
+target_link_libraries(mrc_model PUBLIC mrc_proto)
+
+add_executable(model_tests delivery_test.cpp lab_test.cpp)
+target_link_libraries(model_tests PRIVATE mrc_model mrc_catch_main)
+# Catch2's macros are slow to optimise, and the work is done in the libraries.
+target_compile_options(model_tests PRIVATE -O0 -g1)
+
+add_test(NAME model COMMAND model_tests)
+set_tests_properties(model PROPERTIES LABELS host)

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "peer.hpp"
+
+#include <algorithm>
+
+namespace model {
+
+Peer::Peer(World& world, u32 local, u32 remote)
+    : world_(world), local_(local), remote_(remote), timer_(world.clock, [this] { probe(); })
+{
+    mrc_paths_shape(&paths_, usable_planes(), world.setup.paths, world.clock.now());
+    timer_.set(paths_.due_ns);
+}
+
+unsigned Peer::count(mrc_path_health health) const
+{
+    return std::count(paths_.health, paths_.health + mrc_paths_count(&paths_), health);
+}
+
+void Peer::send(const mrc_header& header, u16 path, u32 payload_size, u32 serial)
+{
+    Packet packet{};
+    const unsigned header_size = mrc_header_write(packet.headers.data(), &header);
+    packet.size = mrc_nominal_size(mrc_packet_size(header_size, payload_size));
+    packet.serial = serial;
+    packet.source = local_;
+    packet.dest = remote_;
+    packet.path = path;
+    world_.fabric.send(packet);
+}
+
+void Peer::probe()
+{
+    std::array<mrc_path_probe, 32> probes{};
+    const unsigned count = mrc_paths_poll(&paths_, &world_.setup.timing, usable_planes(),
+                                          world_.clock.now(), probes.data(), probes.size());
+    timer_.set(paths_.due_ns);
+    for (unsigned i = 0; i < count; i++) {
+        mrc_header header{};
+        header.opcode = MRC_OP_ENDPOINT_REQUEST;
+        header.psn = probes[i].id;
+        header.endpoint.op = MRC_ENDPOINT_PROBE;
+        send(header, probes[i].path);
+    }
+    probes_sent_ += count;
+}
+
+void Peer::answer(const Packet& packet, const mrc_header& request)
+{
+    const u16 others = usable_planes() & ~BIT(mrc_path_plane(packet.path));
+    const bool detour = others != 0 && mrc_probe_wants_detour(request.psn);
+    mrc_path_cursor cursor{};
+    std::memset(&cursor, static_cast<int>(world_.random.below(256)), sizeof(cursor));
+    mrc_header response = request;
+    response.opcode = MRC_OP_ENDPOINT_RESPONSE;
+    send(response,
+         mrc_paths_mirror(&paths_, &cursor, packet.path, detour ? others : usable_planes()));
+}
+
+void Peer::receive(const Packet& packet, const mrc_header& header)
+{
+    if (header.opcode == MRC_OP_ENDPOINT_REQUEST) {
+        answer(packet, header);
+        return;
+    }
+    mrc_paths_answered(&paths_, header.psn, world_.clock.now());
+    timer_.set(paths_.due_ns);
+}
+
+void Peer::report(const mrc_findings& findings, u32 rtt_ns)
+{
+    for (unsigned i = 0; i < findings.blamed_count; i++) {
+        mrc_paths_lost(&paths_, findings.blamed[i], rtt_ns, world_.clock.now());
+    }
+    mrc_paths_delivered(&paths_, findings.delivered_planes);
+    timer_.set(paths_.due_ns);
+}
+
+void Peer::check(u16 path)
+{
+    if (path != MRC_NO_PATH) {
+        mrc_paths_check(&paths_, path, world_.clock.now());
+        timer_.set(paths_.due_ns);
+    }
+}
+
+} // namespace model

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+// One host's dealings with another, as in kernel/net/peer.c and endpoint.c.
+#pragma once
+
+#include "world.hpp"
+
+namespace model {
+
+class Peer {
+public:
+    Peer(World& world, u32 local, u32 remote);
+
+    const mrc_paths& paths() const { return paths_; }
+    u16 usable_planes() const { return (1U << world_.setup.shape.planes) - 1; }
+    unsigned count(mrc_path_health health) const;
+    u64 probes_sent() const { return probes_sent_; }
+
+    void send(const mrc_header& header, u16 path, u32 payload_size = 0, u32 serial = 0);
+    void receive(const Packet& packet, const mrc_header& header);
+
+    void report(const mrc_findings& findings, u32 rtt_ns);
+    void check(u16 path);
+
+private:
+    void probe();
+    void answer(const Packet& packet, const mrc_header& request);
+
+    World& world_;
+    u32 local_;
+    u32 remote_;
+    mrc_paths paths_{};
+    Timer timer_;
+    u64 probes_sent_ = 0;
+};
+
+} // namespace model

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sink.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace model {
+
+Sink::Sink(World& world, Peer& peer, u32 qpn, u32 first_psn)
+    : world_(world), peer_(peer), qpn_(qpn), delivered_at_(world.clock.now())
+{
+    mrc_rx_window_init(&window_, first_psn);
+}
+
+Time Sink::take_longest_pause()
+{
+    return std::max(std::exchange(longest_pause_, 0), world_.clock.now() - delivered_at_);
+}
+
+void Sink::deliver(const Held& held)
+{
+    if (held.serial != static_cast<u32>(counters_.packets)) {
+        throw std::logic_error("packet " + std::to_string(held.serial) + " delivered in place of " +
+                               std::to_string(counters_.packets));
+    }
+    mrc_rx_window_advance(&window_);
+    counters_.packets++;
+    counters_.bytes += held.payload_size;
+    longest_pause_ = std::max(longest_pause_, world_.clock.now() - delivered_at_);
+    delivered_at_ = world_.clock.now();
+    if (held.ends_message) {
+        counters_.messages++;
+        if (on_message) {
+            on_message();
+        }
+    }
+}
+
+void Sink::accept(u32 psn, const Packet& packet, const mrc_header& header)
+{
+    mrc_rx_window_accept(&window_, psn, packet.size, header.ack_request);
+    const u32 overhead = mrc_nominal_size(mrc_packet_size(mrc_header_size(&header), 0));
+    const Held held{packet.serial, packet.size - overhead, header.opcode == MRC_OP_WRITE_LAST};
+    if (psn != window_.next) {
+        held_.emplace(psn, held);
+        return;
+    }
+    deliver(held);
+    while (auto node = held_.extract(window_.next)) {
+        deliver(node.mapped());
+    }
+}
+
+void Sink::send_feedback(mrc_header& header, const Packet& trigger)
+{
+    header.dest_qpn = qpn_;
+    header.psn = (window_.next - 1) & MRC_PSN_MASK;
+    feedback_path_ =
+        mrc_paths_mirror(&peer_.paths(), &cursor_, trigger.path, peer_.usable_planes());
+    if (feedback_path_ != MRC_NO_PATH) {
+        peer_.send(header, feedback_path_);
+    }
+}
+
+void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
+{
+    mrc_header header{};
+    header.opcode = MRC_OP_SACK;
+    header.resent = trigger.resent;
+    mrc_sack& sack = header.sack;
+    sack.mark = packet.marked ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE;
+    sack.answers_probe = trigger.opcode == MRC_OP_PROBE;
+    sack.trigger_offset =
+        sack.answers_probe
+            ? static_cast<s16>(trigger.probe_id)
+            : mrc_rx_window_offset(&window_, mrc_rx_window_expand(&window_, trigger.psn));
+    for (bool more = true; more; counters_.sacks++) {
+        more = mrc_rx_window_report(&window_, &sack);
+        send_feedback(header, packet);
+    }
+}
+
+void Sink::send_ack(const Packet& trigger)
+{
+    mrc_header header{};
+    header.opcode = MRC_OP_ACK;
+    header.ack.syndrome = MRC_SYNDROME_ACK;
+    send_feedback(header, trigger);
+}
+
+void Sink::receive(const Packet& packet, const mrc_header& header)
+{
+    const u64 messages_before = counters_.messages;
+    bool repeat = header.opcode == MRC_OP_PROBE;
+    if (!repeat) {
+        const u32 psn = mrc_rx_window_expand(&window_, header.psn);
+        switch (mrc_rx_window_classify(&window_, psn)) {
+        case MRC_ARRIVAL_OUTSIDE:
+            throw std::logic_error("the source overran the receive window");
+        case MRC_ARRIVAL_DUPLICATE:
+            counters_.duplicates++;
+            repeat = true;
+            break;
+        case MRC_ARRIVAL_NEW:
+            accept(psn, packet, header);
+        }
+    }
+    if (repeat) {
+        mrc_rx_window_repeat(&window_);
+        peer_.check(feedback_path_);
+    }
+    if (repeat || header.ack_request || header.resent || packet.marked ||
+        mrc_rx_window_report_due(&window_)) {
+        send_sacks(packet, header);
+    }
+    if (counters_.messages != messages_before) {
+        send_ack(packet);
+    }
+}
+
+} // namespace model

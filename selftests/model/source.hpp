@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+// The sending end of a stream of writes. It drives mrc_sender as the module's requester does.
+#pragma once
+
+#include "peer.hpp"
+
+namespace model {
+
+class Source {
+public:
+    struct Counters {
+        u64 packets = 0;
+        u64 resends = 0;
+        u64 timeouts = 0;
+        std::array<u64, MRC_MAX_PLANES> by_plane{};
+    };
+
+    Source(World& world, Peer& peer, u32 qpn, u32 first_psn);
+
+    void post(u64 message_bytes, u64 messages = 1);
+    void receive(const mrc_header& header);
+
+    bool idle() const { return posted_.empty() && mrc_tx_window_empty(&sender_.window); }
+    const mrc_sender& sender() const { return sender_; }
+    const Counters& counters() const { return counters_; }
+
+private:
+    struct Batch {
+        u64 message_bytes;
+        u64 messages;
+    };
+
+    // What the owner must remember to build a packet again. A slot's cookie leads to it.
+    struct Piece {
+        u32 payload_size;
+        bool ends_message;
+    };
+
+    bool has_new_packet();
+    u32 cut_piece();
+    void transmit(u32 psn, u32 serial, u16 path);
+    void pump();
+    void arm();
+    void time_out();
+
+    World& world_;
+    Peer& peer_;
+    u32 qpn_;
+    std::vector<struct mrc_tx_slot> slots_;
+    std::vector<Piece> pieces_; // a ring, by serial number
+    mrc_sender sender_{};
+    Timer timer_;
+    std::deque<Batch> posted_;
+    u64 message_offset_ = 0;
+    u32 next_serial_ = 0;
+    Counters counters_;
+};
+
+} // namespace model

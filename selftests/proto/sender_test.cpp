@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "proto.hpp"
+
+#include <catch2/catch.hpp>
+#include <vector>
+
+namespace {
+
+constexpr u64 millisecond = 1'000'000;
+constexpr u16 packet_size = 4180;
+
+// A sender whose feedback is written by hand. Its first PSN is 0.
+struct Stream {
+    Stream()
+    {
+        const mrc_timing timing{.assumed_rtt_ns = 20 * millisecond, .jitter_ns = 1000};
+        mrc_sender_init(&sender, &timing, 0, packet_size, 1, slots.data(), slots.size());
+    }
+
+    mrc_header send(u32 psn, unsigned plane, bool last = false)
+    {
+        mrc_transmission packet{};
+        packet.psn = psn;
+        packet.path = mrc_path_id(plane, 0);
+        packet.size = packet_size;
+        packet.last = last;
+        mrc_header header{};
+        mrc_sender_send(&sender, &packet, &header, now++);
+        return header;
+    }
+
+    // The bitmap starts at the first missing PSN.
+    static mrc_header sack(u32 first_missing, u32 trigger, u64 bitmap)
+    {
+        mrc_header header{};
+        header.sack.cumulative_psn = (first_missing - 1) & MRC_PSN_MASK;
+        header.sack.trigger_offset = static_cast<s16>(trigger - first_missing + 1);
+        header.sack.bitmap = bitmap << 1 | 1;
+        header.sack.out_of_order = __builtin_popcountll(bitmap);
+        return header;
+    }
+
+    bool receive(u64 after, const mrc_header& header)
+    {
+        now += after;
+        return mrc_sender_sack(&sender, &header, now, &findings);
+    }
+
+    // Measures a round trip of 1 ms on plane 0 and 5 ms on plane 1, with PSNs 0 and 1.
+    void measure()
+    {
+        send(0, 0);
+        send(1, 1);
+        receive(millisecond, sack(1, 0, 0));
+        receive(4 * millisecond, sack(2, 1, 0));
+    }
+
+    bool has_lost(u32 expected) const
+    {
+        u32 psn = 0;
+        return mrc_sender_next_lost(&sender, &psn) && psn == expected;
+    }
+
+    std::vector<struct mrc_tx_slot> slots = std::vector<struct mrc_tx_slot>(256);
+    mrc_sender sender{};
+    mrc_findings findings{};
+    u64 now = millisecond;
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Stream, "a gap is a loss only after its own plane's round trip")
+{
+    const unsigned plane = GENERATE(0, 1);
+    measure();
+    send(2, plane);
+    send(3, 0);
+    receive(millisecond, sack(2, 3, 0b10));
+    CHECK_FALSE(has_lost(2));
+    send(4, 0);
+    receive(millisecond, sack(2, 4, 0b110));
+    CHECK(has_lost(2) == (plane == 0));
+    CHECK(findings.blamed_count == (plane == 0 ? 1 : 0));
+}
+
+TEST_CASE_METHOD(Stream, "a lost tail is found by a probe, and not by the timeout")
+{
+    measure();
+    CHECK(send(2, 0, true).ack_request);
+    now = mrc_sender_deadline(&sender, 1000 * millisecond);
+    mrc_header answer = sack(2, 0, 0);
+    answer.sack.answers_probe = true;
+    answer.sack.trigger_offset = static_cast<s16>(mrc_sender_probe(&sender, now));
+    CHECK_FALSE(has_lost(2));
+    receive(millisecond, answer);
+    CHECK(has_lost(2));
+    CHECK(send(2, 1).resent);
+
+    receive(millisecond, sack(3, 2, 0));
+    CHECK(findings.needless_resends == 1);
+}
+
+TEST_CASE_METHOD(Stream, "timeouts back off, up to a limit")
+{
+    measure();
+    send(2, 0);
+    std::vector<u64> waits;
+    for (int i = 0; i < 40; i++) {
+        waits.push_back(mrc_sender_deadline(&sender, 100 * millisecond) - now);
+        now += waits.back();
+        mrc_sender_probe(&sender, now);
+    }
+    CHECK(waits.front() < 15 * millisecond);
+    CHECK(std::ranges::is_sorted(waits));
+    CHECK(waits.back() == 100 * millisecond);
+}
+
+TEST_CASE_METHOD(Stream, "feedback about packets never sent is refused")
+{
+    send(0, 0);
+    CHECK_FALSE(receive(1000, sack(2, 1, 0)));
+    CHECK_FALSE(mrc_sender_ack(&sender, 2, now, &findings));
+    CHECK(sender.window.bytes_in_flight == packet_size);
+}
+
+TEST_CASE_METHOD(Stream, "a refused packet is resent and blames no path")
+{
+    send(0, 0);
+    mrc_sender_refused(&sender, 0);
+    CHECK(has_lost(0));
+    CHECK(sender.window.bytes_in_flight == 0);
+    receive(1000, sack(1, 0, 0));
+    CHECK_FALSE(has_lost(0));
+    CHECK(findings.blamed_count == 0);
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "address.hpp"
+
+#include <catch2/catch.hpp>
+
+namespace {
+
+// fcbb:bb00:p001:p8uu:p002:pchh::
+mrc_usid_template route()
+{
+    return {.base = address("fcbb:bb00:1:800:2:c00::"),
+            .plane_mask = address("0:0:f000:f000:f000:f000::"),
+            .uplink_mask = address("0:0:0:ff::"),
+            .host_mask = address("0:0:0:0:0:ff::"),
+            .uplinks = 4};
+}
+
+} // namespace
+
+TEST_CASE("a template's fields are filled from the low bits of their values")
+{
+    const mrc_usid_template usid = route();
+    const mrc_address peer = address("fd00:0:0:2::1207");
+    mrc_address filled = usid.base;
+    mrc_usid_fill_number(&filled, &usid.plane_mask, 3);
+    mrc_usid_fill_number(&filled, &usid.uplink_mask, 2);
+    mrc_usid_fill(&filled, &usid.host_mask, &peer);
+    CHECK(text_of(filled) == "fcbb:bb00:3001:3802:3002:3c07::");
+}
+
+TEST_CASE("a number is repeated in each field, and an address is shared out among them")
+{
+    const mrc_address mask = address("::7:e");
+    mrc_address repeated{};
+    mrc_usid_fill_number(&repeated, &mask, 0b101);
+    CHECK(text_of(repeated) == text_of(address("::5:a")));
+
+    const mrc_address peer = address("fd00::35");
+    mrc_address shared{};
+    mrc_usid_fill(&shared, &mask, &peer);
+    CHECK(text_of(shared) == text_of(address("::6:a")));
+}
+
+TEST_CASE("a template is checked")
+{
+    mrc_usid_template usid = route();
+    usid.uplinks = 256;
+    CHECK(mrc_usid_check(&usid, 15) == MRC_USID_VALID);
+
+    SECTION("too many uplinks")
+    {
+        usid.uplinks = 257;
+        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_UPLINK_FIELD_NARROW);
+    }
+    SECTION("no uplink field")
+    {
+        usid.uplink_mask = {};
+        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_UPLINK_FIELD_NARROW);
+    }
+    SECTION("one plane field too narrow")
+    {
+        usid.plane_mask = address("0:0:f000:3000::");
+        CHECK(mrc_usid_check(&usid, 3) == MRC_USID_VALID);
+        CHECK(mrc_usid_check(&usid, 4) == MRC_USID_PLANE_FIELD_NARROW);
+    }
+    SECTION("overlapping fields")
+    {
+        usid.host_mask = address("0:0:0:1::");
+        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_MASKS_OVERLAP);
+    }
+    SECTION("a base with bits in a field")
+    {
+        usid.base = address("fcbb:bb00:1:801::");
+        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_BASE_IN_MASK);
+    }
+    SECTION("no plane field")
+    {
+        usid.plane_mask = {};
+        CHECK(mrc_usid_check(&usid, 15) == MRC_USID_VALID);
+    }
+}
