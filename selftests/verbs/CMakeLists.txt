@@ -23,12 +23,19 @@ add_executable(mrc-verbs-test
   tests/expect.cpp
   tests/extended.cpp
   tests/fixture.cpp
+  tests/lab.cpp
+  tests/late_packets.cpp
+  tests/lifetime.cpp
+  tests/loopback.cpp
   tests/mixed_stream.cpp
   tests/nccl.cpp
+  tests/ordering.cpp
+  tests/planes.cpp
   tests/rc_errors.cpp
   tests/rc_transfer.cpp
   tests/read_atomic.cpp
   tests/shared_receives.cpp
+  tests/store_order.cpp
   tests/unreliable.cpp
   tests/windows.cpp)
 target_link_libraries(mrc-verbs-test PRIVATE mrc_verbs_layer mrc_catch_main)

@@ -19,7 +19,7 @@ int error_creating_srq(const Device& device, uint32_t depth, uint32_t sges)
     return error_of([&] { own(ibv_create_srq(device.pd(), &wanted), "ibv_create_srq"); });
 }
 
-TEST_CASE("The limits cover what known clients ask for", "[attributes][field]")
+TEST_CASE("The limits cover what known clients ask for", "[attributes]")
 {
     const Hosts hosts;
     const ibv_device_attr device = hosts.first.attributes();

@@ -53,16 +53,8 @@ TEST_CASE("A responder learns by an event of a fault that no completion can tell
 {
     const Pair pair;
     const auto& [a, b] = pair.ends();
-    SECTION("a bad key")
-    {
-        a.qp.post(Work::write(1, {a.memory.sge()}, Remote{}));
-        CHECK(expect_event(b.device, IBV_EVENT_QP_ACCESS_ERR).element.qp == b.qp.get());
-    }
-    SECTION("an unaligned atomic")
-    {
-        a.qp.post(Work::fetch_add(1, a.memory.sge(0, 8), b.memory.remote(1), 1));
-        CHECK(expect_event(b.device, IBV_EVENT_QP_REQ_ERR).element.qp == b.qp.get());
-    }
+    a.qp.post(Work::write(1, {a.memory.sge()}, Remote{}));
+    CHECK(expect_event(b.device, IBV_EVENT_QP_ACCESS_ERR).element.qp == b.qp.get());
     expect_no_event(b.device);
 }
 
@@ -140,7 +132,7 @@ TEST_CASE("A resized CQ keeps its completions", "[events]")
     expect_no_event(hosts.first);
 }
 
-TEST_CASE("More signalled work than a shared CQ holds raises CQ_ERR", "[overflow][field]")
+TEST_CASE("More signalled work than a shared CQ holds raises CQ_ERR", "[overflow]")
 {
     const Hosts hosts;
     const CompletionQueue cq(hosts.first, 15);

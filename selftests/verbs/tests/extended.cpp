@@ -13,7 +13,8 @@ constexpr QpOptions extended{.inline_bytes = 256,
                                  IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM |
                                  IBV_QP_EX_WITH_RDMA_READ | IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP |
                                  IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD | IBV_QP_EX_WITH_LOCAL_INV |
-                                 IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_SEND_WITH_INV};
+                                 IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_SEND_WITH_INV |
+                                 IBV_QP_EX_WITH_ATOMIC_WRITE};
 
 // Posts the one signalled request that `build` describes, and waits for its completion.
 void run(const End& end, ibv_wc_opcode opcode, const std::function<void(ibv_qp_ex*)>& build,
@@ -98,6 +99,35 @@ TEST_CASE("ibv_wr_* reads and atomics", "[extended]")
     CHECK(pair.b.memory.load(0) == 99);
 }
 
+TEST_CASE("ibv_wr_* writes one word atomically", "[extended]")
+{
+    const Pair pair(extended);
+    const Remote target = pair.b.memory.remote(8);
+    run(pair.a, IBV_WC_ATOMIC_WRITE, [&](ibv_qp_ex* qp) {
+        ibv_wr_atomic_write(qp, target.key, target.address, pair.a.memory.data() + 8);
+    });
+    pair.expect_arrived(8, 8);
+    expect_untouched(pair.b.memory.bytes(0, 8));
+    expect_untouched(pair.b.memory.bytes(16, 8));
+}
+
+// The provider itself refuses this through ibv_post_send.
+TEST_CASE("An unaligned atomic is an invalid request at both ends", "[extended]")
+{
+    const Pair pair(extended);
+    const auto& [a, b] = pair.ends();
+    const Remote target = b.memory.remote(4);
+    ibv_qp_ex* qp = ibv_qp_to_qp_ex(a.qp.get());
+    ibv_wr_start(qp);
+    qp->wr_id = 1;
+    ibv_wr_atomic_fetch_add(qp, target.key, target.address, 1);
+    set_sge(qp, a.memory.sge(0, 8));
+    check(ibv_wr_complete(qp), "ibv_wr_complete");
+    expect_completion(a.send_cq, 1, IBV_WC_REM_INV_REQ_ERR);
+    CHECK(expect_event(b.device, IBV_EVENT_QP_REQ_ERR).element.qp == b.qp.get());
+    expect_untouched(b.memory.bytes());
+}
+
 TEST_CASE("ibv_wr_* binds and invalidates", "[extended]")
 {
     const Pair pair(extended);
@@ -161,7 +191,7 @@ TEST_CASE("An extended CQ gives every standard field", "[extended]")
         CHECK(ibv_wc_read_opcode(cq) == IBV_WC_RECV);
         CHECK(ibv_wc_read_byte_len(cq) == id);
         CHECK(ibv_wc_read_qp_num(cq) == qp.number());
-        CHECK(ibv_wc_read_wc_flags(cq) == IBV_WC_WITH_IMM);
+        CHECK((ibv_wc_read_wc_flags(cq) & ~IBV_WC_GRH) == IBV_WC_WITH_IMM);
         CHECK(ntohl(ibv_wc_read_imm_data(cq)) == id);
         ibv_end_poll(cq);
         expect_same(target.bytes(id * KiB, id), a.memory.bytes(id * KiB, id));

@@ -163,8 +163,8 @@ TEST_CASE("A message above the port's limit is a local length error", "[rc]")
 
 TEST_CASE("An opcode that is not offered is a local operation error", "[rc]")
 {
-    // The last is IB_WR_REG_MR, which only the kernel's own clients may post.
-    const int opcode = GENERATE(int{IBV_WR_TSO}, 15, 0x20);
+    // 14 is FLUSH. The last is IB_WR_REG_MR, which only the kernel's own clients may post.
+    const int opcode = GENERATE(int{IBV_WR_TSO}, 14, 0x20);
     CAPTURE(opcode);
     const Pair pair;
     expect_blamed(pair, pair.write(3, 4 * piece, 8).with_opcode(opcode), IBV_WC_LOC_QP_OP_ERR);
@@ -274,7 +274,7 @@ TEST_CASE("Moving to ERR flushes both queues in order", "[rc]")
     expect_no_completion(pair.a.send_cq);
 }
 
-TEST_CASE("Requests posted in ERR are flushed", "[rc][field]")
+TEST_CASE("Requests posted in ERR are flushed", "[rc]")
 {
     const Pair pair;
     const auto& [a, b] = pair.ends();

@@ -222,23 +222,14 @@ TEST_CASE("COMPARE_SWAP swaps only on a match of all 64 bits", "[atomic]")
     CHECK(b.memory.load(0) == new_value);
 }
 
-TEST_CASE("An atomic on a bad word fails and changes nothing", "[atomic]")
+TEST_CASE("An atomic on a region without atomic access fails and changes nothing", "[atomic]")
 {
     const Pair pair;
     const auto& [a, b] = pair.ends();
     const ibv_sge result = a.memory.sge(4 * piece, word);
-    SECTION("unaligned")
-    {
-        expect_blamed(pair, Work::fetch_add(3, result, b.memory.remote(4 * piece + 4), 1),
-                      IBV_WC_REM_INV_REQ_ERR);
-        expect_untouched(b.memory.bytes(4 * piece, 2 * word));
-    }
-    SECTION("in a region without atomic access")
-    {
-        const Region plain(b.device, word, full_access & ~IBV_ACCESS_REMOTE_ATOMIC);
-        expect_blamed(pair, Work::fetch_add(3, result, plain.remote(), 1), IBV_WC_REM_ACCESS_ERR);
-        expect_untouched(plain.bytes());
-    }
+    const Region plain(b.device, word, full_access & ~IBV_ACCESS_REMOTE_ATOMIC);
+    expect_blamed(pair, Work::fetch_add(3, result, plain.remote(), 1), IBV_WC_REM_ACCESS_ERR);
+    expect_untouched(plain.bytes());
 }
 
 TEST_CASE("Atomics from several queue pairs each run exactly once", "[atomic]")

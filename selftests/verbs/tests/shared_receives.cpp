@@ -127,7 +127,7 @@ TEST_CASE("An SRQ that falls below its limit says so once", "[srq]")
     CHECK(server.modify({0, 0, server.query().max_wr + 1}, IBV_SRQ_LIMIT) == EINVAL);
 }
 
-TEST_CASE("A queue pair on an SRQ reports its last receive once and takes no more", "[srq][field]")
+TEST_CASE("A queue pair on an SRQ reports its last receive once and takes no more", "[srq]")
 {
     const Server server(16, 2);
     server.post_receives(0, 3);

@@ -144,7 +144,7 @@ TEST_CASE("A datagram longer than its receive stays within it", "[ud]")
     expect_untouched(pair.b.memory.bytes(grh_size + 99, 64));
 }
 
-TEST_CASE("A UD queue pair sends to itself", "[ud][loopback]")
+TEST_CASE("A UD queue pair sends to itself", "[ud]")
 {
     const Hosts hosts;
     const End end(hosts.first, ud);

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+# lab: cpus=2 timeout=300
+# Every reliable operation at 1 % loss on planes of unequal delay, with packets sent one at a time.
+source "$LAB/../verbs/scenario.sh"
+
+fabric srv6
+set_burst 1
+lossy_and_skewed
+verbs_test "[rc],[read],[atomic],[window],[extended],[srq],[events],[uc]"
+expect_disorder
