@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A device's counters. Their names are part of the public interface. */
+#ifndef MRC_NET_COUNTERS_H
+#define MRC_NET_COUNTERS_H
+
+#include <linux/percpu.h>
+#include <linux/types.h>
+
+enum mrc_counter {
+	MRC_COUNT_DATA_SENT,
+	MRC_COUNT_DATA_RECEIVED,
+	MRC_COUNT_RESENT,
+	MRC_COUNT_SPURIOUS_RESENDS,
+	MRC_COUNT_TIMEOUTS,
+	MRC_COUNT_DUPLICATES,
+	MRC_COUNT_HELD,
+	MRC_COUNT_PLACED_EARLY,
+	MRC_COUNT_SACKS_SENT,
+	MRC_COUNT_NACKS_SENT,
+	MRC_COUNT_RNR_NAKS_SENT,
+	MRC_COUNT_PATH_PROBES_SENT,
+	MRC_COUNT_DATAGRAMS_SENT,
+	MRC_COUNT_DATAGRAMS_RECEIVED,
+	MRC_COUNT_QP_ERRORS,
+	MRC_COUNT_CQ_OVERFLOWS,
+	MRC_COUNT_RX_BURSTS,
+	MRC_COUNT_RX_BAD_ICRC,
+	MRC_COUNT_RX_MALFORMED,
+	MRC_COUNT_RX_NO_QP,
+	MRC_COUNT_RX_WRONG_SOURCE,
+	MRC_COUNT_RX_BAD_PKEY,
+	MRC_COUNT_RX_BAD_QKEY,
+	MRC_COUNT_RX_OUTSIDE_WINDOW,
+	MRC_COUNT_RX_BAD_FEEDBACK,
+	MRC_COUNT_RX_NO_RECEIVE,
+	MRC_COUNT_RX_NO_MEMORY,
+	MRC_COUNTERS
+};
+
+enum mrc_plane_counter {
+	MRC_PLANE_TX_PACKETS,
+	MRC_PLANE_TX_BYTES,
+	MRC_PLANE_RX_PACKETS,
+	MRC_PLANE_RX_BYTES,
+	MRC_PLANE_TX_REFUSED,
+	MRC_PLANE_COUNTERS
+};
+
+extern const char *const mrc_counter_names[MRC_COUNTERS];
+extern const char *const mrc_plane_counter_names[MRC_PLANE_COUNTERS];
+
+u64 __percpu *mrc_counters_alloc(unsigned int count);
+u64 mrc_counter_sum(const u64 __percpu *counters, unsigned int index);
+
+#endif

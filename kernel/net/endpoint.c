@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "net/endpoint.h"
+#include "net/frame.h"
+#include "net/packet.h"
+#include "net/peer.h"
+
+static void respond(const struct mrc_view *view, u16 path, const struct mrc_header *request)
+{
+	struct mrc_header response = {
+		.opcode = MRC_OP_ENDPOINT_RESPONSE,
+		.dest_qpn = MRC_ENDPOINT_QPN,
+		.psn = request->psn,
+		.timestamp = request->has_timestamp ? request->timestamp : 0,
+		.endpoint.op = request->endpoint.op,
+	};
+
+	mrc_send_header(view, path, READ_ONCE(view->net->settings.dscp_control), &response);
+}
+
+/* Which of @usable may carry the response: the request's own plane, unless it wants a detour. */
+static u16 planes_for_response(const struct mrc_packet *request, u16 usable)
+{
+	u16 others = usable & ~BIT(mrc_path_plane(request->path));
+
+	return others && mrc_probe_wants_detour(request->header.psn) ? others : usable;
+}
+
+static void answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
+{
+	const struct mrc_view *view = mrc_peer_view(peer);
+	struct mrc_path_cursor cursor;
+
+	if (!view)
+		return;
+	memset(&cursor, get_random_u8(), sizeof(cursor));
+	respond(view,
+		mrc_paths_mirror(&peer->paths, &cursor, request->path,
+				 planes_for_response(request, mrc_view_planes(view, 0))),
+		&request->header);
+}
+
+/* A node that we have no dealings with gets its answer, but no state. */
+static noinline void answer_stranger(struct mrc_net *net, const struct mrc_peer_key *key,
+				     const struct mrc_packet *request)
+{
+	unsigned long planes = planes_for_response(request, READ_ONCE(net->up_planes[0]));
+	unsigned int plane = mrc_path_plane(request->path);
+	struct mrc_view view;
+
+	if (!planes)
+		return;
+	if (!(planes & BIT(plane)))
+		plane = find_nth_bit(&planes, MRC_MAX_PLANES, get_random_u8() % hweight16(planes));
+	mrc_view_init(&view, net, &key->local, &key->remote, BIT(plane));
+	respond(&view, mrc_path_id(plane, mrc_path_slot(request->path)), &request->header);
+}
+
+void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
+{
+	struct mrc_peer_key key = { packet->envelope.dest, packet->envelope.source };
+	const struct mrc_header *header = &packet->header;
+	struct mrc_peer *peer = mrc_peer_find(net, &key);
+
+	if (header->dest_qpn != MRC_ENDPOINT_QPN || header->endpoint.op > MRC_ENDPOINT_PROBE) {
+		mrc_count(net, MRC_COUNT_RX_MALFORMED);
+	} else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE) {
+		if (peer && header->endpoint.op == MRC_ENDPOINT_PROBE)
+			mrc_peer_probe_answered(peer, header->psn);
+	} else if (peer) {
+		answer_peer(peer, packet);
+	} else {
+		answer_stranger(net, &key, packet);
+	}
+}

@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/etherdevice.h>
+#include <net/ip6_checksum.h>
+#include <net/sock.h>
+#include <net/udp.h>
+
+#include "net/frame.h"
+#include "net/neighbour.h"
+#include "proto/paths.h"
+
+#define HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
+#define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
+
+/* A copied packet, even from single pages, takes no more fragments than this. */
+#define FRAGS_FOR_COPY		3
+
+/* Where each CPU puts copied payloads, trailers and a burst's later headers. */
+static DEFINE_PER_CPU(struct page_frag, scratch_pages);
+
+void mrc_frame_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (per_cpu(scratch_pages, cpu).page)
+			put_page(per_cpu(scratch_pages, cpu).page);
+}
+
+void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 path,
+		    u8 traffic_class, unsigned int max_packets)
+{
+	frame->view = view;
+	frame->skb = NULL;
+	frame->path = path;
+	frame->packets = 0;
+	frame->max_packets = max_packets;
+	frame->failed = false;
+	mrc_view_envelope(view, path, &frame->envelope);
+	frame->envelope.traffic_class = traffic_class;
+}
+
+static unsigned int free_frags(const struct sk_buff *skb)
+{
+	return MAX_SKB_FRAGS - skb_shinfo(skb)->nr_frags;
+}
+
+/* GSO cuts a buffer into equal segments, of which only the last may be shorter. */
+bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
+{
+	if (!frame->packets)
+		return true;
+	return frame->packets < frame->max_packets && !frame->failed &&
+	       frame->last_size == frame->segment_size && size <= frame->segment_size &&
+	       frame->skb->len + size < GSO_LEGACY_MAX_SIZE - HEADROOM &&
+	       free_frags(frame->skb) >= FRAGS_FOR_COPY;
+}
+
+static void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
+		   unsigned int size)
+{
+	struct sk_buff *skb = frame->skb;
+	unsigned int count = skb_shinfo(skb)->nr_frags;
+
+	if (skb_can_coalesce(skb, count, page, offset)) {
+		skb_coalesce_rx_frag(skb, count - 1, size, size);
+	} else if (count < MAX_SKB_FRAGS) {
+		get_page(page);
+		skb_add_rx_frag(skb, count, page, offset, size, size);
+	} else {
+		frame->failed = true;
+	}
+}
+
+/* Returns where to write the frame's next *@size bytes, of which it may grant fewer. */
+static void *extend(struct mrc_frame *frame, unsigned int *size)
+{
+	struct page_frag *scratch = this_cpu_ptr(&scratch_pages);
+	struct sk_buff *skb = frame->skb;
+	void *room;
+
+	if (frame->failed)
+		return NULL;
+	if (*size <= skb_tailroom(skb))
+		return __skb_put(skb, *size);
+	if (!skb_page_frag_refill(min(*size, 256U), scratch, GFP_ATOMIC | __GFP_NOWARN)) {
+		frame->failed = true;
+		return NULL;
+	}
+	*size = min(*size, scratch->size - scratch->offset);
+	attach(frame, scratch->page, scratch->offset, *size);
+	room = page_address(scratch->page) + scratch->offset;
+	scratch->offset += *size;
+	return room;
+}
+
+static void append(struct mrc_frame *frame, const void *data, unsigned int size)
+{
+	/* A piece this small is always granted whole. */
+	void *room = extend(frame, &size);
+
+	if (room)
+		memcpy(room, data, size);
+}
+
+static void allocate(struct mrc_frame *frame, unsigned int header_size, u32 payload_size)
+{
+	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
+	unsigned int size = HEADROOM + envelope_size + header_size;
+	struct sk_buff *skb;
+
+	if (payload_size <= MRC_COPY_BREAK)
+		size += payload_size + TRAILER_SIZE;
+	skb = alloc_skb(size, GFP_ATOMIC | __GFP_NOWARN);
+	frame->skb = skb;
+	frame->failed = !skb;
+	if (!skb)
+		return;
+	skb_reserve(skb, HEADROOM);
+	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
+	mrc_envelope_write(__skb_put(skb, envelope_size), &frame->envelope);
+}
+
+void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size)
+{
+	const struct mrc_envelope *envelope = &frame->envelope;
+	unsigned int inner_size = mrc_envelope_inner_size(envelope);
+	u8 headers[MRC_ICRC_HEADERS_SIZE];
+	unsigned int header_size;
+
+	header->pkey = MRC_DEFAULT_PKEY;
+	header->pad = mrc_pad_size(payload_size);
+	header_size = mrc_header_write(headers + inner_size, header);
+	frame->pad = header->pad;
+	frame->missing_payload = payload_size;
+	frame->last_size = mrc_packet_size(header_size, payload_size);
+	if (!frame->packets++) {
+		frame->segment_size = frame->last_size;
+		allocate(frame, header_size, payload_size);
+	}
+	append(frame, headers + inner_size, header_size);
+	if (frame->failed)
+		return;
+
+	/* The iCRC covers the headers as they will be after segmentation. */
+	memcpy(headers, frame->skb->data + mrc_envelope_outer_size(envelope), inner_size);
+	if (frame->packets > 1)
+		mrc_inner_to_segment(headers, envelope->ipv4, frame->last_size, frame->packets - 1);
+	frame->crc = mrc_icrc_begin(headers, inner_size + header_size, envelope->ipv4);
+}
+
+void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int size)
+{
+	while (size) {
+		unsigned int piece = size;
+		void *room = extend(frame, &piece);
+
+		if (!room)
+			return;
+		/* The CRC is of the copy, since the original may be changing. */
+		memcpy(room, data, piece);
+		frame->crc = mrc_icrc_add(frame->crc, room, piece);
+		frame->missing_payload -= piece;
+		data += piece;
+		size -= piece;
+	}
+}
+
+static void add_within_page(struct mrc_frame *frame, struct page *page, const void *data,
+			    unsigned int size)
+{
+	/* What must still fit after this piece: the trailer, or the rest as a copy. */
+	unsigned int reserved = size == frame->missing_payload ? 1 : FRAGS_FOR_COPY;
+
+	if (size <= MRC_COPY_BREAK || free_frags(frame->skb) <= reserved || !sendpage_ok(page)) {
+		mrc_frame_add_copy(frame, data, size);
+		return;
+	}
+	frame->crc = mrc_icrc_add(frame->crc, data, size);
+	frame->missing_payload -= size;
+	skb_shinfo(frame->skb)->flags |= SKBFL_SHARED_FRAG;
+	attach(frame, page, data - page_address(page), size);
+}
+
+void mrc_frame_add_reference(struct mrc_frame *frame, const void *data, unsigned int size)
+{
+	while (size && !frame->failed) {
+		struct page *page = virt_to_head_page(data);
+		unsigned int piece = min_t(size_t, size, page_address(page) + page_size(page) - data);
+
+		add_within_page(frame, page, data, piece);
+		data += piece;
+		size -= piece;
+	}
+}
+
+void mrc_frame_end(struct mrc_frame *frame)
+{
+	u8 trailer[TRAILER_SIZE] = {};
+	__le32 icrc;
+
+	if (frame->missing_payload)
+		frame->failed = true;
+	if (frame->failed)
+		return;
+	icrc = mrc_icrc_end(frame->pad ? mrc_icrc_add(frame->crc, trailer, frame->pad) : frame->crc);
+	memcpy(trailer + frame->pad, &icrc, sizeof(icrc));
+	append(frame, trailer, frame->pad + sizeof(icrc));
+}
+
+static __be16 ip_protocol(bool ipv4)
+{
+	return ipv4 ? htons(ETH_P_IP) : htons(ETH_P_IPV6);
+}
+
+/* GSO insists on a real UDP checksum, where a lone packet has MRC's zero. */
+static void mark_as_burst(struct mrc_frame *frame)
+{
+	struct mrc_envelope *envelope = &frame->envelope;
+	unsigned int udp_offset = mrc_envelope_size(envelope) - MRC_UDP_SIZE;
+	struct sk_buff *skb = frame->skb;
+	struct udphdr *udp = (struct udphdr *)(skb->data + udp_offset);
+	unsigned int udp_size = skb->len - udp_offset;
+
+	mrc_envelope_set_size(envelope, udp_size - MRC_UDP_SIZE);
+	mrc_envelope_write(skb->data, envelope);
+	if (envelope->ipv4)
+		udp->check = ~udp_v4_check(udp_size, mrc_address_ipv4(&envelope->source),
+					   mrc_address_ipv4(&envelope->dest), 0);
+	else
+		udp->check = ~udp_v6_check(udp_size, mrc_address_in6(&envelope->source),
+					   mrc_address_in6(&envelope->dest), 0);
+	skb->ip_summed = CHECKSUM_PARTIAL;
+	skb->csum_start = skb_headroom(skb) + udp_offset;
+	skb->csum_offset = offsetof(struct udphdr, check);
+	skb_shinfo(skb)->gso_size = frame->segment_size;
+	skb_shinfo(skb)->gso_segs = frame->packets;
+	skb_shinfo(skb)->gso_type = SKB_GSO_UDP_L4;
+	if (!envelope->encapsulated)
+		return;
+
+	skb_shinfo(skb)->gso_type |= SKB_GSO_IPXIP6;
+	skb->encapsulation = 1;
+	skb_set_inner_mac_header(skb, mrc_envelope_outer_size(envelope));
+	skb_set_inner_network_header(skb, mrc_envelope_outer_size(envelope));
+	skb_set_inner_transport_header(skb, udp_offset);
+	skb_set_inner_protocol(skb, ip_protocol(envelope->ipv4));
+}
+
+static void finish(struct mrc_frame *frame)
+{
+	const struct mrc_envelope *envelope = &frame->envelope;
+	bool ipv4_outermost = envelope->ipv4 && !envelope->encapsulated;
+	struct sk_buff *skb = frame->skb;
+
+	skb->protocol = ip_protocol(ipv4_outermost);
+	skb_reset_network_header(skb);
+	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
+	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
+	__skb_set_sw_hash(skb, envelope->flow_label * GOLDEN_RATIO_32, true);
+	if (frame->packets > 1)
+		mark_as_burst(frame);
+}
+
+static bool loop_back(struct mrc_frame *frame)
+{
+	struct sk_buff *skb = frame->skb;
+
+	skb->dev = frame->view->net->netdev;
+	skb->pkt_type = PACKET_LOOPBACK;
+	memset(skb->data - ETH_HLEN, 0, ETH_HLEN);
+	skb_set_mac_header(skb, -ETH_HLEN);
+	return netif_rx(skb) == NET_RX_SUCCESS;
+}
+
+static bool transmit(struct mrc_frame *frame)
+{
+	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
+	unsigned int bytes = frame->skb->len + (frame->packets - 1) * envelope_size;
+	unsigned int index = mrc_path_plane(frame->path);
+	struct mrc_plane *plane = rcu_dereference(frame->view->net->planes[index]);
+
+	if (!plane || envelope_size + frame->segment_size > READ_ONCE(plane->port->mtu) ||
+	    skb_cow_head(frame->skb, LL_RESERVED_SPACE(plane->port))) {
+		kfree_skb(frame->skb);
+		return false;
+	}
+	if (!mrc_neighbour_transmit(plane, &frame->view->hop[index], frame->skb)) {
+		mrc_plane_refused(plane);
+		return false;
+	}
+	mrc_plane_sent(plane, frame->packets, bytes);
+	return true;
+}
+
+bool mrc_frame_send(struct mrc_frame *frame)
+{
+	if (frame->failed) {
+		kfree_skb(frame->skb);
+		return false;
+	}
+	if (!frame->packets)
+		return true;
+	finish(frame);
+	return frame->view->local ? loop_back(frame) : transmit(frame);
+}
+
+bool mrc_send_header(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header)
+{
+	struct mrc_frame frame;
+
+	if (path == MRC_NO_PATH)
+		return false;
+	mrc_frame_open(&frame, view, path, dscp << 2, 1);
+	mrc_frame_begin(&frame, header, 0);
+	mrc_frame_end(&frame);
+	return mrc_frame_send(&frame);
+}

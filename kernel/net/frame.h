@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Building and sending a frame: one packet, or a burst of them in a GSO buffer.
+ *
+ * Open a frame; for each packet begin it, add its payload, and end it; then send.
+ * A failure on the way is remembered, and makes the send fail. All of it runs
+ * under RCU with bottom halves disabled.
+ */
+#ifndef MRC_NET_FRAME_H
+#define MRC_NET_FRAME_H
+
+#include "net/icrc.h"
+#include "net/view.h"
+
+/* Payloads up to this size are cheaper to copy than to refer to. */
+#define MRC_COPY_BREAK		256
+
+struct mrc_frame {
+	const struct mrc_view *view;
+	struct sk_buff *skb;		/* NULL until the first packet */
+	struct mrc_envelope envelope;
+	u16 path;
+	u16 packets;
+	u16 max_packets;
+	u16 segment_size;		/* of the first packet, from BTH to iCRC */
+	u16 last_size;			/* and of the latest */
+	u8 pad;				/* these three are of the packet under way */
+	u32 missing_payload;
+	u32 crc;
+	bool failed;
+};
+
+void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 path,
+		    u8 traffic_class, unsigned int max_packets);
+
+/* Whether a packet of mrc_packet_size() @size may follow those in the frame. */
+bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size);
+
+/* Sets the header's pad and P_Key. */
+void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);
+void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int size);
+
+/*
+ * Refers to the pages of @data, which is in the direct map, where it can. The bytes
+ * must stay as they are until they have left.
+ */
+void mrc_frame_add_reference(struct mrc_frame *frame, const void *data, unsigned int size);
+void mrc_frame_end(struct mrc_frame *frame);
+
+/* Returns false if the frame did not leave. An empty frame counts as sent. */
+bool mrc_frame_send(struct mrc_frame *frame);
+
+/* All of the above, for a packet without payload. */
+bool mrc_send_header(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header);
+
+/* Frees the pages that the CPUs were copying into. */
+void mrc_frame_exit(void);
+
+#endif

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The network side of an mrc device: its netdev, and all that hangs off it. */
+#ifndef MRC_NET_NETDEV_H
+#define MRC_NET_NETDEV_H
+
+#include <linux/netdevice.h>
+#include <linux/rhashtable-types.h>
+#include <linux/xarray.h>
+#include <net/rtnetlink.h>
+
+#include "net/address.h"
+#include "net/counters.h"
+#include "proto/timing.h"
+#include "proto/wire.h"
+
+#define MRC_MAX_BURST		16
+
+/* Path MTUs are 256 << class. */
+#define MRC_MTU_CLASSES		5
+
+/* The most that a port's MTU must hold beyond an RDMA payload, or an IP packet. */
+#define MRC_RDMA_OVERHEAD	(MRC_MAX_ENVELOPE_SIZE + MRC_MAX_DATA_HEADER_SIZE + MRC_ICRC_SIZE)
+#define MRC_IP_OVERHEAD		(MRC_MAX_ENVELOPE_SIZE + MRC_BTH_SIZE + MRC_ICRC_SIZE)
+#define MRC_MIN_PORT_MTU	(IPV6_MIN_MTU + MRC_IP_OVERHEAD)
+
+struct mrc_net;
+struct mrc_packet;
+
+struct mrc_net_ops {
+	/* In softirq, under RCU. The packet is valid during the call only. */
+	void (*packet)(struct mrc_net *net, const struct mrc_packet *packet);
+	/* The netdev went up or down. Under RTNL, as is the next. */
+	void (*port_changed)(struct mrc_net *net);
+	/* The netdev is being unregistered. It lives until the last reference is put. */
+	void (*removed)(struct mrc_net *net);
+};
+
+/* Written under RTNL, and read with READ_ONCE(). */
+struct mrc_settings {
+	u32 udp_port;
+	u32 burst;
+	u32 paths;
+	u32 base_rtt_us;
+	u32 dscp_data;
+	u32 dscp_resend;
+	u32 dscp_control;
+};
+
+struct mrc_route_table {
+	struct rhashtable by_prefix;
+	struct xarray by_id;		/* for listing */
+	u32 with_length[129];		/* how many routes have each prefix length */
+};
+
+struct mrc_peer_table {
+	struct rhashtable by_address;
+	struct xarray by_id;		/* for listing; its lock also guards peers' @users */
+	struct delayed_work reaper;
+	u32 count;
+};
+
+/* The start of the netdev's private area. RTNL serialises all changes. */
+struct mrc_net {
+	struct net_device *netdev;
+	const struct mrc_net_ops *ops;
+	u64 __percpu *counters;
+	struct mrc_settings settings;
+	union mrc_address link_local;	/* GID 0, which is ours even if the netdev lacks it */
+
+	/* Steps whenever planes, routes or settings change, outdating peers' views. */
+	u32 generation;
+
+	struct mrc_plane __rcu *planes[MRC_MAX_PLANES];
+	u16 attached_planes;			/* these three have a bit for each plane */
+	u16 up_planes[MRC_MTU_CLASSES];		/* by the payload that they can carry */
+	unsigned long busy_planes;		/* atomic; see mrc_planes_ready() */
+	u32 speed_mbps;
+	u32 rdma_mtu;				/* bytes */
+
+	struct mrc_route_table routes;
+	struct mrc_peer_table peers;
+};
+
+extern struct rtnl_link_ops mrc_link_ops;
+extern const struct mrc_settings mrc_default_settings;
+
+/* @size is that of the caller's structure, which begins with a struct mrc_net. */
+struct mrc_net *mrc_net_alloc(struct net *namespace, const char *name, size_t size,
+			      const struct mrc_net_ops *ops);
+int mrc_net_register(struct mrc_net *net);
+
+/* Frees all but the netdev, once that is unregistered and no peer is in use. */
+void mrc_net_release(struct mrc_net *net);
+
+/* NULL for any other kind of netdev. */
+struct mrc_net *mrc_net_of(struct net_device *netdev);
+
+/* Whether @address is one of the netdev's. Under RCU. */
+bool mrc_net_owns(const struct mrc_net *net, const union mrc_address *address);
+
+struct mrc_timing mrc_net_timing(const struct mrc_net *net);
+
+static inline void mrc_net_changed(struct mrc_net *net)
+{
+	/* Pairs with mrc_view_init(): a view of this generation sees the change. */
+	smp_store_release(&net->generation, net->generation + 1);
+}
+
+static inline void mrc_count(const struct mrc_net *net, enum mrc_counter counter)
+{
+	this_cpu_inc(net->counters[counter]);
+}
+
+#endif

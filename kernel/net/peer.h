@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Peers: one for each pair of local and remote address in use, holding the health
+ * of the paths between them. Connected QPs keep a reference. Datagrams use a peer
+ * under RCU alone, and it lingers for a while after its last use.
+ *
+ * All but mrc_peer_get() and mrc_peer_put() need RCU and bottom halves disabled.
+ */
+#ifndef MRC_NET_PEER_H
+#define MRC_NET_PEER_H
+
+#include <linux/hrtimer.h>
+
+#include "net/view.h"
+#include "proto/sender.h"
+
+struct mrc_peer_key {
+	union mrc_address local;
+	union mrc_address remote;
+};
+
+struct mrc_peer {
+	struct rhash_head node;
+	struct mrc_peer_key key;
+	struct mrc_net *net;
+	struct mrc_view __rcu *view;	/* replaced under @lock */
+	unsigned long last_used;	/* jiffies */
+	u32 id;
+	u32 users;
+
+	/* Changed under @lock; read without it to choose a path. */
+	struct mrc_paths paths;
+	spinlock_t lock;		/* also guards @dead and the arming of @timer */
+	struct hrtimer timer;		/* sends the probes that @paths asks for */
+	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
+	bool dead;
+	struct rcu_head rcu;
+};
+
+int mrc_peers_init(struct mrc_net *net);
+void mrc_peers_release(struct mrc_net *net);
+
+/* Finds or makes a peer, and takes a reference. Returns an ERR_PTR on failure. May sleep. */
+struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key);
+void mrc_peer_put(struct mrc_peer *peer);
+
+struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key);
+
+/* An up-to-date view, or NULL for lack of memory. */
+const struct mrc_view *mrc_peer_view(struct mrc_peer *peer);
+
+/*
+ * For a datagram of the flow @hash: finds or makes the peer, and chooses a path
+ * that is then kept under watch. Returns NULL if there is none.
+ */
+const struct mrc_view *mrc_peer_route_datagram(struct mrc_net *net, const struct mrc_peer_key *key,
+					       u32 hash, unsigned int mtu_class, u16 *path);
+
+/* Tells the path table what a sender with this round trip has found out. */
+void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings, u32 rtt_ns,
+		     u64 now_ns);
+
+/* Has a path probed on which something may have gone missing. */
+void mrc_peer_check_path(struct mrc_peer *peer, u16 path);
+
+void mrc_peer_probe_answered(struct mrc_peer *peer, u16 probe_id);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+#include <linux/jhash.h>
+
+#include "net/neighbour.h"
+#include "net/route.h"
+#include "net/view.h"
+#include "proto/paths.h"
+
+#define VIEW_LIFETIME		HZ
+#define HOP_LIMIT		64
+
+/* Source ports lie above this and flow labels below, so an echo shows which half is which. */
+#define ENTROPY_SPLIT		0xc000
+
+static void merge(union mrc_address *address, const union mrc_address *bits)
+{
+	address->halves[0] |= bits->halves[0];
+	address->halves[1] |= bits->halves[1];
+}
+
+void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope)
+{
+	const struct mrc_route *route = view->route;
+
+	*envelope = view->envelope;
+	envelope->source_port = ENTROPY_SPLIT | path;
+	envelope->flow_label = 1 + reciprocal_scale(__hash_32(view->salt + path), ENTROPY_SPLIT - 1);
+	if (!route)
+		return;
+	merge(&envelope->outer_dest, &route->plane_bits[mrc_path_plane(path)]);
+	merge(&envelope->outer_dest,
+	      &route->uplink_bits[((view->salt >> 1) + mrc_path_slot(path)) % route->usid.uplinks]);
+}
+
+static void find_hop(struct mrc_view *view, unsigned int index)
+{
+	const struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+	struct mrc_envelope envelope;
+
+	mrc_view_envelope(view, mrc_path_id(index, 0), &envelope);
+	view->hop[index] = envelope.dest;
+	if (plane)
+		mrc_neighbour_find_gateway(plane,
+					   view->route ? &envelope.outer_dest : &envelope.dest,
+					   &view->hop[index]);
+}
+
+void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_address *local,
+		   const union mrc_address *remote, u16 planes)
+{
+	unsigned long wanted = planes;
+	unsigned int index;
+
+	memset(view, 0, sizeof(*view));
+	view->net = net;
+	/* Pairs with mrc_net_changed(): what is read below is at least this new. */
+	view->generation = smp_load_acquire(&net->generation);
+	view->expires = jiffies + VIEW_LIFETIME;
+	view->salt = jhash2(local->words, 4, 0) + jhash2(remote->words, 4, 0);
+	view->local = mrc_net_owns(net, remote);
+	view->envelope.source = *local;
+	view->envelope.dest = *remote;
+	view->envelope.ipv4 = mrc_address_is_ipv4(remote);
+	view->envelope.dest_port = READ_ONCE(net->settings.udp_port);
+	view->envelope.hop_limit = HOP_LIMIT;
+	if (view->local)
+		return;
+
+	view->route = mrc_route_find(net, remote);
+	if (view->route) {
+		view->envelope.encapsulated = true;
+		view->envelope.outer_dest = view->route->usid.base;
+		mrc_usid_fill(&view->envelope.outer_dest, &view->route->usid.host_mask, remote);
+	}
+	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
+		find_hop(view, index);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A view: all that the configuration says about reaching one address, looked up once. */
+#ifndef MRC_NET_VIEW_H
+#define MRC_NET_VIEW_H
+
+#include "net/netdev.h"
+
+struct mrc_route;
+
+/* Valid under RCU, and only while @generation is the device's. Never changed once made. */
+struct mrc_view {
+	struct rcu_head rcu;
+	struct mrc_net *net;
+	const struct mrc_route *route;	/* NULL to send without encapsulation */
+	unsigned long expires;		/* jiffies; the kernel's routes and addresses may change */
+	u32 generation;
+	u32 salt;			/* the same at both ends, so that their paths pair up */
+	bool local;			/* the address is our own */
+	struct mrc_envelope envelope;	/* all but the path's and the packet's fields */
+	union mrc_address hop[MRC_MAX_PLANES];
+};
+
+/* Under RCU. Only the planes in @planes get a next hop. */
+void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_address *local,
+		   const union mrc_address *remote, u16 planes);
+
+/* The envelope for a path, lacking only its traffic class and size. */
+void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope);
+
+/* The planes that can carry payloads of 256 << @mtu_class bytes. Loopback is plane 0. */
+static inline u16 mrc_view_planes(const struct mrc_view *view, unsigned int mtu_class)
+{
+	return view->local ? BIT(0) : READ_ONCE(view->net->up_planes[mtu_class]);
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Memory keys: what a region or a window grants, and to whom. A key is a random
+ * index above an 8-bit tag, and serves as both L_Key and R_Key.
+ *
+ * Keys are found under RCU, and their memory is touched under their read lock. So
+ * once a key has been invalidated or destroyed, nothing is still using it.
+ */
+#ifndef MRC_QUEUE_KEY_H
+#define MRC_QUEUE_KEY_H
+
+#include <rdma/ib_verbs.h>
+
+#define MRC_KEY_TAG		0xffU
+#define MRC_REMOTE_RIGHTS	(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE | \
+				 IB_ACCESS_REMOTE_ATOMIC)
+
+enum mrc_key_kind {
+	MRC_KEY_REGION,
+	MRC_KEY_DMA,		/* all of the kernel's memory, for its clients' local use */
+	MRC_KEY_FAST_REGION,
+	MRC_KEY_WINDOW_1,
+	MRC_KEY_WINDOW_2,
+};
+
+struct mrc_extent {
+	u64 iova;
+	u64 length;
+	u64 origin;		/* of @iova, in bytes from the start of the first block */
+	void **blocks;		/* the owner's; NULL if addresses are the kernel's own */
+	u8 block_shift;
+};
+
+struct mrc_key {
+	rwlock_t lock;		/* guards all but @kind and @windows; bottom halves off */
+	u32 value;
+	u32 rights;		/* enum ib_access_flags */
+	u32 qpn;		/* the only QP that may use it; 0 for any */
+	u8 kind;
+	bool valid;
+	const struct ib_pd *pd;	/* NULL once destroyed */
+	struct mrc_extent extent;
+	struct mrc_key *region;	/* of a bound window */
+	atomic_t windows;	/* bound to this region, which cannot go while there are any */
+	struct rcu_head rcu;
+};
+
+struct mrc_keys {
+	struct xarray by_index;
+	atomic_t count;
+};
+
+/* Who presents a key. */
+struct mrc_accessor {
+	struct mrc_keys *keys;
+	const struct ib_pd *pd;
+	u32 qpn;
+};
+
+/* The arguments for binding a window, or for registering a fast region. */
+struct mrc_binding {
+	u64 iova;
+	u64 length;
+	u32 key;		/* with its new tag */
+	u32 rights;
+	u32 region_key;		/* for a window */
+	u8 block_shift;		/* for a fast region */
+};
+
+/* These three may sleep. Only regions and DMA keys start out valid. */
+struct mrc_key *mrc_key_create(struct mrc_keys *keys, enum mrc_key_kind kind,
+			       const struct ib_pd *pd, u32 rights, const struct mrc_extent *extent);
+int mrc_key_change(struct mrc_key *key, const struct ib_pd *pd, u32 rights);
+int mrc_key_destroy(struct mrc_keys *keys, struct mrc_key *key);
+
+/* The rest run under RCU with bottom halves disabled, and return false to refuse. */
+bool mrc_key_bind(const struct mrc_accessor *who, const struct mrc_binding *binding);
+bool mrc_key_register(const struct mrc_accessor *who, const struct mrc_binding *binding);
+bool mrc_key_invalidate(const struct mrc_accessor *who, u32 value);
+
+static inline struct mrc_key *mrc_key_find(const struct mrc_accessor *who, u32 value)
+{
+	return xa_load(&who->keys->by_index, value >> 8);
+}
+
+static inline bool mrc_key_is_window(const struct mrc_key *key)
+{
+	return key->kind >= MRC_KEY_WINDOW_1;
+}
+
+/* Under the key's lock. An access that asks for no remote right is a local one. */
+static inline bool mrc_key_grants(const struct mrc_key *key, const struct mrc_accessor *who,
+				  u32 value, u64 iova, u64 length, u32 rights)
+{
+	return key->valid && key->value == value && key->pd == who->pd &&
+	       (key->rights & rights) == rights && (!key->qpn || key->qpn == who->qpn) &&
+	       ((rights & MRC_REMOTE_RIGHTS) || !mrc_key_is_window(key)) &&
+	       length <= key->extent.length && iova - key->extent.iova <= key->extent.length - length;
+}
+
+/* The device does no DMA, so the RDMA core hands it kernel addresses for DMA addresses. */
+static inline void *mrc_dma_pointer(u64 address)
+{
+	return (void *)(uintptr_t)address;
+}
+
+#endif

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "queue/memory.h"
+
+/* Enough for NCCL's eight clear-to-send records, each of which ends in a flag. */
+#define ORDERED_TAIL_SIZE	512
+
+/* Is given each contiguous piece in turn. Always inlined, to avoid the indirect call. */
+typedef void mrc_visitor(void *context, void *memory, u32 size);
+
+static __always_inline void visit_extent(const struct mrc_extent *extent, u64 iova, u32 size,
+					 mrc_visitor *visit, void *context)
+{
+	u64 position = extent->origin + (iova - extent->iova);
+	u64 block_size = BIT_ULL(extent->block_shift);
+
+	if (!extent->blocks) {
+		visit(context, mrc_dma_pointer(iova), size);
+		return;
+	}
+	while (size) {
+		u64 offset = position & (block_size - 1);
+		u32 piece = min_t(u64, size, block_size - offset);
+
+		visit(context, extent->blocks[position >> extent->block_shift] + offset, piece);
+		position += piece;
+		size -= piece;
+	}
+}
+
+/* With no @visit, it only checks. */
+static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const struct ib_sge *sge,
+				      u32 offset, u32 size, mrc_visitor *visit, void *context)
+{
+	struct mrc_key *key = mrc_key_find(buffer->who, sge->lkey);
+	bool granted;
+
+	if (!key)
+		return false;
+	read_lock(&key->lock);
+	granted = mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length, buffer->rights);
+	if (granted && visit)
+		visit_extent(&key->extent, sge->addr + offset, size, visit, context);
+	read_unlock(&key->lock);
+	return granted;
+}
+
+static __always_inline bool visit_buffer(const struct mrc_buffer *buffer, u32 offset, u32 size,
+					 mrc_visitor *visit, void *context)
+{
+	const struct ib_sge *sge;
+
+	for (sge = buffer->sges; size && sge < buffer->sges + buffer->count; sge++) {
+		u32 piece;
+
+		if (offset >= sge->length) {
+			offset -= sge->length;
+			continue;
+		}
+		piece = min(size, sge->length - offset);
+		if (!visit_sge(buffer, sge, offset, piece, visit, context))
+			return false;
+		size -= piece;
+		offset = 0;
+	}
+	return !size;
+}
+
+bool mrc_buffer_check(const struct mrc_buffer *buffer)
+{
+	const struct ib_sge *sge;
+
+	for (sge = buffer->sges; sge < buffer->sges + buffer->count; sge++)
+		if (sge->length && !visit_sge(buffer, sge, 0, 0, NULL, NULL))
+			return false;
+	return true;
+}
+
+static void add_reference(void *frame, void *memory, u32 size)
+{
+	mrc_frame_add_reference(frame, memory, size);
+}
+
+static void add_copy(void *frame, void *memory, u32 size)
+{
+	mrc_frame_add_copy(frame, memory, size);
+}
+
+bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
+		       struct mrc_frame *frame, bool by_reference)
+{
+	if (by_reference)
+		return visit_buffer(buffer, offset, size, add_reference, frame);
+	return visit_buffer(buffer, offset, size, add_copy, frame);
+}
+
+struct payload_reader {
+	const struct sk_buff *skb;
+	u32 offset;
+	u32 unordered;		/* bytes still to come before the ordered tail */
+};
+
+static void copy_payload(void *context, void *memory, u32 size)
+{
+	struct payload_reader *reader = context;
+
+	skb_copy_bits(reader->skb, reader->offset, memory, size);
+	reader->offset += size;
+}
+
+bool mrc_buffer_scatter(const struct mrc_buffer *buffer, u32 offset,
+			const struct mrc_packet *packet)
+{
+	struct payload_reader reader = { packet->skb, packet->payload_offset };
+
+	return visit_buffer(buffer, offset, packet->payload_size, copy_payload, &reader);
+}
+
+/* Stores the widest aligned unit that fits, whole, and returns its size. */
+static u32 store_unit(void *to, const void *from, u32 size)
+{
+	/* A reader that sees this unit sees all before it. memcpy() promises no such thing. */
+	smp_wmb();
+	if (size >= sizeof(long) && IS_ALIGNED((uintptr_t)to, sizeof(long))) {
+		WRITE_ONCE(*(long *)to, get_unaligned((const long *)from));
+		return sizeof(long);
+	}
+	if (size >= sizeof(u32) && IS_ALIGNED((uintptr_t)to, sizeof(u32))) {
+		WRITE_ONCE(*(u32 *)to, get_unaligned((const u32 *)from));
+		return sizeof(u32);
+	}
+	if (size >= sizeof(u16) && IS_ALIGNED((uintptr_t)to, sizeof(u16))) {
+		WRITE_ONCE(*(u16 *)to, get_unaligned((const u16 *)from));
+		return sizeof(u16);
+	}
+	WRITE_ONCE(*(u8 *)to, *(const u8 *)from);
+	return 1;
+}
+
+static void copy_payload_in_order(void *context, void *memory, u32 size)
+{
+	struct payload_reader *reader = context;
+	u32 bulk = min(size, reader->unordered), done = 0;
+	u8 bounce[ORDERED_TAIL_SIZE];
+	const u8 *tail;
+
+	if (bulk)
+		copy_payload(reader, memory, bulk);
+	reader->unordered -= bulk;
+	size -= bulk;
+	tail = skb_header_pointer(reader->skb, reader->offset, size, bounce);
+	while (tail && done < size)
+		done += store_unit(memory + bulk + done, tail + done, size - done);
+	reader->offset += size;
+}
+
+bool mrc_buffer_scatter_in_order(const struct mrc_buffer *buffer, const struct mrc_packet *packet)
+{
+	struct payload_reader reader = { packet->skb, packet->payload_offset };
+
+	if (packet->payload_size > ORDERED_TAIL_SIZE)
+		reader.unordered = packet->payload_size - ORDERED_TAIL_SIZE;
+	return visit_buffer(buffer, 0, packet->payload_size, copy_payload_in_order, &reader);
+}
+
+static void copy_bytes(void *context, void *memory, u32 size)
+{
+	const void **data = context;
+
+	memcpy(memory, *data, size);
+	*data += size;
+}
+
+bool mrc_buffer_write(const struct mrc_buffer *buffer, u32 offset, const void *data, u32 size)
+{
+	return visit_buffer(buffer, offset, size, copy_bytes, &data);
+}
+
+struct atomic_operation {
+	const struct mrc_header *request;
+	u64 old;
+	bool done;
+};
+
+/* A zero-based window can misalign a word whose remote address is aligned. */
+static void run_atomic(void *context, void *memory, u32 size)
+{
+	struct atomic_operation *operation = context;
+	const struct mrc_data *data = &operation->request->data;
+
+	if (size != sizeof(u64) || !IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
+		return;
+	if (operation->request->opcode == MRC_OP_COMPARE_SWAP)
+		operation->old = atomic64_cmpxchg(memory, data->compare, data->operand);
+	else
+		operation->old = atomic64_fetch_add(data->operand, memory);
+	operation->done = true;
+}
+
+bool mrc_buffer_atomic(const struct mrc_buffer *buffer, const struct mrc_packet *packet, u64 *old)
+{
+	struct atomic_operation operation = { &packet->header };
+
+	visit_buffer(buffer, 0, sizeof(u64), run_atomic, &operation);
+	*old = operation.old;
+	return operation.done;
+}

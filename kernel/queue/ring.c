@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/vmalloc.h>
+#include <rdma/rdma_user_rxe.h>
+
+#include "queue/ring.h"
+
+/* Owns a shared ring's memory, so that a racing mmap() never meets a freed one. */
+struct mrc_ring_mapping {
+	struct rdma_user_mmap_entry entry;
+	void *memory;
+};
+
+static int share(struct mrc_ring *ring, size_t size, struct ib_ucontext *context)
+{
+	struct mrc_ring_mapping *mapping = kzalloc(sizeof(*mapping), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!mapping)
+		return -ENOMEM;
+	mapping->memory = vmalloc_user(size);
+	err = mapping->memory ? rdma_user_mmap_entry_insert(context, &mapping->entry, size) : -ENOMEM;
+	if (err) {
+		mrc_ring_mmap_free(&mapping->entry);
+		return err;
+	}
+	ring->memory = mapping->memory;
+	ring->mapping = mapping;
+	return 0;
+}
+
+int mrc_ring_init(struct mrc_ring *ring, u32 depth, u32 entry_size, struct ib_ucontext *context)
+{
+	struct rxe_queue_buf *buffer;
+	size_t size;
+	int err;
+
+	*ring = (struct mrc_ring){
+		.mask = roundup_pow_of_two(depth + 1) - 1,
+		.entry_shift = order_base_2(entry_size),
+	};
+	size = sizeof(*buffer) + ((size_t)(ring->mask + 1) << ring->entry_shift);
+	if (context) {
+		err = share(ring, PAGE_ALIGN(size), context);
+	} else {
+		ring->memory = kvzalloc(size, GFP_KERNEL);
+		err = ring->memory ? 0 : -ENOMEM;
+	}
+	if (err)
+		return err;
+
+	buffer = ring->memory;
+	buffer->log2_elem_size = ring->entry_shift;
+	buffer->index_mask = ring->mask;
+	ring->entries = buffer->data;
+	ring->shared_produced = &buffer->producer_index;
+	ring->shared_consumed = &buffer->consumer_index;
+	return 0;
+}
+
+void mrc_ring_release(struct mrc_ring *ring)
+{
+	if (ring->mapping)
+		rdma_user_mmap_entry_remove(&ring->mapping->entry);
+	else
+		kvfree(ring->memory);
+}
+
+struct mrc_ring_place mrc_ring_place(const struct mrc_ring *ring)
+{
+	struct mrc_ring_place place = {};
+
+	if (ring->mapping) {
+		place.offset = rdma_user_mmap_get_offset(&ring->mapping->entry);
+		place.size = ring->mapping->entry.npages << PAGE_SHIFT;
+	}
+	return place;
+}
+
+bool mrc_ring_replace(struct mrc_ring *ring, struct mrc_ring *spare)
+{
+	u32 first = READ_ONCE(*ring->shared_consumed);
+	u32 count = mrc_ring_count_from(ring, first);
+	u32 i;
+
+	if (count > spare->mask)
+		return false;
+	for (i = 0; i < count; i++) {
+		memcpy(mrc_ring_entry(spare, i), mrc_ring_entry(ring, first + i),
+		       1U << ring->entry_shift);
+		mrc_ring_publish(spare);
+	}
+	swap(*ring, *spare);
+	return true;
+}
+
+void *mrc_ring_reserve(struct mrc_ring *ring)
+{
+	/* Pairs with the consumer's release of the entries. */
+	ring->consumed += (smp_load_acquire(ring->shared_consumed) - ring->consumed) & ring->mask;
+
+	/* Before rdma-core 55, ibv_end_poll() can step past the last entry. Follow it. */
+	if ((s32)(ring->produced - ring->consumed) < 0)
+		ring->produced = ring->consumed;
+	if (ring->produced - ring->consumed == ring->mask)
+		return NULL;
+	return mrc_ring_entry(ring, ring->produced);
+}
+
+/* It sets no vm_ops: a mapping may outlive the module. */
+int mrc_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma)
+{
+	struct rdma_user_mmap_entry *entry = rdma_user_mmap_entry_get(context, vma);
+	int err;
+
+	if (!entry)
+		return -EINVAL;
+	err = remap_vmalloc_range(vma, container_of(entry, struct mrc_ring_mapping, entry)->memory, 0);
+	rdma_user_mmap_entry_put(entry);
+	return err;
+}
+
+void mrc_ring_mmap_free(struct rdma_user_mmap_entry *entry)
+{
+	struct mrc_ring_mapping *mapping = container_of(entry, struct mrc_ring_mapping, entry);
+
+	vfree(mapping->memory);
+	kfree(mapping);
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "net/plane.h"
+#include "transport/qp.h"
+
+/* Each CPU may be this far from the device's count of held bytes. */
+#define HELD_BATCH	SZ_1M
+
+void mrc_inbound_init(struct mrc_inbound *stream, const struct mrc_sink *sink, u32 first_psn)
+{
+	stream->sink = sink;
+	stream->feedback_path = MRC_NO_PATH;
+	get_random_bytes(&stream->cursor, sizeof(stream->cursor));
+	mrc_rx_window_init(&stream->window, first_psn);
+}
+
+static struct mrc_packet *first_held(const struct mrc_inbound *stream)
+{
+	return rb_entry_safe(rb_first_cached(&stream->held), struct mrc_packet, held);
+}
+
+static bool held_before(struct rb_node *a, const struct rb_node *b)
+{
+	return mrc_psn_before(rb_entry(a, struct mrc_packet, held)->psn,
+			      rb_entry(b, struct mrc_packet, held)->psn);
+}
+
+static void release(struct mrc_qp *qp, struct mrc_inbound *stream, struct mrc_packet *packet)
+{
+	rb_erase_cached(&packet->held, &stream->held);
+	percpu_counter_add_batch(&qp->transport->held_bytes, -(s64)packet->memory, HELD_BATCH);
+	mrc_packet_free(packet);
+}
+
+void mrc_inbound_drop_held(struct mrc_qp *qp, struct mrc_inbound *stream)
+{
+	while (first_held(stream))
+		release(qp, stream, first_held(stream));
+}
+
+/* The next packet in order is admitted whatever the budget, or nothing could free it. */
+static bool hold(struct mrc_qp *qp, struct mrc_inbound *stream, const struct mrc_packet *packet,
+		 u32 psn)
+{
+	struct mrc_transport *transport = qp->transport;
+	bool early = psn != stream->window.next;
+	struct mrc_packet *copy;
+
+	if (early && percpu_counter_read(&transport->held_bytes) > transport->held_limit)
+		return false;
+	copy = mrc_packet_keep(packet);
+	if (!copy)
+		return false;
+	if (early && stream->sink->place_early && stream->sink->place_early(qp, packet)) {
+		mrc_packet_drop_payload(copy);
+		mrc_count(qp->net, MRC_COUNT_PLACED_EARLY);
+	} else {
+		mrc_count(qp->net, MRC_COUNT_HELD);
+	}
+	copy->psn = psn;
+	copy->memory += sizeof(*copy);
+	percpu_counter_add_batch(&transport->held_bytes, copy->memory, HELD_BATCH);
+	rb_add_cached(&copy->held, &stream->held, held_before);
+	return true;
+}
+
+void mrc_inbound_answer(struct mrc_qp *qp, struct mrc_inbound *stream, u16 path,
+			struct mrc_header *header)
+{
+	u16 planes;
+
+	if (!qp->view)
+		return;
+	planes = mrc_view_planes(qp->view, 0);
+	planes = mrc_planes_ready(qp->net, planes, qp->now_ns) ?: planes;
+	stream->feedback_path = mrc_paths_mirror(&qp->peer->paths, &stream->cursor, path, planes);
+	header->dest_qpn = qp->config.remote_qpn;
+	header->sender_id = qp->config.remote_qpn;
+	header->receiver_id = qp->number;
+	mrc_send_header(qp->view, stream->feedback_path, READ_ONCE(qp->net->settings.dscp_control),
+			header);
+}
+
+static struct mrc_trigger trigger_of(const struct mrc_packet *packet, u32 psn)
+{
+	return (struct mrc_trigger){
+		.psn = psn,
+		.entropy = mrc_envelope_entropy(&packet->envelope),
+		.timestamp = packet->header.has_timestamp ? packet->header.timestamp : 0,
+		.path = packet->path,
+		.resent = packet->header.resent,
+		.congested = mrc_packet_congested(packet),
+		.probe = packet->traits & MRC_HAS_PETH,
+	};
+}
+
+static void send_nack(struct mrc_qp *qp, struct mrc_inbound *stream,
+		      const struct mrc_packet *packet, enum mrc_nack_reason reason)
+{
+	struct mrc_trigger trigger = trigger_of(packet, packet->header.psn);
+	struct mrc_header header = {
+		.opcode = stream->sink->nack_opcode,
+		.psn = trigger.psn,
+		.resent = trigger.resent,
+		.timestamp = trigger.timestamp,
+		.nack = { .entropy = trigger.entropy, .psn = trigger.psn, .reason = reason },
+	};
+
+	mrc_inbound_answer(qp, stream, trigger.path, &header);
+	mrc_count(qp->net, MRC_COUNT_NACKS_SENT);
+}
+
+static void send_sacks(struct mrc_qp *qp, struct mrc_inbound *stream,
+		       const struct mrc_trigger *trigger)
+{
+	struct mrc_header header = {
+		.opcode = stream->sink->sack_opcode,
+		.resent = trigger->resent,
+		.timestamp = trigger->timestamp,
+		.sack.entropy = trigger->entropy,
+		.sack.mark = trigger->congested ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE,
+		.sack.answers_probe = trigger->probe,
+		.sack.trigger_offset = trigger->probe ? trigger->psn :
+				       mrc_rx_window_offset(&stream->window, trigger->psn),
+	};
+	bool more;
+
+	if (stream->sink->acknowledge)
+		stream->sink->acknowledge(qp, stream->repeat_due);
+	stream->repeat_due = false;
+	do {
+		more = mrc_rx_window_report(&stream->window, &header.sack);
+		header.psn = trigger->probe ? 0 : header.sack.cumulative_psn;
+		mrc_inbound_answer(qp, stream, trigger->path, &header);
+		mrc_count(qp->net, MRC_COUNT_SACKS_SENT);
+	} while (more);
+}
+
+static bool execute(struct mrc_qp *qp, struct mrc_inbound *stream, const struct mrc_packet *packet)
+{
+	if (!stream->stalled && qp->state != IB_QPS_ERR)
+		stream->stalled = !stream->sink->execute(qp, packet);
+	else
+		stream->stalled = true;
+	return !stream->stalled;
+}
+
+void mrc_inbound_execute_held(struct mrc_qp *qp, struct mrc_inbound *stream)
+{
+	struct mrc_packet *packet;
+
+	while ((packet = first_held(stream)) && packet->psn == stream->window.next &&
+	       qp->budget > 0 && execute(qp, stream, packet)) {
+		release(qp, stream, packet);
+		mrc_rx_window_advance(&stream->window);
+		qp->budget--;
+	}
+}
+
+void mrc_inbound_report(struct mrc_qp *qp, struct mrc_inbound *stream)
+{
+	if (!stream->sack_due && !mrc_rx_window_report_due(&stream->window))
+		return;
+	stream->sack_due = false;
+	send_sacks(qp, stream, &stream->trigger);
+	/* A later SACK may have to name this packet again, but not its mark. */
+	stream->trigger.congested = false;
+}
+
+/* The sender lacks something that we sent, perhaps because its way back has failed. */
+static void prepare_repeat(struct mrc_qp *qp, struct mrc_inbound *stream)
+{
+	mrc_peer_check_path(qp->peer, stream->feedback_path);
+	mrc_rx_window_repeat(&stream->window);
+	stream->repeat_due = true;
+}
+
+static void note_trigger(struct mrc_inbound *stream, const struct mrc_packet *packet, u32 psn,
+			 bool wants_sack)
+{
+	if (wants_sack || !stream->sack_due)
+		stream->trigger = trigger_of(packet, psn);
+	stream->sack_due |= wants_sack;
+}
+
+static void take_new(struct mrc_qp *qp, struct mrc_inbound *stream, const struct mrc_packet *packet,
+		     u32 psn)
+{
+	const struct mrc_header *header = &packet->header;
+	bool executed = false;
+
+	if (psn == stream->window.next) {
+		/* The sink may answer at once, and needs the way back. */
+		stream->trigger.path = packet->path;
+		executed = execute(qp, stream, packet);
+	}
+	if (!executed && !hold(qp, stream, packet, psn)) {
+		send_nack(qp, stream, packet, MRC_NACK_NO_BUFFER);
+		stream->stalled &= psn != stream->window.next;
+		return;
+	}
+	mrc_rx_window_accept(&stream->window, psn, mrc_nominal_size(packet->size),
+			     header->ack_request);
+	if (executed)
+		mrc_rx_window_advance(&stream->window);
+	note_trigger(stream, packet, psn,
+		     header->ack_request || header->resent || mrc_packet_congested(packet));
+	mrc_count(qp->net, MRC_COUNT_DATA_RECEIVED);
+}
+
+void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
+		      const struct mrc_packet *packet)
+{
+	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
+
+	switch (mrc_rx_window_classify(&stream->window, psn)) {
+	case MRC_ARRIVAL_NEW:
+		take_new(qp, stream, packet, psn);
+		break;
+	case MRC_ARRIVAL_DUPLICATE:
+		mrc_count(qp->net, MRC_COUNT_DUPLICATES);
+		stream->stalled &= psn != stream->window.next;
+		prepare_repeat(qp, stream);
+		note_trigger(stream, packet, psn, true);
+		break;
+	case MRC_ARRIVAL_OUTSIDE:
+		mrc_count(qp->net, MRC_COUNT_RX_OUTSIDE_WINDOW);
+		break;
+	}
+}
+
+void mrc_inbound_probe(struct mrc_qp *qp, struct mrc_inbound *stream,
+		       const struct mrc_packet *packet)
+{
+	struct mrc_trigger trigger = trigger_of(packet, packet->header.probe_id);
+
+	/* Copies of one probe, on several planes, make one retry. */
+	if (stream->probe_id != packet->header.probe_id)
+		stream->stalled = false;
+	stream->probe_id = packet->header.probe_id;
+	stream->trigger.path = packet->path;
+	prepare_repeat(qp, stream);
+	mrc_inbound_execute_held(qp, stream);
+	send_sacks(qp, stream, &trigger);
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "net/plane.h"
+#include "transport/qp.h"
+
+#define FIRST_SLOTS		32
+
+struct mrc_tx_slot *mrc_outbound_alloc_slots(void)
+{
+	return kcalloc(FIRST_SLOTS, sizeof(struct mrc_tx_slot), GFP_KERNEL_ACCOUNT);
+}
+
+void mrc_outbound_init(struct mrc_qp *qp, struct mrc_outbound *stream,
+		       const struct mrc_source *source, u32 first_psn)
+{
+	u32 full_size = mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE, mrc_qp_mtu(qp));
+	struct mrc_timing timing = mrc_net_timing(qp->net);
+
+	stream->source = source;
+	mrc_sender_init(&stream->sender, &timing, first_psn, mrc_nominal_size(full_size),
+			get_random_u32(), stream->sender.window.slots, FIRST_SLOTS);
+}
+
+/* Without memory the window just stays as small as it is. */
+static bool grow_window(struct mrc_tx_window *window)
+{
+	struct mrc_tx_slot *old = window->slots, *slots;
+
+	if (window->capacity == MRC_TX_MAX_SLOTS)
+		return false;
+	slots = kcalloc(2 * window->capacity, sizeof(*slots), GFP_ATOMIC | __GFP_NOWARN);
+	if (!slots)
+		return false;
+	mrc_tx_window_move(window, slots, 2 * window->capacity);
+	kfree(old);
+	return !mrc_tx_window_full(window);
+}
+
+static bool offer_new(struct mrc_qp *qp, struct mrc_outbound *stream, u32 *cookie)
+{
+	struct mrc_tx_window *window = &stream->sender.window;
+
+	return stream->source->offer(qp, window->next, cookie) &&
+	       (!mrc_tx_window_full(window) || grow_window(window));
+}
+
+/* Finds the packet to send next, if there is one and the congestion window has room. */
+static bool pick(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet)
+{
+	struct mrc_sender *sender = &stream->sender;
+	u32 psn, cookie;
+
+	if (qp->budget <= 0 || qp->state == IB_QPS_ERR)
+		return false;
+	if (mrc_sender_next_lost(sender, &psn))
+		cookie = mrc_tx_slot(&sender->window, psn)->cookie;
+	else if (offer_new(qp, stream, &cookie))
+		psn = sender->window.next;
+	else
+		return false;
+	if (!mrc_sender_may_send(sender))
+		return false;
+
+	*packet = (struct mrc_outgoing){
+		.header.dest_qpn = qp->config.remote_qpn,
+		.psn = psn,
+		.cookie = cookie,
+	};
+	stream->source->describe(qp, packet);
+	return true;
+}
+
+static u32 size_of(const struct mrc_outgoing *packet)
+{
+	return mrc_packet_size(mrc_header_size(&packet->header), packet->payload_size);
+}
+
+static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_frame *frame,
+		       struct mrc_outgoing *packet)
+{
+	const struct mrc_tx_window *window = &stream->sender.window;
+	bool resend = packet->psn != window->next;
+	struct mrc_transmission transmission = {
+		.psn = packet->psn,
+		.cookie = packet->cookie,
+		.path = frame->path,
+		.size = mrc_nominal_size(size_of(packet)),
+	};
+	u32 cookie;
+
+	transmission.last = resend || packet->wants_ack ||
+			    window->next + 1 - window->oldest == window->capacity ||
+			    !stream->source->offer(qp, packet->psn + 1, &cookie);
+	mrc_sender_send(&stream->sender, &transmission, &packet->header, qp->now_ns);
+	mrc_frame_begin(frame, &packet->header, packet->payload_size);
+	if (packet->payload_size)
+		stream->source->fill(qp, packet, frame);
+	mrc_frame_end(frame);
+
+	qp->budget--;
+	stream->sent++;
+	stream->resent += resend;
+	mrc_count(qp->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT);
+}
+
+/* Bursts shrink until the window holds two for each plane. */
+static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender *sender, u16 planes)
+{
+	unsigned int burst = READ_ONCE(qp->net->settings.burst);
+
+	if (burst == 1)
+		return 1;
+	return clamp(sender->cwnd.bytes / (2 * hweight16(planes) * mrc_qp_mtu(qp)), 1U, burst);
+}
+
+/* Sends @packet, and the new ones that can share its frame. Returns whether they left. */
+static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet,
+		       u16 planes)
+{
+	const struct mrc_settings *settings = &qp->net->settings;
+	struct mrc_sender *sender = &stream->sender;
+	bool resend = packet->psn != sender->window.next;
+	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
+	u16 path = mrc_sender_choose_path(sender, &qp->peer->paths, packet->psn, planes);
+	u32 psn = packet->psn;
+	struct mrc_frame frame;
+
+	if (path == MRC_NO_PATH)
+		return false;
+	mrc_frame_open(&frame, qp->view, path, dscp << 2 | MRC_ECN_CAPABLE,
+		       resend ? 1 : burst_limit(qp, sender, planes));
+	do {
+		add_packet(qp, stream, &frame, packet);
+	} while (frame.packets < frame.max_packets && pick(qp, stream, packet) &&
+		 mrc_frame_fits(&frame, size_of(packet)));
+
+	if (likely(mrc_frame_send(&frame)))
+		return true;
+	while (frame.packets--)
+		mrc_sender_refused(sender, psn++);
+	return false;
+}
+
+void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
+{
+	struct mrc_outgoing packet;
+
+	while (pick(qp, stream, &packet)) {
+		u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
+
+		/* With no plane up, the probe timer is what tries again. */
+		if (!planes)
+			return;
+		if (!qp->view->local)
+			planes = mrc_planes_ready(qp->net, planes, qp->now_ns);
+		if (!planes || !send_frame(qp, stream, &packet, planes)) {
+			if (!stream->sender.window.bytes_in_flight)
+				mrc_qp_wake_at(qp, qp->now_ns + MRC_PLANE_PAUSE_NS);
+			return;
+		}
+		qp->now_ns = ktime_get_ns();
+	}
+}
+
+static void report(struct mrc_qp *qp, const struct mrc_outbound *stream,
+		   const struct mrc_findings *findings)
+{
+	mrc_peer_report(qp->peer, findings, stream->sender.loss.rtt_ns, qp->now_ns);
+	if (unlikely(findings->needless_resends))
+		mrc_count(qp->net, MRC_COUNT_SPURIOUS_RESENDS);
+}
+
+bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
+			   const struct mrc_packet *packet)
+{
+	const struct mrc_header *header = &packet->header;
+	struct mrc_sender *sender = &stream->sender;
+	struct mrc_findings findings = {};
+
+	if (packet->traits & MRC_HAS_NETH) {
+		u32 psn = mrc_psn_expand(sender->window.oldest, header->nack.psn);
+
+		mrc_sender_refused(sender, psn);
+		return header->nack.reason != MRC_NACK_UNEXPECTED ||
+		       !mrc_tx_window_holds(&sender->window, psn);
+	}
+	if (mrc_sender_sack(sender, header, qp->now_ns, &findings))
+		report(qp, stream, &findings);
+	else
+		mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
+	return true;
+}
+
+bool mrc_outbound_ack(struct mrc_qp *qp, struct mrc_outbound *stream, u32 end)
+{
+	struct mrc_findings findings = {};
+
+	if (!mrc_sender_ack(&stream->sender, end, qp->now_ns, &findings)) {
+		mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
+		return false;
+	}
+	report(qp, stream, &findings);
+	return true;
+}
+
+static void send_probe(struct mrc_qp *qp, struct mrc_outbound *stream, u16 id, u16 planes)
+{
+	struct mrc_header header = {
+		.opcode = stream->source->probe_opcode,
+		.dest_qpn = qp->config.remote_qpn,
+		.sender_id = qp->number,
+		.receiver_id = qp->config.remote_qpn,
+		.probe_id = id,
+	};
+
+	mrc_send_header(qp->view, mrc_paths_spray(&qp->peer->paths, &stream->sender.cursor, planes),
+			READ_ONCE(qp->net->settings.dscp_data), &header);
+}
+
+/* If one probe brought no progress, the next goes on every plane. */
+void mrc_outbound_probe(struct mrc_qp *qp, struct mrc_outbound *stream)
+{
+	unsigned long planes = qp->view ? mrc_view_planes(qp->view, 0) : 0;
+	u16 id = mrc_sender_probe(&stream->sender, qp->now_ns);
+	unsigned int plane;
+
+	if (planes && stream->sender.timeouts == 1) {
+		send_probe(qp, stream, id, planes);
+		return;
+	}
+	for_each_set_bit(plane, &planes, MRC_MAX_PLANES)
+		send_probe(qp, stream, id, BIT(plane));
+}
+
+void mrc_outbound_watch(struct mrc_qp *qp, struct mrc_outbound *stream, u64 max_interval_ns)
+{
+	u64 deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
+
+	if (qp->now_ns >= deadline_ns) {
+		stream->timeouts++;
+		mrc_count(qp->net, MRC_COUNT_TIMEOUTS);
+		mrc_outbound_probe(qp, stream);
+		deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
+	}
+	mrc_qp_wake_at(qp, deadline_ns);
+}

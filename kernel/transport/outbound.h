@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sending half of a reliable stream, on real frames: it chooses paths, resends
+ * and probes. A source above it says what each PSN means. All for the QP's owner.
+ */
+#ifndef MRC_TRANSPORT_OUTBOUND_H
+#define MRC_TRANSPORT_OUTBOUND_H
+
+#include "net/frame.h"
+#include "net/packet.h"
+#include "proto/sender.h"
+
+struct mrc_qp;
+
+struct mrc_outgoing {
+	struct mrc_header header;
+	u32 psn;
+	u32 cookie;		/* the source's name for the message */
+	u32 offset;		/* of the payload in the message */
+	u32 payload_size;
+	bool wants_ack;		/* somebody is waiting for this one */
+};
+
+struct mrc_source {
+	/* Whether @psn, the next new one, can be sent. If so, sets @cookie. */
+	bool (*offer)(struct mrc_qp *qp, u32 psn, u32 *cookie);
+	/* Fills in the rest from the PSN and cookie, the same way every time. */
+	void (*describe)(struct mrc_qp *qp, struct mrc_outgoing *packet);
+	/* Adds the payload. If it cannot, it fails the QP. */
+	void (*fill)(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame);
+	u8 probe_opcode;
+};
+
+struct mrc_outbound {
+	struct mrc_sender sender;
+	const struct mrc_source *source;
+	u64 sent;		/* these three count packets, for display */
+	u64 resent;
+	u64 timeouts;
+};
+
+/* The first slots for the sender's window, which the QP installs before the next call. */
+struct mrc_tx_slot *mrc_outbound_alloc_slots(void);
+void mrc_outbound_init(struct mrc_qp *qp, struct mrc_outbound *stream,
+		       const struct mrc_source *source, u32 first_psn);
+
+/* Sends what the window and the turn's budget allow. */
+void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream);
+
+/* Takes a SACK or NACK. Returns false if the peer reports that it cannot go on. */
+bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
+			   const struct mrc_packet *packet);
+
+/* Every PSN before @end has arrived. Returns false if not all of them were sent. */
+bool mrc_outbound_ack(struct mrc_qp *qp, struct mrc_outbound *stream, u32 end);
+
+void mrc_outbound_probe(struct mrc_qp *qp, struct mrc_outbound *stream);
+
+/* While the source waits for the peer: probes when that is due, and keeps the timer set. */
+void mrc_outbound_watch(struct mrc_qp *qp, struct mrc_outbound *stream, u64 max_interval_ns);
+
+#endif
