@@ -40,9 +40,11 @@ guest: module mrcctl
 	@$(INSTALL) guest
 
 demo: guest
+	@$(COMPILE) --target mrc-allreduce
 	@$(LAB)/run selftests/demo
 
 lab: guest
+	@$(COMPILE) --target mrc-stream
 	@$(LAB)/run --interactive $(LAB)/shell
 
 test: guest programs

@@ -35,6 +35,7 @@ source "$LAB/library/fabric.sh"
 source "$LAB/library/faults.sh"
 source "$LAB/library/readings.sh"
 source "$LAB/library/traffic.sh"
+source "$LAB/library/rxe.sh"
 
 if [[ $- != *i* ]]; then
 	set -Eeuo pipefail

@@ -46,3 +46,37 @@ plane_evenness() {
 	mapfile -t bytes < <(port_counters "$1" tx_bytes)
 	evenness "${bytes[@]}"
 }
+
+# mark_ports HOST: remembers what its ports have sent, for sent_since_mark.
+mark_ports() {
+	port_counters "$1" tx_bytes >"/run/mark-$1"
+}
+
+# sent_since_mark HOST: sets `sent` to the bytes of each plane's port.
+sent_since_mark() {
+	local at_mark plane
+	mapfile -t at_mark <"/run/mark-$1"
+	mapfile -t sent < <(port_counters "$1" tx_bytes)
+	for plane in "${!sent[@]}"; do
+		sent[plane]=$((sent[plane] - at_mark[plane]))
+	done
+}
+
+# sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it evenly.
+sprays() {
+	local sent
+	mark_ports h1
+	transfers "$@"
+	sent_since_mark h1
+	expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge 80
+}
+
+# logged REGEX: the kernel has logged such a line since this script began.
+logged() {
+	dmesg | awk -v wanted="$1" '/ lab: begin / { found = 0 } $0 ~ wanted { found = 1 }
+		END { exit !found }'
+}
+
+has_rdma_device() {
+	[[ -e /sys/class/infiniband/$1 ]]
+}

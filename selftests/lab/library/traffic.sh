@@ -53,13 +53,14 @@ stream() {
 	done
 	from=mrc${writer#h}:$(gid_index "$writer" "$family")
 	to=mrc${target#h}:$(gid_index "$target" "$family")
-	chrt -i 0 mrc-stream "$from" "$to" "$@"
+	mrc-stream "$from" "$to" "$@"
 }
 
 # start_stream OPTION...: in the background; returns once it writes.
 start_stream() {
 	rm -f /run/stream-started
-	stream "$@" --started /run/stream-started >"$RESULTS/stream.json" &
+	# Its status is for whoever waits for it to judge.
+	{ stream "$@" --started /run/stream-started >"$RESULTS/stream.json" || exit; } &
 	STREAM_PID=$!
 	poll test -e /run/stream-started || fail "mrc-stream did not start"
 }
@@ -67,4 +68,36 @@ start_stream() {
 # finish_stream: waits for its end. The report is then in $RESULTS/stream.json.
 finish_stream() {
 	wait "$STREAM_PID" || fail "mrc-stream failed"
+}
+
+streaming() {
+	kill -0 "$STREAM_PID" 2>/dev/null
+}
+
+# stream_report JQ_FILTER: reads the report of the latest start_stream or transfers.
+stream_report() {
+	jq -r "$1" "$RESULTS/stream.json"
+}
+
+# transfers [OPTION...]: a short stream arrives whole. The options are those of `stream`.
+transfers() {
+	stream "$@" --seconds "${STREAM_SECONDS:-0.5}" >"$RESULTS/stream.json"
+	echo "ok: $(awk -F '[ :,]+' '/"writes"/ { print $3 }' "$RESULTS/stream.json")" \
+		"writes arrived whole${*:+ ($*)}"
+}
+
+# start_capture NODE NAME TCPDUMP_ARGUMENT...: the headers, into $RESULTS/NAME.pcap.
+start_capture() {
+	rm -f /run/capture.log
+	ip netns exec "$1" tcpdump -Z root -n -s 256 -B 16384 --immediate-mode \
+		-w "$RESULTS/$2.pcap" "${@:3}" 2>/run/capture.log &
+	CAPTURE_PID=$!
+	poll grep -qs "listening on" /run/capture.log || fail "tcpdump: $(</run/capture.log)"
+}
+
+# Once tcpdump sleeps in poll(), it has read everything.
+stop_capture() {
+	poll grep -q poll "/proc/$CAPTURE_PID/wchan" || fail "tcpdump does not catch up"
+	kill "$CAPTURE_PID"
+	wait "$CAPTURE_PID"
 }

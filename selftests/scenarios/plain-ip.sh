@@ -1,0 +1,60 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The netdev carries ordinary IPv4 and IPv6, and moves a flow off a dead plane.
+source "$LAB/scenario.sh"
+
+# start_copy FAMILY: sends /tmp/sent from h1 to h2 by TCP.
+start_copy() {
+	rm -f /tmp/received
+	on h2 busybox nc -l -p 5000 -e sh -c 'cat >/tmp/received' &
+	server=$!
+	poll listening h2 5000
+	on h1 bash -c "cat /tmp/sent >/dev/tcp/$(address h2 "$1")/5000" &
+	client=$!
+}
+
+finish_copy() {
+	wait "$client"
+	wait "$server"
+	cmp /tmp/sent /tmp/received
+	echo "ok: the file arrived whole"
+}
+
+received_bytes() {
+	stat -c %s /tmp/received 2>/dev/null || echo 0
+}
+
+busiest_plane() {
+	local sent plane busiest=0
+	sent_since_mark h1
+	for plane in "${!sent[@]}"; do
+		((sent[plane] <= sent[busiest])) || busiest=$plane
+	done
+	echo "$busiest"
+}
+
+fabric srv6 planes=4
+mtu=$(on h1 cat /sys/class/net/mrc1/mtu)
+head -c 2M /dev/urandom >/tmp/sent
+
+step "Pings, small and as large as the MTU"
+pings h1 h2 6
+pings h1 h2 4
+pings h2 h1 6 -M 'do' -s $((mtu - 48))
+pings h2 h1 4 -M 'do' -s $((mtu - 28))
+pings h1 h2 6 -s 30000
+
+shape rate=5mbit
+for family in 6 4; do
+	step "IPv$family: a TCP connection outlives its plane"
+	mark_ports h1
+	start_copy $family
+	wait_for "it is under way" reads -ge 100000 received_bytes
+	plane=$(busiest_plane)
+	silence_plane "$plane"
+	expect "bytes that came before plane $plane went silent" "$(received_bytes)" -lt 2000000
+	finish_copy
+	expect "packets that it swallowed" "$(dropped h2)" -ge 1
+	pings h1 h2 $family
+	mend_plane "$plane"
+done

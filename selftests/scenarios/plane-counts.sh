@@ -1,0 +1,15 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A device works with the fewest planes and with the most.
+source "$LAB/scenario.sh"
+
+for planes in 1 16; do
+	step "Planes: $planes"
+	fabric srv6 planes=$planes spines=1
+	sprays
+	expect "planes with good paths" \
+		"$(query h1 path 'map(select(.state == "good").plane) | unique | length')" = $planes
+	expect "what they delivered, the idlest in % of the busiest" \
+		"$(query h2 plane 'map(.counters.rx_bytes) | min * 100 / max | floor')" -ge 80
+	remove_fabric
+done

@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# lab: cpus=2 timeout=180
+# rdma-core's and perftest's own programs run across the SRv6 fabric.
+source "$LAB/scenario.sh"
+
+fabric srv6
+
+step "ibv_rc_pingpong, checking what it receives"
+output=$(pair ibv_rc_pingpong -c -n 50 -s 16384)
+expect_text "it finished" "$output" '50 iters in'
+expect_failure "no page was wrong" grep "invalid data" "$RESULTS/server.log"
+
+step "ibv_rc_pingpong, sleeping on events"
+expect_text "it finished" "$(pair ibv_rc_pingpong -e -n 50)" '50 iters in'
+
+step "perftest"
+expect_text ib_write_bw "$(pair ib_write_bw -n 100)" ' 65536 +100 +[0-9.]+ +[0-9.]+'
+expect_text ib_write_lat "$(pair ib_write_lat -n 50)" ' 2 +50 +[0-9.]+'
+expect_text ib_send_bw "$(pair ib_send_bw -n 100)" ' 65536 +100 +[0-9.]+ +[0-9.]+'
+
+expect "the idlest plane's load, in % of the busiest's" "$(plane_evenness h1)" -ge 80
+expect "queue pairs that failed" "$(counter h1 qp_errors)" = 0
