@@ -32,4 +32,26 @@ static inline void mrc_netdev_set_local_lockless(struct net_device *netdev)
 #define mrc_create_cq_udata(context)	(context)
 #endif
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+#define mrc_dump_attributes(callback)	(genl_info_dump(callback)->attrs)
+#else
+#define mrc_dump_attributes(callback)	(genl_dumpit_info(callback)->attrs)
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
+#define mrc_genl_op			genl_split_ops
+#else
+#define mrc_genl_op			genl_ops
+/* The provider posts it whatever the kernel. */
+#define IB_WR_ATOMIC_WRITE		15
+#define IB_WC_ATOMIC_WRITE		9
+#endif
+
+/* Stable updates moved the block iterator to a header of its own. */
+#if __has_include(<rdma/iter.h>)
+#define MRC_BLOCK_ITERATOR_HEADER	<rdma/iter.h>
+#else
+#define MRC_BLOCK_ITERATOR_HEADER	<rdma/ib_umem.h>
+#endif
+
 #endif

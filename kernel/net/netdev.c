@@ -34,7 +34,7 @@ static void mrc_netdev_uninit(struct net_device *netdev)
 {
 	struct mrc_net *net = netdev_priv(netdev);
 
-	if (netdev->reg_state != NETREG_UNREGISTERING)
+	if (!net->registered)
 		return;
 	mrc_planes_remove_all(net);
 	netdev_rx_handler_unregister(netdev);
@@ -118,7 +118,10 @@ int mrc_net_register(struct mrc_net *net)
 
 	mrc_planes_update(net);
 	err = netdev_rx_handler_register(net->netdev, mrc_receive_loopback, net);
-	return err ?: register_netdevice(net->netdev);
+	if (!err)
+		err = register_netdevice(net->netdev);
+	net->registered = !err;
+	return err;
 }
 
 void mrc_net_release(struct mrc_net *net)

@@ -65,6 +65,7 @@ struct mrc_net {
 	const struct mrc_net_ops *ops;
 	u64 __percpu *counters;
 	struct mrc_settings settings;
+	bool registered;		/* a registration that fails is undone by its caller */
 	union mrc_address link_local;	/* GID 0, which is ours even if the netdev lacks it */
 
 	/* Steps whenever planes, routes or settings change, outdating peers' views. */

@@ -54,6 +54,13 @@ static void read_binding(struct mrc_binding *binding, const struct rxe_send_wr *
 static void read_operation(struct mrc_send_wqe *wqe, const struct rxe_send_wr *request)
 {
 	switch (wqe->opcode) {
+	case IB_WR_ATOMIC_WRITE:
+		/* On the wire it is a write, whose aligned words are always stored whole. */
+		wqe->remote.address = READ_ONCE(request->wr.rdma.remote_addr);
+		wqe->remote.key = READ_ONCE(request->wr.rdma.rkey);
+		if (wqe->length != sizeof(u64) || !IS_ALIGNED(wqe->remote.address, sizeof(u64)))
+			wqe->status = IB_WC_LOC_QP_OP_ERR;
+		break;
 	case IB_WR_RDMA_WRITE:
 	case IB_WR_RDMA_WRITE_WITH_IMM:
 	case IB_WR_RDMA_READ:
@@ -172,9 +179,9 @@ int mrc_abi_respond_qp(struct ib_udata *udata, const struct mrc_ring *sends,
 	return respond(udata, &response, sizeof(response));
 }
 
-int mrc_abi_respond_srq(struct ib_udata *udata, const struct mrc_ring *ring, u32 number)
+int mrc_abi_respond_srq(struct ib_udata *udata, const struct mrc_ring *ring)
 {
-	struct rxe_create_srq_resp response = { .mi = describe(ring), .srq_num = number };
+	struct rxe_create_srq_resp response = { .mi = describe(ring) };
 
 	return respond(udata, &response, sizeof(response));
 }

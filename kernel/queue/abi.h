@@ -28,7 +28,7 @@ int mrc_abi_respond_handle(struct ib_udata *udata, u32 number);
 int mrc_abi_respond_cq(struct ib_udata *udata, const struct mrc_ring *ring);
 int mrc_abi_respond_qp(struct ib_udata *udata, const struct mrc_ring *sends,
 		       const struct mrc_ring *receives);
-int mrc_abi_respond_srq(struct ib_udata *udata, const struct mrc_ring *ring, u32 number);
+int mrc_abi_respond_srq(struct ib_udata *udata, const struct mrc_ring *ring);
 int mrc_abi_respond_srq_resize(struct ib_udata *udata, const struct mrc_ring *ring);
 
 #endif

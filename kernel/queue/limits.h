@@ -19,8 +19,9 @@
 #define MRC_MAX_READS		128
 #define MRC_MAX_MESSAGE		SZ_2G
 #define MRC_MAX_FAST_PAGES	4096
+#define MRC_MAX_REGION		(4ULL << 40)
 
-/* A region's table of pages must fit in one allocation. */
-#define MRC_MAX_REGION		(512ULL << 30)
+/* A region is a list of equal blocks, of any of these sizes. */
+#define MRC_BLOCK_SIZES		(SZ_2G - SZ_4K)
 
 #endif

@@ -76,13 +76,13 @@ struct mrc_ring_place mrc_ring_place(const struct mrc_ring *ring)
 	return place;
 }
 
-bool mrc_ring_replace(struct mrc_ring *ring, struct mrc_ring *spare)
+bool mrc_ring_replace(struct mrc_ring *ring, struct mrc_ring *spare, u32 depth)
 {
 	u32 first = READ_ONCE(*ring->shared_consumed);
 	u32 count = mrc_ring_count_from(ring, first);
 	u32 i;
 
-	if (count > spare->mask)
+	if (count > depth)
 		return false;
 	for (i = 0; i < count; i++) {
 		memcpy(mrc_ring_entry(spare, i), mrc_ring_entry(ring, first + i),

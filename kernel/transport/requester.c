@@ -4,7 +4,8 @@
 
 static bool is_write(const struct mrc_send_wqe *wqe)
 {
-	return wqe->opcode == IB_WR_RDMA_WRITE || wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM;
+	return wqe->opcode == IB_WR_RDMA_WRITE || wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM ||
+	       wqe->opcode == IB_WR_ATOMIC_WRITE;
 }
 
 static bool is_local(const struct mrc_send_wqe *wqe)
@@ -20,7 +21,7 @@ static bool has_immediate(const struct mrc_send_wqe *wqe)
 
 static bool takes_receive(const struct mrc_send_wqe *wqe)
 {
-	return wqe->opcode != IB_WR_RDMA_WRITE && !mrc_request_has_reply(wqe);
+	return is_write(wqe) ? has_immediate(wqe) : !mrc_request_has_reply(wqe);
 }
 
 struct mrc_buffer mrc_request_buffer(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
@@ -50,12 +51,16 @@ static bool must_wait(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 
 	if ((wqe->flags & IB_SEND_FENCE) && requester->awaited_replies)
 		return true;
+	/*
+	 * An earlier request may yet need the key, for a resend or a reply. An atomic write
+	 * must follow the others even in a region that takes writes on arrival.
+	 */
+	if (wqe->opcode == IB_WR_LOCAL_INV || wqe->opcode == IB_WR_ATOMIC_WRITE)
+		return requester->started != qp->sends.completed;
 	if (is_write(wqe))
 		return requester->barriers;
-	if (mrc_request_has_reply(wqe))
-		return requester->awaited_replies >= max_t(u8, qp->config.max_reads, 1);
-	/* An earlier request may yet need the key, for a resend or a reply. */
-	return wqe->opcode == IB_WR_LOCAL_INV && requester->started != qp->sends.completed;
+	return mrc_request_has_reply(wqe) &&
+	       requester->awaited_replies >= max_t(u8, qp->config.max_reads, 1);
 }
 
 static enum ib_wc_status run_local(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "control/changes.h"
+#include "control/device.h"
+#include "control/netlink.h"
+#include "control/settings.h"
+#include "net/plane.h"
+#include "net/route.h"
+
+static struct mrc_net *net_of(const struct genl_info *info)
+{
+	struct mrc_device *device = info->user_ptr[0];
+
+	return &device->net;
+}
+
+int mrc_cmd_dev_new(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_settings settings = mrc_default_settings;
+
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_DEV_NAME))
+		return -EINVAL;
+	mrc_settings_read(&settings, info->attrs);
+	return mrc_device_create(genl_info_net(info), nla_data(info->attrs[MRC_A_DEV_NAME]),
+				 &settings, info->extack);
+}
+
+int mrc_cmd_dev_del(struct sk_buff *request, struct genl_info *info)
+{
+	unregister_netdevice(net_of(info)->netdev);
+	return 0;
+}
+
+int mrc_cmd_dev_set(struct sk_buff *request, struct genl_info *info)
+{
+	mrc_settings_read(&net_of(info)->settings, info->attrs);
+	mrc_net_changed(net_of(info));
+	return 0;
+}
+
+static struct net_device *find_port(struct genl_info *info)
+{
+	struct net_device *port;
+
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_PORT_NAME))
+		return ERR_PTR(-EINVAL);
+	port = __dev_get_by_name(genl_info_net(info), nla_data(info->attrs[MRC_A_PORT_NAME]));
+	if (port)
+		return port;
+	GENL_SET_ERR_MSG(info, "no such port in this network namespace");
+	return ERR_PTR(-ENODEV);
+}
+
+static struct mrc_plane *find_plane(struct genl_info *info)
+{
+	struct net_device *port = find_port(info);
+	struct mrc_plane *plane;
+
+	if (IS_ERR(port))
+		return ERR_CAST(port);
+	plane = mrc_plane_of(port);
+	if (plane && plane->net == net_of(info))
+		return plane;
+	GENL_SET_ERR_MSG(info, "the port is not a plane of this device");
+	return ERR_PTR(-ENOENT);
+}
+
+static bool can_be_next_hop(const union mrc_address *address)
+{
+	__be32 ipv4 = mrc_address_ipv4(address);
+	int type = ipv6_addr_type(mrc_address_in6(address));
+
+	if (mrc_address_is_ipv4(address))
+		return !ipv4_is_zeronet(ipv4) && !ipv4_is_loopback(ipv4) &&
+		       !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
+	return (type & IPV6_ADDR_UNICAST) && !(type & IPV6_ADDR_LOOPBACK);
+}
+
+int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *index = info->attrs[MRC_A_PLANE_INDEX];
+	const struct nlattr *hop = info->attrs[MRC_A_PLANE_VIA];
+	struct net_device *port = find_port(info);
+	union mrc_address via;
+
+	if (IS_ERR(port))
+		return PTR_ERR(port);
+	if (hop) {
+		via = mrc_nla_get_address(hop);
+		if (!can_be_next_hop(&via)) {
+			GENL_SET_ERR_MSG(info, "the next hop must be a unicast address");
+			return -EINVAL;
+		}
+	}
+	return mrc_plane_add(net_of(info), port, index ? (int)nla_get_u32(index) : -1,
+			     hop ? &via : NULL, info->extack);
+}
+
+int mrc_cmd_plane_del(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_plane *plane = find_plane(info);
+
+	if (IS_ERR(plane))
+		return PTR_ERR(plane);
+	mrc_plane_remove(plane);
+	return 0;
+}
+
+int mrc_cmd_plane_set(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_plane *plane = find_plane(info);
+
+	if (IS_ERR(plane))
+		return PTR_ERR(plane);
+	if (info->attrs[MRC_A_PLANE_DRAINED])
+		mrc_plane_set_drained(plane, nla_get_u8(info->attrs[MRC_A_PLANE_DRAINED]));
+	return 0;
+}
+
+static int read_prefix(struct mrc_prefix *prefix, struct genl_info *info)
+{
+	bool ipv4;
+
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX) ||
+	    GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX_LEN))
+		return -EINVAL;
+	ipv4 = nla_len(info->attrs[MRC_A_ROUTE_PREFIX]) == sizeof(__be32);
+	prefix->address = mrc_nla_get_address(info->attrs[MRC_A_ROUTE_PREFIX]);
+	prefix->length = nla_get_u8(info->attrs[MRC_A_ROUTE_PREFIX_LEN]) +
+			 (ipv4 ? MRC_IPV4_PREFIX_OFFSET : 0);
+	if (prefix->length > 128) {
+		GENL_SET_ERR_MSG(info, "the prefix is longer than its address");
+		return -EINVAL;
+	}
+	if (ipv4 != mrc_address_is_ipv4(&prefix->address)) {
+		GENL_SET_ERR_MSG(info, "give an IPv4 prefix as such, not mapped into IPv6");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static union mrc_address bits_or_none(const struct nlattr *attribute)
+{
+	return attribute ? mrc_nla_get_address(attribute) : (union mrc_address){};
+}
+
+int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *uplinks = info->attrs[MRC_A_ROUTE_UPLINKS];
+	struct mrc_usid_template usid = {
+		.base = bits_or_none(info->attrs[MRC_A_ROUTE_BASE]),
+		.plane_mask = bits_or_none(info->attrs[MRC_A_ROUTE_PLANE_MASK]),
+		.uplink_mask = bits_or_none(info->attrs[MRC_A_ROUTE_UPLINK_MASK]),
+		.host_mask = bits_or_none(info->attrs[MRC_A_ROUTE_HOST_MASK]),
+		.uplinks = uplinks ? nla_get_u32(uplinks) : 1,
+	};
+	struct mrc_prefix prefix;
+
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_BASE))
+		return -EINVAL;
+	return read_prefix(&prefix, info) ?: mrc_route_add(net_of(info), &prefix, &usid, info->extack);
+}
+
+int mrc_cmd_route_del(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_prefix prefix;
+
+	return read_prefix(&prefix, info) ?: mrc_route_remove(net_of(info), &prefix, info->extack);
+}

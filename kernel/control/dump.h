@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Walking the devices for a netlink dump, which may stop after any message and resume. */
+#ifndef MRC_CONTROL_DUMP_H
+#define MRC_CONTROL_DUMP_H
+
+#include <net/genetlink.h>
+
+#include "control/device.h"
+
+/* Where to go on. The indices are the lister's, and start at 0 for each device. */
+struct mrc_dump_cursor {
+	unsigned long index;
+	unsigned long subindex;
+	int ifindex;
+};
+
+struct mrc_dump {
+	struct sk_buff *message;
+	struct netlink_callback *callback;
+	struct mrc_dump_cursor *cursor;
+	struct mrc_device *device;
+	void *header;		/* of the message under way */
+};
+
+/* Lists one device's objects, under RTNL. Returns false if the buffer is full. */
+typedef bool mrc_lister(struct mrc_dump *dump);
+
+int mrc_dump_devices(struct sk_buff *message, struct netlink_callback *callback, mrc_lister *list);
+
+/* Every begin needs its end, which returns false, and takes the message back, if it overflowed. */
+int mrc_dump_begin(struct mrc_dump *dump);
+bool mrc_dump_end(struct mrc_dump *dump, bool overflowed);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lists what the operator has set up: devices, planes and routes. */
+#include "control/dump.h"
+#include "control/listings.h"
+#include "control/netlink.h"
+#include "control/settings.h"
+#include "net/plane.h"
+#include "net/route.h"
+
+static bool put_counters(struct sk_buff *message, const u64 __percpu *counters,
+			 const char *const *names, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		if (mrc_nla_put_counter(message, names[i], mrc_counter_sum(counters, i)))
+			return true;
+	return false;
+}
+
+static bool list_device(struct mrc_dump *dump)
+{
+	const struct mrc_rdma *rdma = dump->device->rdma;
+	const struct mrc_net *net = &dump->device->net;
+	struct sk_buff *message = dump->message;
+	bool overflowed;
+
+	overflowed = mrc_dump_begin(dump) ||
+		     (rdma && nla_put_string(message, MRC_A_DEV_RDMA_NAME, rdma->ib.name)) ||
+		     nla_put_u8(message, MRC_A_DEV_UP, netif_running(net->netdev)) ||
+		     nla_put_u32(message, MRC_A_DEV_PLANES, hweight16(net->attached_planes)) ||
+		     nla_put_u32(message, MRC_A_DEV_PLANES_UP, hweight16(net->up_planes[0])) ||
+		     nla_put_u32(message, MRC_A_MTU, net->netdev->mtu) ||
+		     nla_put_u32(message, MRC_A_DEV_RDMA_MTU, net->rdma_mtu) ||
+		     nla_put_u32(message, MRC_A_SPEED_MBPS, net->speed_mbps) ||
+		     mrc_settings_put(message, &net->settings) ||
+		     put_counters(message, net->counters, mrc_counter_names, MRC_COUNTERS);
+	return mrc_dump_end(dump, overflowed);
+}
+
+int mrc_cmd_dev_get(struct sk_buff *message, struct netlink_callback *callback)
+{
+	return mrc_dump_devices(message, callback, list_device);
+}
+
+static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
+{
+	struct sk_buff *message = dump->message;
+	bool overflowed;
+
+	overflowed = mrc_dump_begin(dump) ||
+		     nla_put_u32(message, MRC_A_PLANE_INDEX, plane->index) ||
+		     nla_put_string(message, MRC_A_PORT_NAME, plane->port->name) ||
+		     (plane->has_via && mrc_nla_put_address(message, MRC_A_PLANE_VIA, &plane->via)) ||
+		     nla_put_u8(message, MRC_A_PLANE_STATE, mrc_plane_state(plane)) ||
+		     nla_put_u8(message, MRC_A_PLANE_DRAINED, plane->drained) ||
+		     nla_put_u32(message, MRC_A_MTU, plane->port->mtu) ||
+		     nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
+		     put_counters(message, plane->counters, mrc_plane_counter_names, MRC_PLANE_COUNTERS);
+	return mrc_dump_end(dump, overflowed);
+}
+
+static bool list_planes(struct mrc_dump *dump)
+{
+	unsigned long *index = &dump->cursor->index;
+
+	for (; *index < MRC_MAX_PLANES; (*index)++) {
+		const struct mrc_plane *plane = rtnl_dereference(dump->device->net.planes[*index]);
+
+		if (plane && !list_plane(dump, plane))
+			return false;
+	}
+	return true;
+}
+
+int mrc_cmd_plane_get(struct sk_buff *message, struct netlink_callback *callback)
+{
+	return mrc_dump_devices(message, callback, list_planes);
+}
+
+static bool list_route(struct mrc_dump *dump, const struct mrc_route *route)
+{
+	const struct mrc_prefix *prefix = &route->prefix;
+	const struct mrc_usid_template *usid = &route->usid;
+	unsigned int offset = mrc_address_is_ipv4(&prefix->address) ? MRC_IPV4_PREFIX_OFFSET : 0;
+	struct sk_buff *message = dump->message;
+	bool overflowed;
+
+	overflowed = mrc_dump_begin(dump) ||
+		     mrc_nla_put_address(message, MRC_A_ROUTE_PREFIX, &prefix->address) ||
+		     nla_put_u8(message, MRC_A_ROUTE_PREFIX_LEN, prefix->length - offset) ||
+		     mrc_nla_put_bits(message, MRC_A_ROUTE_BASE, &usid->base) ||
+		     mrc_nla_put_bits(message, MRC_A_ROUTE_PLANE_MASK, &usid->plane_mask) ||
+		     mrc_nla_put_bits(message, MRC_A_ROUTE_UPLINK_MASK, &usid->uplink_mask) ||
+		     mrc_nla_put_bits(message, MRC_A_ROUTE_HOST_MASK, &usid->host_mask) ||
+		     nla_put_u32(message, MRC_A_ROUTE_UPLINKS, usid->uplinks);
+	return mrc_dump_end(dump, overflowed);
+}
+
+static bool list_routes(struct mrc_dump *dump)
+{
+	unsigned long *id = &dump->cursor->index;
+	const struct mrc_route *route;
+
+	xa_for_each_start(&dump->device->net.routes.by_id, *id, route, *id)
+		if (!list_route(dump, route))
+			return false;
+	return true;
+}
+
+int mrc_cmd_route_get(struct sk_buff *message, struct netlink_callback *callback)
+{
+	return mrc_dump_devices(message, callback, list_routes);
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "control/dump.h"
+#include "control/listings.h"
+#include "control/netlink.h"
+#include "net/peer.h"
+
+struct path_snapshot {
+	struct mrc_path path;
+	u8 health;
+};
+
+static bool take_snapshot(struct mrc_peer *peer, unsigned int index, struct path_snapshot *snapshot)
+{
+	bool exists;
+
+	spin_lock(&peer->lock);
+	exists = index < mrc_paths_count(&peer->paths);
+	if (exists)
+		*snapshot = (struct path_snapshot){ peer->paths.path[index], peer->paths.health[index] };
+	spin_unlock(&peer->lock);
+	return exists;
+}
+
+static enum mrc_path_state state_of(const struct mrc_view *view, const struct path_snapshot *snapshot)
+{
+	if (!(mrc_view_planes(view, 0) & BIT(mrc_path_plane(snapshot->path.id))))
+		return MRC_PATH_STATE_DOWN;
+	switch (snapshot->health) {
+	case MRC_PATH_GOOD:
+		return MRC_PATH_STATE_GOOD;
+	case MRC_PATH_SUSPECT:
+		return MRC_PATH_STATE_SUSPECT;
+	default:
+		return MRC_PATH_STATE_BAD;
+	}
+}
+
+static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
+		      const struct path_snapshot *snapshot)
+{
+	const struct mrc_path *path = &snapshot->path;
+	struct sk_buff *message = dump->message;
+	struct mrc_envelope envelope;
+	bool overflowed;
+
+	mrc_view_envelope(view, path->id, &envelope);
+	overflowed = mrc_dump_begin(dump) ||
+		     mrc_nla_put_address(message, MRC_A_LOCAL_ADDRESS, &envelope.source) ||
+		     mrc_nla_put_address(message, MRC_A_PEER_ADDRESS, &envelope.dest) ||
+		     nla_put_u32(message, MRC_A_PLANE_INDEX, mrc_path_plane(path->id)) ||
+		     nla_put_u32(message, MRC_A_PATH_SLOT, mrc_path_slot(path->id)) ||
+		     nla_put_u32(message, MRC_A_PATH_ENTROPY, mrc_envelope_entropy(&envelope)) ||
+		     (envelope.encapsulated &&
+		      mrc_nla_put_bits(message, MRC_A_PATH_SRV6, &envelope.outer_dest)) ||
+		     nla_put_u8(message, MRC_A_PATH_STATE, state_of(view, snapshot)) ||
+		     nla_put_u64_64bit(message, MRC_A_PATH_LOSSES, path->losses, MRC_A_PAD) ||
+		     (path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
+	return mrc_dump_end(dump, overflowed);
+}
+
+/* Loopback takes no path. */
+static bool list_peer(struct mrc_dump *dump, struct mrc_peer *peer)
+{
+	const struct mrc_view *view = mrc_peer_view(peer);
+	unsigned long *index = &dump->cursor->subindex;
+	struct path_snapshot snapshot;
+
+	for (; view && !view->local && take_snapshot(peer, *index, &snapshot); (*index)++)
+		if (!list_path(dump, view, &snapshot))
+			return false;
+	*index = 0;
+	return true;
+}
+
+static bool list_peers(struct mrc_dump *dump)
+{
+	unsigned long *id = &dump->cursor->index;
+
+	for (;; (*id)++) {
+		struct mrc_peer *peer;
+		bool fits;
+
+		local_bh_disable();
+		rcu_read_lock();
+		peer = xa_find(&dump->device->net.peers.by_id, id, ULONG_MAX, XA_PRESENT);
+		fits = !peer || list_peer(dump, peer);
+		rcu_read_unlock();
+		local_bh_enable();
+		if (!peer || !fits)
+			return fits;
+	}
+}
+
+int mrc_cmd_path_get(struct sk_buff *message, struct netlink_callback *callback)
+{
+	return mrc_dump_devices(message, callback, list_peers);
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* QPs are read without their locks, so one message may mix two moments. */
+#include "control/dump.h"
+#include "control/listings.h"
+#include "control/netlink.h"
+#include "transport/qp.h"
+
+static bool put_connection(struct sk_buff *message, const struct mrc_qp *qp)
+{
+	const struct mrc_outbound *requests = &qp->requester.requests, *replies = &qp->replier.stream;
+	const struct mrc_sender *sender = &requests->sender;
+	struct mrc_peer_key ends = data_race(qp->config.ends);
+	u32 rtt_ns = READ_ONCE(sender->loss.rtt_ns);
+
+	return mrc_nla_put_address(message, MRC_A_LOCAL_ADDRESS, &ends.local) ||
+	       mrc_nla_put_address(message, MRC_A_PEER_ADDRESS, &ends.remote) ||
+	       nla_put_u32(message, MRC_A_QP_PEER_NUMBER, READ_ONCE(qp->config.remote_qpn)) ||
+	       nla_put_u32(message, MRC_A_QP_PATH_MTU, data_race(mrc_qp_mtu(qp))) ||
+	       nla_put_u32(message, MRC_A_QP_WINDOW, READ_ONCE(sender->cwnd.bytes)) ||
+	       nla_put_u32(message, MRC_A_QP_IN_FLIGHT, READ_ONCE(sender->window.bytes_in_flight)) ||
+	       (rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, rtt_ns, MRC_A_PAD)) ||
+	       mrc_nla_put_counter(message, "sent", data_race(requests->sent + replies->sent)) ||
+	       mrc_nla_put_counter(message, "resent", data_race(requests->resent + replies->resent)) ||
+	       mrc_nla_put_counter(message, "timeouts",
+				   data_race(requests->timeouts + replies->timeouts));
+}
+
+static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
+{
+	struct sk_buff *message = dump->message;
+	bool overflowed;
+
+	overflowed = mrc_dump_begin(dump) ||
+		     nla_put_u32(message, MRC_A_QP_NUMBER, qp->number) ||
+		     nla_put_u8(message, MRC_A_QP_TYPE, qp->type) ||
+		     nla_put_u8(message, MRC_A_QP_STATE, READ_ONCE(qp->state)) ||
+		     (READ_ONCE(qp->peer) && put_connection(message, qp));
+	return mrc_dump_end(dump, overflowed);
+}
+
+static bool list_qps(struct mrc_dump *dump)
+{
+	unsigned long *number = &dump->cursor->index;
+	const struct mrc_qp *qp;
+
+	rcu_read_lock();
+	xa_for_each_start(&dump->device->transport.qps, *number, qp, *number)
+		if (!list_qp(dump, qp))
+			break;
+	rcu_read_unlock();
+	return !qp;
+}
+
+int mrc_cmd_qp_get(struct sk_buff *message, struct netlink_callback *callback)
+{
+	return mrc_dump_devices(message, callback, list_qps);
+}

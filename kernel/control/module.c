@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "control/device.h"
+#include "control/netlink.h"
+#include "net/frame.h"
+#include "transport/engine.h"
+
+static int __init mrc_init(void)
+{
+	int err;
+
+	if (!ipv6_mod_enabled()) {
+		pr_err("needs IPv6, which is disabled\n");
+		return -EAFNOSUPPORT;
+	}
+	err = mrc_icrc_init();
+	if (err)
+		return err;
+	err = mrc_engines_init();
+	if (err)
+		goto exit_icrc;
+	err = mrc_rdma_init();
+	if (err)
+		goto exit_engines;
+	err = mrc_devices_init();
+	if (err)
+		goto exit_rdma;
+	err = genl_register_family(&mrc_family);
+	if (!err)
+		return 0;
+
+	mrc_devices_exit();
+exit_rdma:
+	mrc_rdma_exit();
+exit_engines:
+	mrc_engines_exit();
+exit_icrc:
+	mrc_icrc_exit();
+	return err;
+}
+
+static void __exit mrc_exit(void)
+{
+	genl_unregister_family(&mrc_family);
+	mrc_devices_exit();
+	mrc_rdma_exit();
+	mrc_engines_exit();
+	mrc_frame_exit();
+	mrc_icrc_exit();
+}
+
+module_init(mrc_init);
+module_exit(mrc_exit);
+
+MODULE_DESCRIPTION("Multipath Reliable Connection: RDMA sprayed over several Ethernet ports");
+MODULE_LICENSE("GPL");
+/* The alias "crc32" covers both the generic and the accelerated implementation. */
+MODULE_SOFTDEP("pre: crc32");

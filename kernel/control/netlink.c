@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "control/changes.h"
+#include "control/device.h"
+#include "control/listings.h"
+#include "control/netlink.h"
+#include "proto/paths.h"
+#include "proto/usid.h"
+
+#define MAX_DSCP	63
+
+union mrc_address mrc_nla_get_address(const struct nlattr *attribute)
+{
+	union mrc_address address;
+
+	if (nla_len(attribute) == sizeof(__be32))
+		mrc_address_set_ipv4(&address, nla_get_in_addr(attribute));
+	else
+		mrc_address_set(&address, nla_data(attribute));
+	return address;
+}
+
+int mrc_nla_put_address(struct sk_buff *message, int type, const union mrc_address *address)
+{
+	if (mrc_address_is_ipv4(address))
+		return nla_put_in_addr(message, type, mrc_address_ipv4(address));
+	return mrc_nla_put_bits(message, type, address);
+}
+
+int mrc_nla_put_counter(struct sk_buff *message, const char *name, u64 value)
+{
+	struct nlattr *nest = nla_nest_start(message, MRC_A_COUNTER);
+
+	if (!nest || nla_put_string(message, MRC_A_COUNTER_NAME, name) ||
+	    nla_put_u64_64bit(message, MRC_A_COUNTER_VALUE, value, MRC_A_COUNTER_PAD))
+		return -EMSGSIZE;
+	nla_nest_end(message, nest);
+	return 0;
+}
+
+static int check_address(const struct nlattr *attribute, struct netlink_ext_ack *extack)
+{
+	if (nla_len(attribute) == sizeof(__be32) || nla_len(attribute) == sizeof(struct in6_addr))
+		return 0;
+	NL_SET_ERR_MSG_ATTR(extack, attribute, "an address must be 4 or 16 bytes");
+	return -EINVAL;
+}
+
+#define NAME_POLICY	{ .type = NLA_NUL_STRING, .len = IFNAMSIZ - 1 }
+#define ADDRESS_POLICY	NLA_POLICY_VALIDATE_FN(NLA_BINARY, check_address)
+#define BITS_POLICY	NLA_POLICY_EXACT_LEN(sizeof(union mrc_address))
+
+static struct netlink_range_validation udp_ports = { .min = 1, .max = U16_MAX };
+static struct netlink_range_validation round_trips_us = { .max = USEC_PER_SEC };
+
+static const struct nla_policy policy[__MRC_A_COUNT] = {
+	[MRC_A_DEV_NAME]		= NAME_POLICY,
+	[MRC_A_DEV_UDP_PORT]		= NLA_POLICY_FULL_RANGE(NLA_U32, &udp_ports),
+	[MRC_A_DEV_BURST]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_BURST),
+	[MRC_A_DEV_PATHS]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_PATHS),
+	[MRC_A_DEV_BASE_RTT_US]		= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
+	[MRC_A_DEV_DSCP_DATA]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_DEV_DSCP_RESEND]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_DEV_DSCP_CONTROL]	= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_PORT_NAME]		= NAME_POLICY,
+	[MRC_A_PLANE_INDEX]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PLANES - 1),
+	[MRC_A_PLANE_VIA]		= ADDRESS_POLICY,
+	[MRC_A_PLANE_DRAINED]		= NLA_POLICY_MAX(NLA_U8, 1),
+	[MRC_A_ROUTE_PREFIX]		= ADDRESS_POLICY,
+	[MRC_A_ROUTE_PREFIX_LEN]	= NLA_POLICY_MAX(NLA_U8, 128),
+	[MRC_A_ROUTE_BASE]		= BITS_POLICY,
+	[MRC_A_ROUTE_PLANE_MASK]	= BITS_POLICY,
+	[MRC_A_ROUTE_UPLINK_MASK]	= BITS_POLICY,
+	[MRC_A_ROUTE_HOST_MASK]		= BITS_POLICY,
+	[MRC_A_ROUTE_UPLINKS]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_UPLINKS),
+};
+
+/* In a command's internal_flags. */
+#define ON_DEVICE	BIT(0)
+
+static int lock_device(const struct mrc_genl_op *command, struct sk_buff *request,
+		       struct genl_info *info)
+{
+	if (!(command->internal_flags & ON_DEVICE))
+		return 0;
+	rtnl_lock();
+	info->user_ptr[0] = mrc_device_find(genl_info_net(info), info->attrs[MRC_A_DEV_NAME],
+					    info->extack);
+	if (IS_ERR(info->user_ptr[0]))
+		rtnl_unlock();
+	return PTR_ERR_OR_ZERO(info->user_ptr[0]);
+}
+
+static void unlock_device(const struct mrc_genl_op *command, struct sk_buff *request,
+			  struct genl_info *info)
+{
+	if (command->internal_flags & ON_DEVICE)
+		rtnl_unlock();
+}
+
+#define CHANGE(command, handler) \
+	{ .cmd = command, .doit = handler, .flags = GENL_ADMIN_PERM, .internal_flags = ON_DEVICE }
+
+static const struct genl_small_ops commands[] = {
+	{ .cmd = MRC_CMD_DEV_NEW, .doit = mrc_cmd_dev_new, .flags = GENL_ADMIN_PERM },
+	CHANGE(MRC_CMD_DEV_DEL, mrc_cmd_dev_del),
+	CHANGE(MRC_CMD_DEV_SET, mrc_cmd_dev_set),
+	CHANGE(MRC_CMD_PLANE_NEW, mrc_cmd_plane_new),
+	CHANGE(MRC_CMD_PLANE_DEL, mrc_cmd_plane_del),
+	CHANGE(MRC_CMD_PLANE_SET, mrc_cmd_plane_set),
+	CHANGE(MRC_CMD_ROUTE_NEW, mrc_cmd_route_new),
+	CHANGE(MRC_CMD_ROUTE_DEL, mrc_cmd_route_del),
+	{ .cmd = MRC_CMD_DEV_GET, .dumpit = mrc_cmd_dev_get },
+	{ .cmd = MRC_CMD_PLANE_GET, .dumpit = mrc_cmd_plane_get },
+	{ .cmd = MRC_CMD_ROUTE_GET, .dumpit = mrc_cmd_route_get },
+	{ .cmd = MRC_CMD_PATH_GET, .dumpit = mrc_cmd_path_get },
+	{ .cmd = MRC_CMD_QP_GET, .dumpit = mrc_cmd_qp_get },
+};
+
+struct genl_family mrc_family __ro_after_init = {
+	.name = MRC_GENL_NAME,
+	.version = MRC_GENL_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	/* Adding or removing a device waits for the RDMA core, and must not hold up others. */
+	.parallel_ops = true,
+	.maxattr = __MRC_A_COUNT - 1,
+	.policy = policy,
+	.pre_doit = lock_device,
+	.post_doit = unlock_device,
+	.small_ops = commands,
+	.n_small_ops = ARRAY_SIZE(commands),
+};

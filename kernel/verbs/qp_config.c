@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "verbs/ah.h"
+#include "verbs/device.h"
+#include "verbs/qp_config.h"
+
+#define MAX_TIME_CODE		31
+#define MAX_RETRIES		7
+
+/* UC has no attributes for resending, which it does here. This gives up after 4 s. */
+#define UC_TIMEOUT_CODE		17
+
+struct mrc_qp_config mrc_qp_config_initial(enum ib_qp_type type)
+{
+	if (type == IB_QPT_UC)
+		return (struct mrc_qp_config){ .timeout = UC_TIMEOUT_CODE, .retry_count = MAX_RETRIES };
+	return (struct mrc_qp_config){};
+}
+
+static bool are_in_range(const struct ib_qp_attr *attr, int mask)
+{
+	return !((mask & IB_QP_PORT && attr->port_num != MRC_PORT) ||
+		 (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
+		 (mask & IB_QP_PATH_MTU && ib_mtu_enum_to_int(attr->path_mtu) < 0) ||
+		 (mask & IB_QP_DEST_QPN && attr->dest_qp_num > MRC_LAST_QPN) ||
+		 (mask & IB_QP_TIMEOUT && attr->timeout > MAX_TIME_CODE) ||
+		 (mask & IB_QP_MIN_RNR_TIMER && attr->min_rnr_timer > MAX_TIME_CODE) ||
+		 (mask & IB_QP_RETRY_CNT && attr->retry_cnt > MAX_RETRIES) ||
+		 (mask & IB_QP_RNR_RETRY && attr->rnr_retry > MAX_RETRIES) ||
+		 (mask & IB_QP_MAX_QP_RD_ATOMIC && attr->max_rd_atomic > MRC_MAX_READS) ||
+		 (mask & IB_QP_MAX_DEST_RD_ATOMIC && attr->max_dest_rd_atomic > MRC_MAX_READS));
+}
+
+static bool planes_carry(const struct mrc_qp *qp, enum ib_mtu path_mtu)
+{
+	u32 most = READ_ONCE(qp->net->rdma_mtu);
+
+	if (ib_mtu_enum_to_int(path_mtu) <= most)
+		return true;
+	net_info_ratelimited("%s: QP %u asked for path MTU %d, but the smallest plane carries %u after headers\n",
+			     qp->net->netdev->name, qp->number, ib_mtu_enum_to_int(path_mtu), most);
+	return false;
+}
+
+static void copy_numbers(struct mrc_qp_config *config, const struct ib_qp_attr *attr, int mask)
+{
+	if (mask & IB_QP_DEST_QPN)
+		config->remote_qpn = attr->dest_qp_num;
+	if (mask & IB_QP_RQ_PSN)
+		config->rq_psn = attr->rq_psn & MRC_PSN_MASK;
+	if (mask & IB_QP_SQ_PSN)
+		config->sq_psn = attr->sq_psn & MRC_PSN_MASK;
+	if (mask & IB_QP_QKEY)
+		config->qkey = attr->qkey;
+	if (mask & IB_QP_ACCESS_FLAGS)
+		config->rights = attr->qp_access_flags;
+	if (mask & IB_QP_PATH_MTU)
+		config->mtu_class = attr->path_mtu - IB_MTU_256;
+	if (mask & IB_QP_TIMEOUT)
+		config->timeout = attr->timeout;
+	if (mask & IB_QP_RETRY_CNT)
+		config->retry_count = attr->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		config->rnr_retry = attr->rnr_retry;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		config->rnr_timer = attr->min_rnr_timer;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		config->max_reads = attr->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		config->max_replies = attr->max_dest_rd_atomic;
+	if (mask & IB_QP_STATE)
+		config->report_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
+}
+
+int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vector,
+			 const struct mrc_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	/* A QP has all of its peer's paths already, and keeps that peer until it is reset. */
+	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) || (mask & IB_QP_AV && qp->peer) ||
+	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED))
+		return -EOPNOTSUPP;
+	if (!are_in_range(attr, mask) || (mask & IB_QP_PATH_MTU && !planes_carry(qp, attr->path_mtu)))
+		return -EINVAL;
+	copy_numbers(config, attr, mask);
+	return mask & IB_QP_AV ? mrc_vector_read(&attr->ah_attr, &config->ends, vector) : 0;
+}
+
+void mrc_qp_config_describe(const struct mrc_qp_config *config, struct ib_qp_attr *attr)
+{
+	attr->port_num = MRC_PORT;
+	attr->dest_qp_num = config->remote_qpn;
+	attr->rq_psn = config->rq_psn;
+	attr->sq_psn = config->sq_psn;
+	attr->qkey = config->qkey;
+	attr->qp_access_flags = config->rights;
+	attr->path_mtu = IB_MTU_256 + config->mtu_class;
+	attr->timeout = config->timeout;
+	attr->retry_cnt = config->retry_count;
+	attr->rnr_retry = config->rnr_retry;
+	attr->min_rnr_timer = config->rnr_timer;
+	attr->max_rd_atomic = config->max_reads;
+	attr->max_dest_rd_atomic = config->max_replies;
+	attr->en_sqd_async_notify = config->report_drained;
+}
