@@ -1,7 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := mrc.o
 
-ccflags-y := -I$(src)/kernel -I$(src)/include/uapi -D'pr_fmt(format)=KBUILD_MODNAME ": " format'
+# With -iquote, "net/route.h" is ours and <net/route.h> is the kernel's.
+ccflags-y := -iquote $(src)/kernel -iquote $(src)/include/uapi
+ccflags-y += -D'pr_fmt(format)=KBUILD_MODNAME ": " format'
+
+# A stable update renamed this field, so the version does not tell. See kernel/compat.h.
+ccflags-y += $(shell grep -qs netns_immutable $(srctree)/include/linux/netdevice.h && \
+		     echo -DMRC_HAVE_NETNS_IMMUTABLE)
 
 # Each folder includes only those before it.
 mrc-folders := proto net queue transport verbs control

@@ -15,7 +15,10 @@
 /* Pins a netdev to its namespace, and lets it transmit without the queue's lock. */
 static inline void mrc_netdev_set_local_lockless(struct net_device *netdev)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef MRC_HAVE_NETNS_IMMUTABLE
+	netdev->netns_immutable = true;
+	netdev->lltx = true;
+#elif LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
 	netdev->netns_local = true;
 	netdev->lltx = true;
 #else

@@ -21,6 +21,7 @@ struct mrc_peer_key {
 
 struct mrc_peer {
 	struct rhash_head node;
+	struct rcu_head rcu;
 	struct mrc_peer_key key;
 	struct mrc_net *net;
 	struct mrc_view __rcu *view;	/* replaced under @lock */
@@ -34,7 +35,6 @@ struct mrc_peer {
 	struct hrtimer timer;		/* sends the probes that @paths asks for */
 	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
 	bool dead;
-	struct rcu_head rcu;
 };
 
 int mrc_peers_init(struct mrc_net *net);

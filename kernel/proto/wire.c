@@ -9,7 +9,7 @@
 #define BTH_RESENT		0x20
 #define BTH_TIMESTAMP		0x10
 
-#define TIMESTAMP_SIZE		4
+#define TSETH_SIZE		4
 #define TIMESTAMP_PRIVATE	0x8000
 #define TIMESTAMP_TYPE_MASK	0x000f
 #define TIMESTAMP_PRESENT	1
@@ -91,7 +91,7 @@ unsigned int mrc_header_size(const struct mrc_header *header)
 {
 	if (!opcodes[header->opcode].size)
 		return MRC_BTH_SIZE;
-	return opcodes[header->opcode].size + (has_tseth(header) ? TIMESTAMP_SIZE : 0);
+	return opcodes[header->opcode].size + (has_tseth(header) ? TSETH_SIZE : 0);
 }
 
 static void write_bth(u8 *to, const struct mrc_header *header)
@@ -145,7 +145,7 @@ static void write_data(u8 *to, const struct mrc_header *header, u32 traits)
 		to += 4;
 		if (header->has_timestamp) {
 			write_timestamp(to, header);
-			to += TIMESTAMP_SIZE;
+			to += TSETH_SIZE;
 		}
 	}
 	if (traits & MRC_HAS_DETH) {
@@ -180,7 +180,7 @@ static void parse_data(struct mrc_header *header, const u8 *from, u32 traits)
 		from += 4;
 		if (header->has_timestamp) {
 			parse_timestamp(header, from);
-			from += TIMESTAMP_SIZE;
+			from += TSETH_SIZE;
 		}
 	}
 	if (traits & MRC_HAS_DETH) {
