@@ -50,6 +50,7 @@ bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_addre
 	bool ipv4_hop = mrc_address_is_ipv4(hop);
 	struct neighbour *neighbour;
 	bool other_family;
+	int verdict;
 
 	if (ipv4_hop)
 		neighbour = ip_neigh_gw4(plane->port, mrc_address_ipv4(hop));
@@ -62,7 +63,8 @@ bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_addre
 	skb->dev = plane->port;
 	/* The neighbour's cached Ethernet header names its own family. */
 	other_family = ipv4_hop != (skb->protocol == htons(ETH_P_IP));
-	return !net_xmit_eval(neigh_output(neighbour, skb, other_family));
+	verdict = neigh_output(neighbour, skb, other_family);
+	return !net_xmit_eval(verdict);
 }
 
 void mrc_neighbour_answer(const struct mrc_plane *plane, const struct sk_buff *skb)
