@@ -4,6 +4,9 @@
 
 #include "queue/abi.h"
 
+/* The provider passes a completion's flags on as they are, and the kernel's has another value. */
+#define IBV_WC_WITH_INV		BIT(3)
+
 static_assert(sizeof(struct rxe_sge) == sizeof(struct ib_sge));
 
 u32 mrc_abi_send_size(u32 data_size)
@@ -137,7 +140,8 @@ void mrc_abi_write_completion(void *entry, const struct ib_wc *completion)
 		.ex.invalidate_rkey = completion->ex.invalidate_rkey,
 		.qp_num = completion->qp->qp_num,
 		.src_qp = completion->src_qp,
-		.wc_flags = completion->wc_flags & (IB_WC_GRH | IB_WC_WITH_IMM | IB_WC_WITH_INVALIDATE),
+		.wc_flags = (completion->wc_flags & (IB_WC_GRH | IB_WC_WITH_IMM)) |
+			    (completion->wc_flags & IB_WC_WITH_INVALIDATE ? IBV_WC_WITH_INV : 0),
 		.port_num = completion->port_num,
 	};
 }
