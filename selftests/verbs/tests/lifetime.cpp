@@ -161,7 +161,12 @@ void expect_fatal_after(const std::string& command)
     a.qp.post({pair.send(2, 0, piece), pair.write(3, 0, piece)});
 
     lab(command);
-    expect_event(a.device, IBV_EVENT_DEVICE_FATAL);
+    // The netdev goes down and loses its addresses first.
+    auto event = a.device.next_event(patience);
+    while (event &&
+           (event->event_type == IBV_EVENT_GID_CHANGE || event->event_type == IBV_EVENT_PORT_ERR))
+        event = a.device.next_event(patience);
+    REQUIRE((event && event->event_type == IBV_EVENT_DEVICE_FATAL));
     expect_flushed(a.receive_cq, 1, 1);
     expect_flushed(a.send_cq, 2, 3);
     CHECK(error_of([&pair] { const Region region(pair.first, KiB); }) == EIO);
