@@ -7,6 +7,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CPUS ?=
 ONLY ?=
+PROFILE ?=
 
 export JOBS
 export MRC_BUILD := $(abspath $(BUILD))
@@ -17,7 +18,7 @@ LAB := selftests/lab
 INSTALL := $(LAB)/install-packages
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all module configure mrcctl programs guest demo lab test bench lint clean
+.PHONY: all module configure mrcctl programs guest demo lab test bench profile lint clean
 .NOTPARALLEL:
 
 all: module mrcctl
@@ -38,6 +39,7 @@ programs: configure
 
 guest: module mrcctl
 	@$(INSTALL) guest
+	@$(LAB)/build-module --port $(KERNEL)
 
 demo: guest
 	@$(COMPILE) --target mrc-allreduce
@@ -51,8 +53,15 @@ test: guest programs
 	@$(INSTALL) scenarios
 	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
 
+profile: guest
+	@$(INSTALL) bench
+	@$(LAB)/run --env "PROFILE=$(PROFILE)" $(LAB)/profile
+
 bench: guest
-	@$(COMPILE) --target mrc-stream
+	@$(INSTALL) bench
+	@$(LAB)/build-module --floor $(KERNEL)
+	@selftests/bench/build-siw $(KERNEL)
+	@$(COMPILE) --target mrc-stream mrc-scale
 	@$(LAB)/run $(wildcard selftests/bench/*$(ONLY)*.sh)
 
 lint: configure

@@ -35,6 +35,9 @@ source "$LAB/library/fabric.sh"
 source "$LAB/library/faults.sh"
 source "$LAB/library/readings.sh"
 source "$LAB/library/traffic.sh"
+source "$LAB/library/packets.sh"
+source "$LAB/library/path-faults.sh"
+source "$LAB/library/queues.sh"
 source "$LAB/library/rxe.sh"
 
 if [[ $- != *i* ]]; then

@@ -11,7 +11,7 @@ wire() {
 	local hosts=2 planes=8 spines=2 mtu=9000 number plane switches="" links=""
 	local -A commands=()
 	set_options "hosts planes spines mtu" "${@:2}"
-	[[ $hosts == [1-4] ]] || fail "a fabric has 1 to 4 hosts, not $hosts"
+	[[ $hosts == [1-9] ]] || fail "a fabric has 1 to 9 hosts, not $hosts"
 	((planes >= 1 && planes <= 16)) || fail "a fabric has 1 to 16 planes, not $planes"
 	((spines >= 1 && spines <= 16)) || fail "a plane has 1 to 16 spines, not $spines"
 	FABRIC=$1 PLANES=$planes SPINES=$spines HOSTS=() NEXT_HOP=

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The hosts h1 to h4: their names, their addresses and their mrc devices.
+# The hosts h1 to h9: their names, their addresses and their mrc devices.
 
 # on HOST|SWITCH COMMAND...
 on() {
