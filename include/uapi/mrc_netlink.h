@@ -17,6 +17,23 @@
 #define MRC_GENL_NAME		"mrc"
 #define MRC_GENL_VERSION	1
 
+/* The multicast group. Its messages are those of MRC_CMD_EVENT_GET. */
+#define MRC_GENL_EVENTS		"events"
+
+/* The most probes in one MRC_CMD_PROBE, and the longest that it waits. */
+#define MRC_MAX_PROBES		256
+#define MRC_MAX_PROBE_WAIT_US	10000000
+
+/* In MRC_A_PROBE_RTTS, in place of a time. */
+#define MRC_PROBE_LOST		0
+#define MRC_PROBE_NOT_SENT	0xffffffff
+
+#define MRC_MAX_DENIALS		1024
+
+/* Bucket i counts the round trips up to MRC_RTT_FIRST_BOUND_NS << i that no earlier one does. */
+#define MRC_RTT_BUCKETS		21
+#define MRC_RTT_FIRST_BOUND_NS	1024
+
 enum mrc_command {
 	MRC_CMD_UNSPEC,
 	MRC_CMD_DEV_NEW,	/* DEV_NAME, any settings */
@@ -32,6 +49,12 @@ enum mrc_command {
 	MRC_CMD_ROUTE_GET,
 	MRC_CMD_PATH_GET,
 	MRC_CMD_QP_GET,
+	MRC_CMD_PATH_PREVIEW,	/* DEV_NAME, LOCAL_ADDRESS, PEER_ADDRESS; dumps paths, makes none */
+	MRC_CMD_DENIAL_NEW,	/* DEV_NAME, one or more selectors */
+	MRC_CMD_DENIAL_DEL,	/* the same */
+	MRC_CMD_DENIAL_GET,
+	MRC_CMD_EVENT_GET,	/* the recent ones, oldest first */
+	MRC_CMD_PROBE,		/* DEV_NAME, both addresses, PROBE_WAIT_US, PROBE...; privileged */
 
 	__MRC_CMD_COUNT
 };
@@ -101,6 +124,37 @@ enum mrc_attribute {
 	MRC_A_QP_WINDOW,	/* u32, bytes */
 	MRC_A_QP_IN_FLIGHT,	/* u32, bytes */
 
+	/*
+	 * More of a path. A denial's selectors are PLANE_INDEX, PATH_UPLINK, PATH_SLOT,
+	 * and ROUTE_PREFIX with ROUTE_PREFIX_LEN for the peers.
+	 */
+	MRC_A_PATH_UPLINK,	/* u32; absent if bare */
+	MRC_A_PATH_SENT,	/* u64: data packets */
+	MRC_A_PATH_MTU_HOLE,	/* flag: small probes pass, and full-size ones do not */
+	MRC_A_STATE_AGE_MS,	/* u64: how long a path or plane has been in its state */
+
+	/* More of a plane: the round trips of the data that it carried */
+	MRC_A_RTT_BUCKETS,	/* MRC_RTT_BUCKETS times u64 */
+	MRC_A_RTT_SUM_NS,	/* u64 */
+
+	/* More of a queue pair */
+	MRC_A_QP_PID,		/* u32, in the initial PID namespace; absent for the kernel's */
+	MRC_A_QP_PROCESS,	/* string */
+	MRC_A_QP_ERROR,		/* u8, enum mrc_qp_error; this and the next two once it has failed */
+	MRC_A_QP_ERROR_STATUS,	/* u8, numbered as enum ibv_wc_status; 0 if no request is to blame */
+	MRC_A_QP_ERROR_WAIT_MS,	/* u32: how long it had waited, if it gave up */
+
+	/* An event. The attributes of its path, plane or queue pair follow. */
+	MRC_A_EVENT_NUMBER,	/* u64, counting from 1 on each device; a gap means lost events */
+	MRC_A_EVENT_TIME_NS,	/* u64, since 1970 */
+	MRC_A_EVENT_KIND,	/* u8, enum mrc_event_kind */
+
+	/* Probes. Those to the local address are not answered: they come back themselves. */
+	MRC_A_PROBE,		/* nest, repeated: PLANE_INDEX, PATH_SLOT, [PATH_SRV6], [the next] */
+	MRC_A_PROBE_FULL_SIZE,	/* flag: as long as a full data packet */
+	MRC_A_PROBE_WAIT_US,	/* u32: for answers, after the last has left */
+	MRC_A_PROBE_RTTS,	/* the reply: a u32 of nanoseconds for each probe */
+
 	__MRC_A_COUNT
 };
 
@@ -117,6 +171,7 @@ enum mrc_plane_state {
 	MRC_PLANE_UP,
 	MRC_PLANE_DOWN,		/* the port is down, has no carrier, or its MTU is too small */
 	MRC_PLANE_DRAINED,	/* receives, but sends no data */
+	MRC_PLANE_REMOVED,	/* only in events */
 };
 
 enum mrc_path_state {
@@ -124,6 +179,29 @@ enum mrc_path_state {
 	MRC_PATH_STATE_SUSPECT,	/* lost a packet; avoided while probes decide */
 	MRC_PATH_STATE_BAD,	/* its probes fail while other paths answer */
 	MRC_PATH_STATE_DOWN,	/* its plane is down or drained */
+	MRC_PATH_STATE_DENIED,	/* by the operator */
+	MRC_PATH_STATE_SPARE,	/* waits to stand in for a bad or denied one */
+};
+
+enum mrc_event_kind {
+	MRC_EVENT_PATH,		/* it became bad, or good after that */
+	MRC_EVENT_PLANE,	/* its state changed */
+	MRC_EVENT_QP,		/* it failed */
+};
+
+enum mrc_qp_error {
+	MRC_QP_ERROR_NONE,
+	MRC_QP_ERROR_REQUEST,		/* a send request failed; the status says how */
+	MRC_QP_ERROR_NO_PLANE,		/* these five are why retries ran out */
+	MRC_QP_ERROR_ALL_DENIED,
+	MRC_QP_ERROR_NODE_SILENT,
+	MRC_QP_ERROR_QP_SILENT,		/* though its node answers probes */
+	MRC_QP_ERROR_DATA_LOST,		/* though the peer's QP answers probes */
+	MRC_QP_ERROR_REFUSED_ACCESS,	/* these two are the peer's requests */
+	MRC_QP_ERROR_REFUSED_REQUEST,
+	MRC_QP_ERROR_RECEIVE,		/* a receive request could not take its message */
+	MRC_QP_ERROR_CQ_OVERFLOW,
+	MRC_QP_ERROR_PROTOCOL,		/* the peer sent what it must not, or cannot go on */
 };
 
 #endif /* _UAPI_MRC_NETLINK_H */

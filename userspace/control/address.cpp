@@ -17,7 +17,8 @@ template <typename Bytes>
 std::optional<Bytes> try_parse(int family, std::string_view text)
 {
     Bytes bytes{};
-    if (inet_pton(family, std::string(text).c_str(), bytes.data()) != 1)
+    if (text.find('\0') != std::string_view::npos ||
+        inet_pton(family, std::string(text).c_str(), bytes.data()) != 1)
         return std::nullopt;
     return bytes;
 }
@@ -67,6 +68,22 @@ Prefix Prefix::parse(std::string_view text)
         throw InvalidInput(
             fmt::format("'{}' needs a prefix length from 0 to {}", text, full_length));
     return {address, length};
+}
+
+Prefix Prefix::network() const
+{
+    Ipv6 bytes{};
+    const std::size_t size = address.bytes().size();
+    for (std::size_t index = 0; index < size; ++index) {
+        const int kept = std::clamp(length - 8 * static_cast<int>(index), 0, 8);
+        bytes[index] = static_cast<std::uint8_t>(address.bytes()[index] & (0xff00 >> kept));
+    }
+    return {Address(std::span(bytes).first(size)), length};
+}
+
+bool Prefix::contains(const Address& other) const
+{
+    return Prefix{other, length}.network() == network();
 }
 
 std::string to_string(const Address& address)

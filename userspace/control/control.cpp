@@ -61,6 +61,37 @@ Request route_request(mrc_command command, const std::string& dev, const Prefix&
     return request;
 }
 
+Request denial_request(mrc_command command, const Denial& denial)
+{
+    const PathSelector& paths = denial.paths;
+    Request request = paths.peer ? route_request(command, denial.dev, *paths.peer)
+                                 : device_request(command, denial.dev);
+    request.put_u32(MRC_A_PLANE_INDEX, paths.plane)
+        .put_u32(MRC_A_PATH_UPLINK, paths.uplink)
+        .put_u32(MRC_A_PATH_SLOT, paths.slot);
+    return request;
+}
+
+Request peer_request(mrc_command command, const std::string& dev, const Address& local,
+                     const Address& peer)
+{
+    Request request = device_request(command, dev);
+    request.put_bytes(MRC_A_LOCAL_ADDRESS, local.bytes())
+        .put_bytes(MRC_A_PEER_ADDRESS, peer.bytes());
+    return request;
+}
+
+void put_probe(Request& request, const Probe& probe)
+{
+    request.put_nest(MRC_A_PROBE, [&] {
+        request.put_u32(MRC_A_PLANE_INDEX, probe.plane).put_u32(MRC_A_PATH_SLOT, probe.slot);
+        if (probe.srv6)
+            request.put_bytes(MRC_A_PATH_SRV6, *probe.srv6);
+        if (probe.full_size)
+            request.put_bytes(MRC_A_PROBE_FULL_SIZE, {});
+    });
+}
+
 template <typename Object>
 std::vector<Object> list(netlink::Socket& socket, const Request& request,
                          Object (*decode)(const netlink::Attributes&))
@@ -154,6 +185,57 @@ std::vector<Path> Control::paths(const DeviceFilter& dev)
 std::vector<QueuePair> Control::queue_pairs(const DeviceFilter& dev)
 {
     return list(*socket_, device_request(MRC_CMD_QP_GET, dev), netlink::decode_queue_pair);
+}
+
+void Control::deny(const Denial& denial)
+{
+    socket_->change(denial_request(MRC_CMD_DENIAL_NEW, denial));
+}
+
+void Control::allow(const Denial& denial)
+{
+    socket_->change(denial_request(MRC_CMD_DENIAL_DEL, denial));
+}
+
+std::vector<Denial> Control::denials(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_DENIAL_GET, dev), netlink::decode_denial);
+}
+
+std::vector<Event> Control::events(const DeviceFilter& dev)
+{
+    return list(*socket_, device_request(MRC_CMD_EVENT_GET, dev), netlink::decode_event);
+}
+
+std::vector<Path> Control::preview_paths(const std::string& dev, const Address& local,
+                                         const Address& peer)
+{
+    return list(*socket_, peer_request(MRC_CMD_PATH_PREVIEW, dev, local, peer),
+                netlink::decode_path);
+}
+
+std::vector<ProbeOutcome> Control::probe(const std::string& dev, const Address& local,
+                                         const Address& peer, std::span<const Probe> probes,
+                                         std::chrono::microseconds wait)
+{
+    if (wait.count() < 1 || wait.count() > MRC_MAX_PROBE_WAIT_US)
+        throw InvalidInput("the wait for probes must be from 1us to 10s");
+    std::vector<ProbeOutcome> outcomes;
+    while (outcomes.size() < probes.size()) {
+        const auto rest = probes.subspan(outcomes.size());
+        const auto batch = rest.first(std::min<std::size_t>(rest.size(), MRC_MAX_PROBES));
+        Request request = peer_request(MRC_CMD_PROBE, dev, local, peer);
+        request.put_u32(MRC_A_PROBE_WAIT_US, static_cast<std::uint32_t>(wait.count()));
+        for (const Probe& probe : batch)
+            put_probe(request, probe);
+
+        std::vector<ProbeOutcome> answers;
+        socket_->ask(request, [&](const auto& reply) { answers = netlink::decode_probes(reply); });
+        if (answers.size() != batch.size())
+            throw Error(EPROTO, "the kernel's reply does not account for every probe");
+        outcomes.insert(outcomes.end(), answers.begin(), answers.end());
+    }
+    return outcomes;
 }
 
 } // namespace mrc

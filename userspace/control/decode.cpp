@@ -17,6 +17,11 @@ static_assert(PathState{MRC_PATH_STATE_GOOD} == PathState::good);
 static_assert(PathState{MRC_PATH_STATE_SUSPECT} == PathState::suspect);
 static_assert(PathState{MRC_PATH_STATE_BAD} == PathState::bad);
 static_assert(PathState{MRC_PATH_STATE_DOWN} == PathState::down);
+static_assert(PathState{MRC_PATH_STATE_DENIED} == PathState::denied);
+static_assert(PathState{MRC_PATH_STATE_SPARE} == PathState::spare);
+static_assert(PlaneState{MRC_PLANE_REMOVED} == PlaneState::removed);
+static_assert(QpErrorCause{MRC_QP_ERROR_REQUEST} == QpErrorCause::request);
+static_assert(QpErrorCause{MRC_QP_ERROR_PROTOCOL} == QpErrorCause::protocol);
 
 std::optional<Address> optional_address(const Attributes& message, int type)
 {
@@ -56,6 +61,67 @@ PathTemplate decode_template(const Attributes& message)
     };
 }
 
+uint64_t number_or_zero(const Attributes& message, int type)
+{
+    return message.get_optional<uint64_t>(type).value_or(0);
+}
+
+QpError decode_qp_error(const Attributes& message)
+{
+    return {
+        .cause = message.get<QpErrorCause>(MRC_A_QP_ERROR),
+        .status = message.get<uint8_t>(MRC_A_QP_ERROR_STATUS),
+        .wait_ms = message.get<uint32_t>(MRC_A_QP_ERROR_WAIT_MS),
+    };
+}
+
+PathEvent decode_path_event(const Attributes& message)
+{
+    return {
+        .peer = Address(message.require(MRC_A_PEER_ADDRESS)),
+        .plane = message.get<uint32_t>(MRC_A_PLANE_INDEX),
+        .slot = message.get<uint32_t>(MRC_A_PATH_SLOT),
+        .uplink = message.get_optional<uint32_t>(MRC_A_PATH_UPLINK),
+        .srv6 = message.get_optional<Ipv6>(MRC_A_PATH_SRV6),
+        .state = message.get<PathState>(MRC_A_PATH_STATE),
+    };
+}
+
+PlaneEvent decode_plane_event(const Attributes& message)
+{
+    return {
+        .plane = message.get<uint32_t>(MRC_A_PLANE_INDEX),
+        .port = message.get<std::string>(MRC_A_PORT_NAME),
+        .state = message.get<PlaneState>(MRC_A_PLANE_STATE),
+    };
+}
+
+QpEvent decode_qp_event(const Attributes& message)
+{
+    return {
+        .number = message.get<uint32_t>(MRC_A_QP_NUMBER),
+        .peer = optional_address(message, MRC_A_PEER_ADDRESS),
+        .peer_number = message.get_optional<uint32_t>(MRC_A_QP_PEER_NUMBER),
+        .pid = message.get_optional<uint32_t>(MRC_A_QP_PID),
+        .process = message.get_optional<std::string>(MRC_A_QP_PROCESS),
+        .error = decode_qp_error(message),
+    };
+}
+
+Event::Subject decode_subject(const Attributes& message)
+{
+    switch (message.get<uint8_t>(MRC_A_EVENT_KIND)) {
+    case MRC_EVENT_PATH:
+        return decode_path_event(message);
+    case MRC_EVENT_PLANE:
+        return decode_plane_event(message);
+    case MRC_EVENT_QP:
+        return decode_qp_event(message);
+    default:
+        return UnknownEvent{};
+    }
+}
+
 } // namespace
 
 Device decode_device(const Attributes& message)
@@ -86,6 +152,9 @@ Plane decode_plane(const Attributes& message)
         .mtu = message.get<uint32_t>(MRC_A_MTU),
         .speed_mbps = message.get<uint32_t>(MRC_A_SPEED_MBPS),
         .counters = decode_counters(message),
+        .state_age_ms = number_or_zero(message, MRC_A_STATE_AGE_MS),
+        .rtt = {message.get_array<uint64_t>(MRC_A_RTT_BUCKETS),
+                number_or_zero(message, MRC_A_RTT_SUM_NS)},
     };
 }
 
@@ -113,6 +182,10 @@ Path decode_path(const Attributes& message)
         .state = message.get<PathState>(MRC_A_PATH_STATE),
         .rtt_ns = message.get_optional<uint64_t>(MRC_A_RTT_NS),
         .losses = message.get<uint64_t>(MRC_A_PATH_LOSSES),
+        .sent = number_or_zero(message, MRC_A_PATH_SENT),
+        .uplink = message.get_optional<uint32_t>(MRC_A_PATH_UPLINK),
+        .state_age_ms = number_or_zero(message, MRC_A_STATE_AGE_MS),
+        .mtu_hole = message.find(MRC_A_PATH_MTU_HOLE).has_value(),
     };
 }
 
@@ -131,7 +204,44 @@ QueuePair decode_queue_pair(const Attributes& message)
         .in_flight_bytes = message.get_optional<uint32_t>(MRC_A_QP_IN_FLIGHT),
         .rtt_ns = message.get_optional<uint64_t>(MRC_A_RTT_NS),
         .counters = decode_counters(message),
+        .pid = message.get_optional<uint32_t>(MRC_A_QP_PID),
+        .process = message.get_optional<std::string>(MRC_A_QP_PROCESS),
+        .error =
+            message.find(MRC_A_QP_ERROR) ? std::optional(decode_qp_error(message)) : std::nullopt,
     };
+}
+
+Denial decode_denial(const Attributes& message)
+{
+    PathSelector paths{
+        .plane = message.get_optional<uint32_t>(MRC_A_PLANE_INDEX),
+        .uplink = message.get_optional<uint32_t>(MRC_A_PATH_UPLINK),
+        .slot = message.get_optional<uint32_t>(MRC_A_PATH_SLOT),
+    };
+    if (const auto address = optional_address(message, MRC_A_ROUTE_PREFIX))
+        paths.peer = Prefix{*address, message.get<uint8_t>(MRC_A_ROUTE_PREFIX_LEN)};
+    return {message.get<std::string>(MRC_A_DEV_NAME), paths};
+}
+
+Event decode_event(const Attributes& message)
+{
+    return {
+        .dev = message.get<std::string>(MRC_A_DEV_NAME),
+        .number = message.get<uint64_t>(MRC_A_EVENT_NUMBER),
+        .time_ns = message.get<uint64_t>(MRC_A_EVENT_TIME_NS),
+        .subject = decode_subject(message),
+    };
+}
+
+std::vector<ProbeOutcome> decode_probes(const Attributes& message)
+{
+    std::vector<ProbeOutcome> outcomes;
+    for (const uint32_t rtt_ns : message.get_array<uint32_t>(MRC_A_PROBE_RTTS)) {
+        outcomes.push_back({.sent = rtt_ns != MRC_PROBE_NOT_SENT});
+        if (rtt_ns != MRC_PROBE_NOT_SENT && rtt_ns != MRC_PROBE_LOST)
+            outcomes.back().rtt_ns = rtt_ns;
+    }
+    return outcomes;
 }
 
 } // namespace mrc::netlink

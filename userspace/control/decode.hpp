@@ -4,7 +4,7 @@
 
 #include "message.hpp"
 
-#include <mrc/objects.hpp>
+#include <mrc/control.hpp>
 
 namespace mrc::netlink {
 
@@ -13,5 +13,8 @@ Plane decode_plane(const Attributes& message);
 Route decode_route(const Attributes& message);
 Path decode_path(const Attributes& message);
 QueuePair decode_queue_pair(const Attributes& message);
+Denial decode_denial(const Attributes& message);
+Event decode_event(const Attributes& message);
+std::vector<ProbeOutcome> decode_probes(const Attributes& message);
 
 } // namespace mrc::netlink

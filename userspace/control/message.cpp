@@ -11,7 +11,10 @@
 
 namespace mrc::netlink {
 
-Request::Request(std::uint8_t command) : message_(nlmsg_alloc(), nlmsg_free)
+/// The largest request is a full batch of probes.
+constexpr std::size_t request_bytes = 256 + MRC_MAX_PROBES * 48;
+
+Request::Request(std::uint8_t command) : message_(nlmsg_alloc_size(request_bytes), nlmsg_free)
 {
     if (!message_ ||
         !genlmsg_put(get(), NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, command, MRC_GENL_VERSION))
@@ -43,6 +46,16 @@ Request& Request::put_u8(int type, std::uint8_t value)
 Request& Request::put_u32(int type, std::optional<std::uint32_t> value)
 {
     return value ? put(type, &*value, sizeof(*value)) : *this;
+}
+
+Request& Request::put_nest(int type, const std::function<void()>& fill)
+{
+    nlattr* const nest = nla_nest_start(get(), type | NLA_F_NESTED);
+    if (!nest)
+        throw Error(EMSGSIZE, "the request is too large for a netlink message");
+    fill();
+    nla_nest_end(get(), nest);
+    return *this;
 }
 
 Bytes Request::bytes() const

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +28,8 @@ public:
     Request& put_u8(int type, std::uint8_t value);
     /// Puts nothing for an empty value.
     Request& put_u32(int type, std::optional<std::uint32_t> value);
+    /// Wraps whatever `fill` puts.
+    Request& put_nest(int type, const std::function<void()>& fill);
 
     [[nodiscard]] nl_msg* get() const { return message_.get(); }
     /// The whole message, from its netlink header.
@@ -69,6 +72,18 @@ public:
     [[nodiscard]] std::optional<T> get_optional(int type) const
     {
         return find(type) ? std::optional(get<T>(type)) : std::nullopt;
+    }
+
+    /// An attribute that is a run of numbers. Empty if it is absent.
+    template <typename T>
+    [[nodiscard]] std::vector<T> get_array(int type) const
+    {
+        const Bytes bytes = find(type).value_or(Bytes{});
+        if (bytes.size() % sizeof(T) != 0)
+            reject(type, "has the wrong size");
+        std::vector<T> values(bytes.size() / sizeof(T));
+        std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::uint8_t*>(values.data()));
+        return values;
     }
 
 private:

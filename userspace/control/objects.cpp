@@ -3,6 +3,24 @@
 
 namespace mrc {
 
+bool PathSelector::matches(const Path& path) const
+{
+    return (!peer || peer->contains(path.peer)) && (!plane || plane == path.plane) &&
+           (!uplink || uplink == path.uplink) && (!slot || slot == path.slot);
+}
+
+std::string to_string(const PathSelector& paths)
+{
+    std::string words = paths.peer ? " peer " + to_string(*paths.peer) : "";
+    if (paths.plane)
+        words += " plane " + std::to_string(*paths.plane);
+    if (paths.uplink)
+        words += " uplink " + std::to_string(*paths.uplink);
+    if (paths.slot)
+        words += " slot " + std::to_string(*paths.slot);
+    return words.erase(0, 1);
+}
+
 std::string to_string(PlaneState state)
 {
     switch (state) {
@@ -12,6 +30,8 @@ std::string to_string(PlaneState state)
         return "down";
     case PlaneState::drained:
         return "drained";
+    case PlaneState::removed:
+        return "removed";
     }
     return "unknown";
 }
@@ -27,6 +47,10 @@ std::string to_string(PathState state)
         return "bad";
     case PathState::down:
         return "down";
+    case PathState::denied:
+        return "denied";
+    case PathState::spare:
+        return "spare";
     }
     return "unknown";
 }

@@ -81,7 +81,71 @@ std::string abbreviate(const std::vector<std::string>& groups)
     return fmt::format("{}", fmt::join(groups, ":"));
 }
 
+constexpr std::size_t address_bits = 128;
+
+/// Bit 0 is the last.
+bool bit_at(std::span<const std::uint8_t> bytes, std::size_t bit)
+{
+    return bit / 8 < bytes.size() && (bytes[bytes.size() - 1 - bit / 8] >> bit % 8 & 1) != 0;
+}
+
+void set_bit(Ipv6& address, std::size_t bit)
+{
+    address[address.size() - 1 - bit / 8] |= static_cast<std::uint8_t>(1U << bit % 8);
+}
+
+/// Writes the number into each run of adjacent bits. Returns whether all of them hold it.
+bool write_number(Ipv6& address, const Ipv6& mask, std::uint32_t number)
+{
+    bool fits = true;
+    for (std::size_t bit = 0; bit < address_bits; ++bit) {
+        if (!bit_at(mask, bit))
+            continue;
+        std::uint32_t rest = number;
+        for (; bit_at(mask, bit); ++bit, rest >>= 1)
+            if ((rest & 1) != 0)
+                set_bit(address, bit);
+        fits = fits && rest == 0;
+    }
+    return fits;
+}
+
+bool overlap(const Ipv6& one, const Ipv6& other)
+{
+    return !std::equal(one.begin(), one.end(), other.begin(),
+                       [](unsigned a, unsigned b) { return (a & b) == 0; });
+}
+
 } // namespace
+
+Ipv6 PathTemplate::fill(std::uint32_t plane, std::uint32_t uplink, const Address& peer) const
+{
+    Ipv6 address = base;
+    write_number(address, plane_mask, plane);
+    write_number(address, uplink_mask, uplink);
+    for (std::size_t bit = 0, taken = 0; bit < address_bits; ++bit)
+        if (bit_at(host_mask, bit) && bit_at(peer.bytes(), taken++))
+            set_bit(address, bit);
+    return address;
+}
+
+void PathTemplate::check(std::uint32_t highest_plane, std::uint32_t uplinks) const
+{
+    if (overlap(plane_mask, uplink_mask) || overlap(plane_mask, host_mask) ||
+        overlap(uplink_mask, host_mask))
+        throw InvalidInput("the template's plane, uplink and host masks overlap");
+    if (overlap(base, plane_mask) || overlap(base, uplink_mask) || overlap(base, host_mask))
+        throw InvalidInput("the template's base address has bits set inside a mask");
+    Ipv6 scratch{};
+    if (!write_number(scratch, uplink_mask, uplinks - 1) || (uplinks > 1 && uplink_mask == Ipv6{}))
+        throw InvalidInput(fmt::format("the template's uplink field is too narrow for {} uplinks: "
+                                       "give it more 'u' digits or a wider uplink-mask",
+                                       uplinks));
+    if (!write_number(scratch, plane_mask, highest_plane))
+        throw InvalidInput(fmt::format("the template's plane field is too narrow for plane {}: "
+                                       "give it a 'p' digit or a wider plane-mask",
+                                       highest_plane));
+}
 
 PathTemplate PathTemplate::parse(std::string_view text)
 {

@@ -46,6 +46,10 @@ std::string_view name_of(int attribute)
         return "the prefix length";
     case MRC_A_ROUTE_UPLINKS:
         return "uplinks";
+    case MRC_A_PATH_UPLINK:
+        return "uplink";
+    case MRC_A_PATH_SLOT:
+        return "slot";
     default:
         return "the value";
     }

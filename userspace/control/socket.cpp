@@ -17,6 +17,9 @@ namespace {
 /// The kernel fills each datagram of a dump up to the reader's buffer size, to at most this.
 constexpr std::size_t datagram_bytes = 32768;
 
+/// The kernel caps it at net.core.rmem_max.
+constexpr int event_buffer_bytes = 4 << 20;
+
 /// Call it straight after libnl, whose own codes are coarser than the errno it leaves behind.
 int check(int result, const char* action)
 {
@@ -55,9 +58,48 @@ void Socket::enable(int option)
 
 void Socket::change(const Request& request)
 {
+    ask(request, [](const Attributes&) {});
+}
+
+void Socket::ask(const Request& request, const ObjectHandler& on_answer)
+{
     send(request, NLM_F_ACK);
-    Reply reply(request, [](const Attributes&) {});
+    Reply reply(request, on_answer);
     receive(reply);
+}
+
+void Socket::join_events()
+{
+    const int group = check(genl_ctrl_resolve_grp(socket_.get(), MRC_GENL_NAME, MRC_GENL_EVENTS),
+                            "look up the module's events");
+    check(nl_socket_set_buffer_size(socket_.get(), event_buffer_bytes, 0), "make room for events");
+    check(nl_socket_add_membership(socket_.get(), group), "subscribe to the module's events");
+    check(nl_socket_set_nonblocking(socket_.get()), "subscribe to the module's events");
+}
+
+bool Socket::receive_events(const ObjectHandler& on_event)
+{
+    sockaddr_nl sender{};
+    unsigned char* data = nullptr;
+    errno = 0;
+    const int size = nl_recv(socket_.get(), &sender, &data, nullptr);
+    if (size == 0 || size == -NLE_AGAIN)
+        return false;
+    // The events' numbers show what an overrun has cost.
+    if (size < 0 && errno == ENOBUFS)
+        return true;
+    check(size, "read the module's events");
+    const std::unique_ptr<unsigned char, void (*)(void*)> owner(data, std::free);
+    // Like a request that was never sent, multicast has sequence number 0.
+    const Request none(MRC_CMD_EVENT_GET);
+    if (sender.nl_pid == 0)
+        Reply(none, on_event).consume({data, static_cast<std::size_t>(size)});
+    return true;
+}
+
+int Socket::descriptor() const
+{
+    return nl_socket_get_fd(socket_.get());
 }
 
 bool Socket::dump(const Request& request, const ObjectHandler& on_object)

@@ -14,8 +14,16 @@ public:
 
     /// Sends a change and waits for its acknowledgement.
     void change(const Request& request);
+    /// The same for a request that is answered before it is acknowledged.
+    void ask(const Request& request, const ObjectHandler& on_answer);
     /// Passes on each object of a dump. False means that the dump is inconsistent: ask again.
     [[nodiscard]] bool dump(const Request& request, const ObjectHandler& on_object);
+
+    /// From now on the socket is for receive_events() alone, and does not block.
+    void join_events();
+    /// Passes on the events of one datagram. Returns false if none is waiting.
+    bool receive_events(const ObjectHandler& on_event);
+    [[nodiscard]] int descriptor() const;
 
 private:
     void enable(int option);

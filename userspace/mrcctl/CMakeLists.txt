@@ -1,16 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 # All but main(), so that the tests can link it.
 add_library(mrcctl_parts STATIC
-  arguments.cpp
   command_line.cpp
   commands.cpp
   help.cpp
+  json_reports.cpp
   json_view.cpp
-  syntax.cpp
   table.cpp
+  terminal.cpp
+  text_reports.cpp
   text_view.cpp
-  units.cpp)
-target_include_directories(mrcctl_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  top_view.cpp
+  commands/config.cpp
+  commands/diagnosis.cpp
+  commands/fabric.cpp
+  commands/objects.cpp
+  commands/watching.cpp)
+# It shares the words of commands, in control/text/, with the library's reader of files.
+target_include_directories(mrcctl_parts PUBLIC
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/../control)
 target_link_libraries(mrcctl_parts
   PUBLIC mrc::control
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

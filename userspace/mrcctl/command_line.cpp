@@ -1,37 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "command_line.hpp"
 
-#include "choose.hpp"
 #include "commands.hpp"
 #include "help.hpp"
+#include "text/choose.hpp"
 
 #include <mrc/error.hpp>
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 namespace mrcctl {
 namespace {
 
+using mrc::text::choose;
+
 struct CommandLine {
-    Format format;
+    bool json = false;
+    bool counters = false;
     bool help = false;
     bool version = false;
+    std::set<std::string> flags;    ///< the options that only some commands have
     std::vector<std::string> words; ///< all but the options
 };
 
-/// Refuses unknown options. A negative number is not one, and neither is anything after "--".
-std::vector<std::string> plain_words(std::vector<std::string> words)
+/// A negative number is not an option, and neither is anything after "--".
+void sort_words(const std::vector<std::string>& words, CommandLine& line)
 {
-    const auto mark = std::find(words.begin(), words.end(), "--");
-    const auto option = std::find_if(words.begin(), mark, [](const std::string& word) {
-        return word.size() > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9');
-    });
-    if (option != mark)
-        throw mrc::InvalidInput(fmt::format("unknown option '{}': see 'mrcctl --help'", *option));
-    if (mark != words.end())
-        words.erase(mark);
-    return words;
+    bool plain = false;
+    for (const std::string& word : words) {
+        if (!plain && word == "--")
+            plain = true;
+        else if (!plain && word.size() > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9'))
+            line.flags.insert(word);
+        else
+            line.words.push_back(word);
+    }
 }
 
 /// Options may stand anywhere. The other words are keywords in iproute2's manner, not CLI11's.
@@ -40,8 +44,8 @@ CommandLine parse_options(const std::vector<std::string>& words)
     CommandLine line;
     CLI::App app;
     app.set_help_flag();
-    app.add_flag("-j,--json", line.format.json);
-    app.add_flag("-s,--stats", line.format.counters);
+    app.add_flag("-j,--json", line.json);
+    app.add_flag("-s,--stats", line.counters);
     app.add_flag("-h,--help", line.help);
     app.add_flag("-V,--version", line.version);
     app.allow_extras(); // as a positional list, CLI11 would split words such as [a,b]
@@ -50,28 +54,45 @@ CommandLine parse_options(const std::vector<std::string>& words)
     } catch (const CLI::ParseError& error) {
         throw mrc::InvalidInput(error.what());
     }
-    line.words = plain_words(app.remaining());
+    sort_words(app.remaining(), line);
     return line;
 }
 
-std::string execute(const CommandLine& line)
+/// An object alone means its `show`. Null if help with the whole object is what is left.
+const Command* read_command(const Object& object, Arguments& arguments, bool help_wanted)
+{
+    if (object.commands.front().name.empty())
+        return &object.commands.front();
+    const auto verb = arguments.next_if_any();
+    const bool can_show =
+        std::any_of(object.commands.begin(), object.commands.end(),
+                    [](const Command& command) { return command.name == "show"; });
+    if (verb == "help" || (!verb && (help_wanted || !can_show)))
+        return nullptr;
+    return &choose(object.commands, "command", verb.value_or("show"));
+}
+
+std::string execute(const CommandLine& line, Invocation& call)
 {
     if (line.version)
         return "mrcctl " MRC_VERSION "\n";
 
     Arguments arguments(line.words);
     const auto object_name = arguments.next_if_any();
-    if (!object_name || object_name == "help")
+    if (object_name == "help" || (!object_name && line.help))
         return help(objects());
-    const Object& object = choose(objects(), "object", *object_name);
-
-    const auto verb = arguments.next_if_any();
-    if (verb == "help" || (!verb && line.help))
+    const Object& object = choose(objects(), "object", object_name.value_or("status"));
+    const Command* command = read_command(object, arguments, line.help);
+    if (!command)
         return help(object);
-    const Command& command = choose(object.commands, "command", verb.value_or("show"));
-    if (line.help || (line.words.size() == 3 && line.words.back() == "help"))
-        return help(object, command);
-    return command.run(arguments, line.format);
+    if (line.help || Arguments(arguments).next_if_any() == "help")
+        return help(object, *command);
+
+    for (const std::string& flag : line.flags)
+        if (std::count(command->flags.begin(), command->flags.end(), flag) == 0)
+            throw mrc::InvalidInput(fmt::format("unknown option '{}': see 'mrcctl {} --help'", flag,
+                                                full_name(object, *command)));
+    return command->run(arguments, call);
 }
 
 Status report(std::ostream& errors, std::string reason, Status status)
@@ -88,8 +109,11 @@ Status report(std::ostream& errors, std::string reason, Status status)
 Status run(const std::vector<std::string>& words, std::ostream& out, std::ostream& errors)
 {
     try {
-        out << execute(parse_options(words)) << std::flush;
-        return out ? success : report(errors, "cannot write the output", failure);
+        const CommandLine line = parse_options(words);
+        Invocation call{out, line.json, line.counters, line.flags};
+        const std::string text = execute(line, call);
+        out << text << std::flush;
+        return out ? call.status : report(errors, "cannot write the output", failure);
     } catch (const mrc::InvalidInput& error) {
         return report(errors, error.what(), bad_usage);
     } catch (const std::exception& error) {

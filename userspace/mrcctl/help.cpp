@@ -19,34 +19,39 @@ constexpr std::string_view first_steps = R"(Example:
   mrcctl plane add mrc0 eth2 via fe80::2
   ip addr add fd00:0:0:1::1/48 dev mrc0
   ip link set mrc0 up
-  mrcctl plane show
+  mrcctl doctor
 )";
 
 std::string summaries(const Object& object)
 {
     std::string text;
     for (const Command& command : object.commands)
-        text += fmt::format("  {:<15}{}\n", fmt::format("{} {}", object.name, command.name),
-                            command.summary);
+        text += fmt::format("  {:<15}{}\n", full_name(object, command), command.summary);
     return text;
 }
 
 std::string spell(const Object& object, const Command& command, std::string_view rest)
 {
-    return fmt::format("mrcctl {} {} {}\n", object.name, command.name, rest);
+    return fmt::format("mrcctl {} {}\n", full_name(object, command), rest);
 }
 
 } // namespace
+
+std::string full_name(const Object& object, const Command& command)
+{
+    return fmt::format("{}{}{}", object.name, command.name.empty() ? "" : " ", command.name);
+}
 
 std::string help(const std::vector<Object>& objects)
 {
     std::string commands;
     for (const Object& object : objects)
         commands += summaries(object);
-    return fmt::format("Usage: mrcctl [OPTIONS] OBJECT COMMAND [ARGUMENTS]\n\n"
-                       "Configure and show the mrc devices of this network namespace.\n\n"
-                       "Commands:\n{}\n{}\n{}",
-                       commands, options, first_steps);
+    return fmt::format(
+        "Usage: mrcctl [OPTIONS] [COMMAND [ARGUMENTS]]\n\n"
+        "Watch, diagnose and configure the mrc devices of this network namespace.\n\n"
+        "Commands:\n{}\n{}\n{}",
+        commands, options, first_steps);
 }
 
 std::string help(const Object& object)
@@ -63,7 +68,8 @@ std::string help(const Object& object)
 
 std::string help(const Object& object, const Command& command)
 {
-    const std::string_view details = command.name == "show" ? options : command.details;
+    const std::string_view details =
+        command.name == "show" && command.details.empty() ? options : command.details;
     return fmt::format("Usage: {}\n{}.\n\n{}{}Example:\n  {}",
                        spell(object, command, command.synopsis), command.summary, details,
                        details.empty() ? "" : "\n", spell(object, command, command.example));

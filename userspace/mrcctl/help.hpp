@@ -5,6 +5,9 @@
 
 namespace mrcctl {
 
+/// The words that name a command.
+std::string full_name(const Object& object, const Command& command);
+
 std::string help(const std::vector<Object>& objects);
 std::string help(const Object& object);
 std::string help(const Object& object, const Command& command);

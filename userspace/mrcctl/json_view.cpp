@@ -1,35 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "json_view.hpp"
 
-#include <nlohmann/json.hpp>
+#include "json_parts.hpp"
 
 namespace mrcctl {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using mrc::to_string;
 
-template <typename T>
-Json or_null(const std::optional<T>& value)
-{
-    return value ? Json(*value) : Json();
-}
-
-template <typename T>
-Json text_or_null(const std::optional<T>& value)
-{
-    return value ? Json(to_string(*value)) : Json();
-}
-
-Json describe(const mrc::Counters& counters)
-{
-    Json object = Json::object();
-    for (const mrc::Counter& counter : counters)
-        object[counter.name] = counter.value;
-    return object;
-}
-
-Json describe(const mrc::Device& device)
+Json json_of(const mrc::Device& device)
 {
     return {
         {"dev", device.dev},
@@ -47,11 +26,11 @@ Json describe(const mrc::Device& device)
         {"dscp_data", or_null(device.settings.dscp_data)},
         {"dscp_resend", or_null(device.settings.dscp_resend)},
         {"dscp_control", or_null(device.settings.dscp_control)},
-        {"counters", describe(device.counters)},
+        {"counters", counters_json(device.counters)},
     };
 }
 
-Json describe(const mrc::Plane& plane)
+Json json_of(const mrc::Plane& plane)
 {
     return {
         {"dev", plane.dev},
@@ -62,11 +41,12 @@ Json describe(const mrc::Plane& plane)
         {"speed_mbps", plane.speed_mbps},
         {"mtu", plane.mtu},
         {"via", text_or_null(plane.via)},
-        {"counters", describe(plane.counters)},
+        {"state_age_ms", plane.state_age_ms},
+        {"counters", counters_json(plane.counters)},
     };
 }
 
-Json describe(const mrc::Route& route)
+Json json_of(const mrc::Route& route)
 {
     return {
         {"dev", route.dev},
@@ -80,7 +60,7 @@ Json describe(const mrc::Route& route)
     };
 }
 
-Json describe(const mrc::Path& path)
+Json json_of(const mrc::Path& path)
 {
     return {
         {"dev", path.dev},
@@ -93,10 +73,31 @@ Json describe(const mrc::Path& path)
         {"state", to_string(path.state)},
         {"rtt_ns", or_null(path.rtt_ns)},
         {"losses", path.losses},
+        {"sent", path.sent},
+        {"uplink", or_null(path.uplink)},
+        {"state_age_ms", path.state_age_ms},
+        {"mtu_hole", path.mtu_hole},
     };
 }
 
-Json describe(const mrc::QueuePair& qp)
+Json json_of(const mrc::Denial& denial)
+{
+    Json object{{"dev", denial.dev}};
+    object.update(selector_json(denial.paths));
+    return object;
+}
+
+Json json_of(const mrc::QpError& error)
+{
+    return {
+        {"cause", to_string(error.cause)},
+        {"status", error.status},
+        {"wait_ms", error.wait_ms},
+        {"text", mrc::explain(error)},
+    };
+}
+
+Json json_of(const mrc::QueuePair& qp)
 {
     return {
         {"dev", qp.dev},
@@ -110,8 +111,69 @@ Json describe(const mrc::QueuePair& qp)
         {"window_bytes", or_null(qp.window_bytes)},
         {"in_flight_bytes", or_null(qp.in_flight_bytes)},
         {"rtt_ns", or_null(qp.rtt_ns)},
-        {"counters", describe(qp.counters)},
+        {"pid", or_null(qp.pid)},
+        {"process", or_null(qp.process)},
+        {"error", qp.error ? json_of(*qp.error) : Json()},
+        {"counters", counters_json(qp.counters)},
     };
+}
+
+Json json_of(const mrc::UnknownEvent&)
+{
+    return {{"kind", "unknown"}};
+}
+
+Json json_of(const mrc::PathEvent& path)
+{
+    return {
+        {"kind", "path"},
+        {"state", to_string(path.state)},
+        {"peer", to_string(path.peer)},
+        {"plane", path.plane},
+        {"slot", path.slot},
+        {"uplink", or_null(path.uplink)},
+        {"srv6", text_or_null(path.srv6)},
+    };
+}
+
+Json json_of(const mrc::PlaneEvent& plane)
+{
+    return {
+        {"kind", "plane"},
+        {"state", to_string(plane.state)},
+        {"plane", plane.plane},
+        {"port", plane.port},
+    };
+}
+
+Json json_of(const mrc::QpEvent& qp)
+{
+    return {
+        {"kind", "qp"},
+        {"qpn", qp.number},
+        {"peer", text_or_null(qp.peer)},
+        {"peer_qpn", or_null(qp.peer_number)},
+        {"pid", or_null(qp.pid)},
+        {"process", or_null(qp.process)},
+        {"error", json_of(qp.error)},
+    };
+}
+
+Json json_of(const mrc::Event& event)
+{
+    Json object{
+        {"dev", event.dev},       {"number", event.number},       {"time_us", event.time_ns / 1000},
+        {"missed", event.missed}, {"text", mrc::describe(event)},
+    };
+    object.update(std::visit([](const auto& subject) { return json_of(subject); }, event.subject));
+    return object;
+}
+
+Json json_of(const mrc::ProbedPath& probed)
+{
+    Json object = json_of(probed.path);
+    object["probes"] = tally_json(probed.tally);
+    return object;
 }
 
 /// One object to a line, so that a long listing is never one large tree in memory.
@@ -121,13 +183,17 @@ std::string array_of(const std::vector<Object>& objects)
     std::string text = "[";
     for (const Object& object : objects) {
         text += &object == objects.data() ? "\n" : ",\n";
-        // An interface's name need not be UTF-8.
-        text += describe(object).dump(-1, ' ', false, Json::error_handler_t::replace);
+        text += one_line(json_of(object));
     }
     return text + (objects.empty() ? "]\n" : "\n]\n");
 }
 
 } // namespace
+
+Json route_json(const mrc::Route& route)
+{
+    return json_of(route);
+}
 
 std::string to_json(const std::vector<mrc::Device>& devices)
 {
@@ -152,6 +218,26 @@ std::string to_json(const std::vector<mrc::Path>& paths)
 std::string to_json(const std::vector<mrc::QueuePair>& queue_pairs)
 {
     return array_of(queue_pairs);
+}
+
+std::string to_json(const std::vector<mrc::Denial>& denials)
+{
+    return array_of(denials);
+}
+
+std::string to_json(const std::vector<mrc::Event>& events)
+{
+    return array_of(events);
+}
+
+std::string to_json(const std::vector<mrc::ProbedPath>& paths)
+{
+    return array_of(paths);
+}
+
+std::string to_json(const mrc::Event& event)
+{
+    return one_line(json_of(event)) + '\n';
 }
 
 } // namespace mrcctl

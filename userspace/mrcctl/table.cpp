@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t line_width = 80;
 constexpr std::string_view gap = "  ";
 
-/// Indented "name value" pairs, as many to a line as fit.
+} // namespace
+
 std::string wrap(const mrc::Counters& counters)
 {
     std::string text;
@@ -28,8 +29,6 @@ std::string wrap(const mrc::Counters& counters)
     return text.empty() ? text : text + '\n';
 }
 
-} // namespace
-
 Table::Table(Cells headings) : headings_(std::move(headings))
 {
     for (const std::string& heading : headings_)
@@ -41,6 +40,11 @@ void Table::add(Cells cells, mrc::Counters counters)
     for (std::size_t column = 0; column < widths_.size(); ++column)
         widths_[column] = std::max(widths_[column], cells.at(column).size());
     rows_.push_back({std::move(cells), std::move(counters)});
+}
+
+void Table::annotate(std::string note)
+{
+    rows_.back().note = std::move(note);
 }
 
 std::string Table::align(const Cells& cells) const
@@ -59,6 +63,8 @@ std::string Table::render(bool with_counters) const
     std::string text = align(headings_);
     for (const Row& row : rows_) {
         text += align(row.cells);
+        if (!row.note.empty())
+            text += fmt::format("{0}{0}{1}\n", gap, row.note);
         if (with_counters)
             text += wrap(row.counters);
     }

@@ -5,6 +5,9 @@
 
 namespace mrcctl {
 
+/// Indented "name value" pairs, as many to a line as fit.
+std::string wrap(const mrc::Counters& counters);
+
 /// Rows of text in aligned columns.
 class Table {
 public:
@@ -13,6 +16,8 @@ public:
     explicit Table(Cells headings);
     /// One cell for each heading.
     void add(Cells cells, mrc::Counters counters = {});
+    /// A line under the latest row.
+    void annotate(std::string note);
     /// Without rows it is empty, as iproute2's listings are.
     [[nodiscard]] std::string render(bool with_counters) const;
 
@@ -20,6 +25,7 @@ private:
     struct Row {
         Cells cells;
         mrc::Counters counters;
+        std::string note{};
     };
 
     [[nodiscard]] std::string align(const Cells& cells) const;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "text_view.hpp"
 
-#include "units.hpp"
+#include "cells.hpp"
+#include "text/syntax.hpp"
 
 #include <fmt/core.h>
+
+#include <ctime>
 
 namespace mrcctl {
 namespace {
@@ -11,23 +14,7 @@ namespace {
 using mrc::to_string;
 using std::to_string;
 
-constexpr const char* absent = "-";
-
-template <typename T>
-std::string cell(const std::optional<T>& value)
-{
-    return value ? to_string(*value) : absent;
-}
-
-std::string speed_cell(std::uint32_t speed_mbps)
-{
-    return speed_mbps != 0 ? format_speed(speed_mbps) : absent;
-}
-
-std::string rtt_cell(std::optional<std::uint64_t> rtt_ns)
-{
-    return rtt_ns ? format_time_ns(*rtt_ns) : absent;
-}
+using namespace mrc::text;
 
 std::string base_rtt_cell(const mrc::Settings& settings)
 {
@@ -41,23 +28,24 @@ std::string dscp_cell(const mrc::Settings& settings)
                        cell(settings.dscp_control));
 }
 
-/// A drained plane whose port is down must not look as if it would carry data once mended.
-std::string state_cell(const mrc::Plane& plane)
+std::string entropy_cell(const mrc::Path& path)
 {
-    const bool hidden = plane.drained && plane.state != mrc::PlaneState::drained;
-    return to_string(plane.state) + (hidden ? ",drained" : "");
+    return fmt::format("{:#010x}", path.entropy);
 }
 
-std::string mask_words(std::string_view keyword, const mrc::Ipv6& mask)
+std::string process_cell(const mrc::QueuePair& qp)
 {
-    return mrc::is_whole_digits(mask) ? "" : fmt::format(" {} {}", keyword, to_string(mask));
+    return qp.pid ? printable(fmt::format("{}[{}]", qp.process.value_or(""), *qp.pid)) : "kernel";
 }
 
-/// What `route add` takes after `srv6`.
-std::string template_cell(const mrc::PathTemplate& srv6)
+/// Local time, to the millisecond.
+std::string time_cell(std::uint64_t time_ns)
 {
-    return to_string(srv6) + mask_words("plane-mask", srv6.plane_mask) +
-           mask_words("uplink-mask", srv6.uplink_mask) + mask_words("host-mask", srv6.host_mask);
+    const auto seconds = static_cast<std::time_t>(time_ns / 1'000'000'000);
+    std::tm parts{};
+    std::array<char, sizeof("2000-01-01 00:00:00")> text{};
+    std::strftime(text.data(), text.size(), "%F %T", localtime_r(&seconds, &parts));
+    return fmt::format("{}.{:03}", text.data(), time_ns / 1'000'000 % 1000);
 }
 
 } // namespace
@@ -93,30 +81,66 @@ Table to_table(const std::vector<mrc::Route>& routes)
     Table table({"DEV", "PREFIX", "UPLINKS", "SRV6"});
     for (const mrc::Route& route : routes)
         table.add({route.dev, to_string(route.prefix), to_string(route.uplinks),
-                   template_cell(route.srv6)});
+                   template_words(route.srv6)});
     return table;
 }
 
 Table to_table(const std::vector<mrc::Path>& paths)
 {
-    Table table({"DEV", "PEER", "PLANE", "SLOT", "ENTROPY", "SRV6", "STATE", "RTT", "LOSSES"});
+    Table table({"DEV", "PEER", "PLANE", "SLOT", "ENTROPY", "SRV6", "STATE", "FOR", "RTT", "SENT",
+                 "LOSSES"});
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
-                   fmt::format("{:#010x}", path.entropy), cell(path.srv6), to_string(path.state),
-                   rtt_cell(path.rtt_ns), to_string(path.losses)});
+                   entropy_cell(path), cell(path.srv6),
+                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : ""),
+                   format_age(path.state_age_ms), rtt_cell(path.rtt_ns), to_string(path.sent),
+                   to_string(path.losses)});
+    return table;
+}
+
+Table preview_table(const std::vector<mrc::Path>& paths)
+{
+    Table table({"DEV", "PLANE", "SLOT", "UPLINK", "ENTROPY", "SRV6", "STATE"});
+    for (const mrc::Path& path : paths)
+        table.add({path.dev, to_string(path.plane), to_string(path.slot), cell(path.uplink),
+                   entropy_cell(path), cell(path.srv6), to_string(path.state)});
+    return table;
+}
+
+Table to_table(const std::vector<mrc::Denial>& denials)
+{
+    Table table({"DEV", "DENIED"});
+    for (const mrc::Denial& denial : denials)
+        table.add({denial.dev, to_string(denial.paths)});
     return table;
 }
 
 Table to_table(const std::vector<mrc::QueuePair>& queue_pairs)
 {
-    Table table(
-        {"DEV", "QPN", "TYPE", "STATE", "PEER", "PEER-QPN", "MTU", "WINDOW", "IN-FLIGHT", "RTT"});
-    for (const mrc::QueuePair& qp : queue_pairs)
+    Table table({"DEV", "QPN", "TYPE", "STATE", "PEER", "PEER-QPN", "MTU", "WINDOW", "IN-FLIGHT",
+                 "RTT", "RESENT", "PROCESS"});
+    for (const mrc::QueuePair& qp : queue_pairs) {
         table.add({qp.dev, to_string(qp.number), to_string(qp.type), to_string(qp.state),
                    cell(qp.peer), cell(qp.peer_number), cell(qp.path_mtu), cell(qp.window_bytes),
-                   cell(qp.in_flight_bytes), rtt_cell(qp.rtt_ns)},
+                   cell(qp.in_flight_bytes), rtt_cell(qp.rtt_ns),
+                   to_string(mrc::value_of(qp.counters, "resent")), process_cell(qp)},
                   qp.counters);
+        if (qp.error)
+            table.annotate("last error: " + mrc::explain(*qp.error));
+    }
     return table;
+}
+
+std::string to_lines(const std::vector<mrc::Event>& events)
+{
+    std::string text;
+    for (const mrc::Event& event : events) {
+        const std::string start = fmt::format("{} {} ", time_cell(event.time_ns), event.dev);
+        if (event.missed != 0)
+            text += start + "missed " + count_of(event.missed, "event") + '\n';
+        text += printable(start + mrc::describe(event)) + '\n';
+    }
+    return text;
 }
 
 } // namespace mrcctl

@@ -4,6 +4,8 @@
 
 #include "table.hpp"
 
+#include <mrc/events.hpp>
+
 namespace mrcctl {
 
 Table to_table(const std::vector<mrc::Device>& devices);
@@ -11,5 +13,10 @@ Table to_table(const std::vector<mrc::Plane>& planes);
 Table to_table(const std::vector<mrc::Route>& routes);
 Table to_table(const std::vector<mrc::Path>& paths);
 Table to_table(const std::vector<mrc::QueuePair>& queue_pairs);
+Table to_table(const std::vector<mrc::Denial>& denials);
+
+/// For paths that have no history.
+Table preview_table(const std::vector<mrc::Path>& paths);
+std::string to_lines(const std::vector<mrc::Event>& events);
 
 } // namespace mrcctl

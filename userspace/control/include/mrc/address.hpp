@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,7 +28,8 @@ public:
     static Address parse(std::string_view text);
 
     [[nodiscard]] std::span<const std::uint8_t> bytes() const { return {bytes_.data(), size_}; }
-    bool operator==(const Address&) const = default;
+    [[nodiscard]] bool is_ipv4() const { return size_ != sizeof(Ipv6); }
+    auto operator<=>(const Address&) const = default;
 
 private:
     Ipv6 bytes_{};
@@ -40,7 +42,10 @@ struct Prefix {
 
     /// From ADDRESS/LENGTH. A bare address is a prefix of full length.
     static Prefix parse(std::string_view text);
-    bool operator==(const Prefix&) const = default;
+    /// With the bits beyond the length cleared.
+    [[nodiscard]] Prefix network() const;
+    [[nodiscard]] bool contains(const Address& other) const;
+    auto operator<=>(const Prefix&) const = default;
 };
 
 std::string to_string(const Address& address);

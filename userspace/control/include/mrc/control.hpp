@@ -2,8 +2,10 @@
 #pragma once
 
 #include <mrc/error.hpp>
+#include <mrc/events.hpp>
 #include <mrc/objects.hpp>
 
+#include <chrono>
 #include <memory>
 
 namespace mrc {
@@ -15,6 +17,19 @@ class Socket;
 struct PlaneOptions {
     std::optional<std::uint32_t> index{}; ///< by default the lowest that is free
     std::optional<Address> via{};         ///< the next hop; by default from the port's routes
+};
+
+/// One probe to send.
+struct Probe {
+    std::uint32_t plane = 0;
+    std::uint32_t slot = 0;
+    std::optional<Ipv6> srv6{}; ///< an outer destination, in place of the path's own
+    bool full_size = false;     ///< as long as a full data packet
+};
+
+struct ProbeOutcome {
+    bool sent = false;                     ///< false if the port was down or its queue full
+    std::optional<std::uint64_t> rtt_ns{}; ///< empty unless it was answered
 };
 
 /// Names the one device to list. Empty lists all.
@@ -42,11 +57,28 @@ public:
     void add_route(const Route& route);
     void delete_route(const std::string& dev, const Prefix& prefix);
 
+    void deny(const Denial& denial);
+    /// Lifts the denial that has exactly these selectors.
+    void allow(const Denial& denial);
+
     std::vector<Device> devices(const DeviceFilter& dev = {});
     std::vector<Plane> planes(const DeviceFilter& dev = {});
     std::vector<Route> routes(const DeviceFilter& dev = {});
     std::vector<Path> paths(const DeviceFilter& dev = {});
     std::vector<QueuePair> queue_pairs(const DeviceFilter& dev = {});
+    std::vector<Denial> denials(const DeviceFilter& dev = {});
+    /// The recent ones, oldest first. EventStream follows new ones.
+    std::vector<Event> events(const DeviceFilter& dev = {});
+
+    /// The paths that a new peer would get. It sends nothing, and leaves nothing behind.
+    std::vector<Path> preview_paths(const std::string& dev, const Address& local,
+                                    const Address& peer);
+
+    /// Sends any number of probes, and gives each at least `wait` to be answered. If `peer` is
+    /// `local`, each needs an outer destination that leads back here. Path health is not affected.
+    std::vector<ProbeOutcome> probe(const std::string& dev, const Address& local,
+                                    const Address& peer, std::span<const Probe> probes,
+                                    std::chrono::microseconds wait);
 
 private:
     std::unique_ptr<netlink::Socket> socket_;

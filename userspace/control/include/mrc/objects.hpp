@@ -17,6 +17,24 @@ struct Counter {
 /// In the kernel's order.
 using Counters = std::vector<Counter>;
 
+/// 0 if the module has no such counter.
+std::uint64_t value_of(const Counters& counters, std::string_view name);
+
+/// Whether a device's counter is of arriving packets that the module discarded.
+bool counts_drops(const Counter& counter);
+
+struct RttHistogram {
+    /// Bucket i counts the round trips up to bound_ns(i) that no earlier bucket does.
+    std::vector<std::uint64_t> buckets;
+    std::uint64_t sum_ns = 0;
+
+    static std::uint64_t bound_ns(std::size_t bucket);
+    [[nodiscard]] std::uint64_t count() const;
+    /// The bound of the bucket that holds this quantile, from 0 to 1. Empty without samples.
+    [[nodiscard]] std::optional<std::uint64_t> quantile_ns(double quantile) const;
+    RttHistogram& operator+=(const RttHistogram& other);
+};
+
 /// In a request, an empty member keeps its present or default value. The kernel checks the ranges.
 struct Settings {
     std::optional<std::uint32_t> udp_port{};
@@ -43,7 +61,7 @@ struct Device {
     Counters counters;
 };
 
-enum class PlaneState : std::uint8_t { up, down, drained };
+enum class PlaneState : std::uint8_t { up, down, drained, removed };
 
 struct Plane {
     std::string dev;
@@ -55,6 +73,8 @@ struct Plane {
     std::uint32_t mtu = 0;
     std::uint32_t speed_mbps = 0; ///< 0 if unknown
     Counters counters;
+    std::uint64_t state_age_ms = 0;
+    RttHistogram rtt{};
 };
 
 struct Route {
@@ -62,9 +82,11 @@ struct Route {
     Prefix prefix;
     PathTemplate srv6;
     std::uint32_t uplinks = 1;
+
+    bool operator==(const Route&) const = default;
 };
 
-enum class PathState : std::uint8_t { good, suspect, bad, down };
+enum class PathState : std::uint8_t { good, suspect, bad, down, denied, spare };
 
 struct Path {
     std::string dev;
@@ -75,15 +97,61 @@ struct Path {
     std::uint32_t entropy = 0; ///< flow label bits 15..0, then the UDP source port
     std::optional<Ipv6> srv6;  ///< the outer destination; empty if not encapsulated
     PathState state = PathState::down;
-    std::optional<std::uint64_t> rtt_ns; ///< empty until measured
-    std::uint64_t losses = 0;            ///< data packets
+    std::optional<std::uint64_t> rtt_ns;   ///< empty until measured
+    std::uint64_t losses = 0;              ///< data packets
+    std::uint64_t sent = 0;                ///< data packets
+    std::optional<std::uint32_t> uplink{}; ///< empty if not encapsulated
+    std::uint64_t state_age_ms = 0;
+    bool mtu_hole = false; ///< small probes pass, and full-size ones do not
+};
+
+/// Chooses the paths that agree with every member that is given.
+struct PathSelector {
+    std::optional<Prefix> peer{};
+    std::optional<std::uint32_t> plane{};
+    std::optional<std::uint32_t> uplink{};
+    std::optional<std::uint32_t> slot{};
+
+    [[nodiscard]] bool matches(const Path& path) const;
+    bool operator==(const PathSelector&) const = default;
+};
+
+/// Keeps all traffic off some paths, to present and future peers.
+struct Denial {
+    std::string dev;
+    PathSelector paths;
+
+    bool operator==(const Denial&) const = default;
 };
 
 /// Numbered as in libibverbs.
 enum class QpType : std::uint8_t { gsi = 1, rc, uc, ud };
 enum class QpState : std::uint8_t { reset, init, rtr, rts, sqd, sqe, error };
 
-/// The optional members are empty until the queue pair is connected.
+enum class QpErrorCause : std::uint8_t {
+    request = 1,
+    no_plane,
+    all_denied,
+    node_silent,
+    qp_silent,
+    data_lost,
+    refused_access,
+    refused_request,
+    receive,
+    cq_overflow,
+    protocol,
+};
+
+struct QpError {
+    QpErrorCause cause = QpErrorCause::request;
+    std::uint8_t status = 0;   ///< an ibv_wc_status; 0 if no send request is to blame
+    std::uint32_t wait_ms = 0; ///< without progress, if the retries ran out
+};
+
+/// One sentence: what happened, and where to look.
+std::string explain(const QpError& error);
+
+/// The members from `local` to `rtt_ns` are empty until the queue pair is connected.
 struct QueuePair {
     std::string dev;
     std::uint32_t number = 0;
@@ -97,6 +165,9 @@ struct QueuePair {
     std::optional<std::uint32_t> in_flight_bytes;
     std::optional<std::uint64_t> rtt_ns;
     Counters counters;
+    std::optional<std::uint32_t> pid{}; ///< of its creator; empty for the kernel's own
+    std::optional<std::string> process{};
+    std::optional<QpError> error{}; ///< the latest, even if it has been reset since
 };
 
 /// One lower-case word; "unknown" for a value that a newer module has added.
@@ -104,5 +175,9 @@ std::string to_string(PlaneState state);
 std::string to_string(PathState state);
 std::string to_string(QpType type);
 std::string to_string(QpState state);
+std::string to_string(QpErrorCause cause);
+
+/// As `mrcctl path deny` takes it.
+std::string to_string(const PathSelector& paths);
 
 } // namespace mrc

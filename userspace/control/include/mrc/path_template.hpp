@@ -15,6 +15,10 @@ struct PathTemplate {
 
     /// From an IPv6 address in which the letters p, u and h stand for hex digits of the fields.
     static PathTemplate parse(std::string_view text);
+    /// The outer destination of one path.
+    [[nodiscard]] Ipv6 fill(std::uint32_t plane, std::uint32_t uplink, const Address& peer) const;
+    /// Throws InvalidInput, as the module would refuse, unless it can hold these numbers.
+    void check(std::uint32_t highest_plane, std::uint32_t uplinks) const;
     bool operator==(const PathTemplate&) const = default;
 };
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace mrcctl {
+namespace mrc::text {
 
 /// One KEYWORD VALUE pair that a command accepts.
 struct Keyword {
@@ -23,7 +23,7 @@ Keyword keyword(std::string_view name, Target& target, Parser parse)
     return {name, [&target, parse](const std::string& value) { target = parse(value); }};
 }
 
-/// A view of a command's words, read from left to right. Mistakes throw mrc::InvalidInput.
+/// A view of a command's words, read from left to right. Mistakes throw InvalidInput.
 class Arguments {
 public:
     explicit Arguments(std::span<const std::string> words) : words_(words) {}
@@ -31,6 +31,8 @@ public:
     /// `what` names the word in the error if there is none left.
     std::string next(std::string_view what);
     std::optional<std::string> next_if_any();
+    /// Takes the next word unless it is one of `keywords`.
+    std::optional<std::string> next_unless(const std::vector<Keyword>& keywords);
     /// Reads all the rest as pairs, in any order, each at most once.
     void read_keywords(const std::vector<Keyword>& keywords);
     void expect_end();
@@ -39,4 +41,4 @@ private:
     std::span<const std::string> words_;
 };
 
-} // namespace mrcctl
+} // namespace mrc::text

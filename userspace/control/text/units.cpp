@@ -9,7 +9,7 @@
 #include <array>
 #include <charconv>
 
-namespace mrcctl {
+namespace mrc::text {
 namespace {
 
 struct TimeUnit {
@@ -21,7 +21,7 @@ constexpr std::array<TimeUnit, 3> time_units{{{"us", 0}, {"ms", 3}, {"s", 6}}};
 
 [[noreturn]] void reject(std::string_view text, std::string_view fault)
 {
-    throw mrc::InvalidInput(fmt::format("'{}' {}", text, fault));
+    throw InvalidInput(fmt::format("'{}' {}", text, fault));
 }
 
 /// `text` is what the user wrote, for the error.
@@ -57,6 +57,13 @@ std::uint32_t parse_number(std::string_view text)
     return convert(text, 10, text);
 }
 
+bool parse_yes_no(std::string_view text)
+{
+    if (text != "yes" && text != "no")
+        reject(text, "is neither yes nor no");
+    return text == "yes";
+}
+
 std::uint32_t parse_time_us(std::string_view text)
 {
     const auto number = text.substr(0, text.find_first_not_of("0123456789."));
@@ -88,4 +95,38 @@ std::string format_speed(std::uint32_t speed_mbps)
     return fmt::format("{}G", speed_mbps / 1e3);
 }
 
-} // namespace mrcctl
+std::string format_rate(double per_second)
+{
+    for (const std::string_view prefix : {"", "k", "M", "G"}) {
+        if (per_second < 999.5)
+            return fmt::format("{:.3g}{}", per_second, prefix);
+        per_second /= 1000;
+    }
+    return fmt::format("{:.3g}T", per_second);
+}
+
+std::string format_percent(double fraction)
+{
+    const double percent = 100 * fraction;
+    if (percent > 0 && percent < 0.01)
+        return "<0.01%";
+    return percent < 9.95 ? fmt::format("{:.2g}%", percent) : fmt::format("{:.0f}%", percent);
+}
+
+std::string format_age(std::uint64_t age_ms)
+{
+    const std::uint64_t seconds = age_ms / 1000;
+    const std::uint64_t hours = seconds / 3600;
+    if (seconds < 120)
+        return fmt::format("{}s", seconds);
+    if (hours < 2)
+        return fmt::format("{}m", seconds / 60);
+    return hours < 48 ? fmt::format("{}h", hours) : fmt::format("{}d", hours / 24);
+}
+
+std::string count_of(std::uint64_t count, std::string_view noun)
+{
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace mrc::text

@@ -5,11 +5,11 @@
 
 #include <mrc/error.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <set>
 
-namespace mrcctl {
+namespace mrc::text {
 
 std::optional<std::string> Arguments::next_if_any()
 {
@@ -24,7 +24,15 @@ std::string Arguments::next(std::string_view what)
 {
     if (auto word = next_if_any())
         return *word;
-    throw mrc::InvalidInput(fmt::format("missing {}", what));
+    throw InvalidInput(fmt::format("missing {}", what));
+}
+
+std::optional<std::string> Arguments::next_unless(const std::vector<Keyword>& keywords)
+{
+    for (const Keyword& keyword : keywords)
+        if (!words_.empty() && words_.front() == keyword.name)
+            return std::nullopt;
+    return next_if_any();
 }
 
 void Arguments::read_keywords(const std::vector<Keyword>& keywords)
@@ -33,12 +41,12 @@ void Arguments::read_keywords(const std::vector<Keyword>& keywords)
     while (const auto name = next_if_any()) {
         const Keyword& found = choose(keywords, "keyword", *name);
         if (!seen.insert(*name).second)
-            throw mrc::InvalidInput(fmt::format("'{}' is given twice", *name));
+            throw InvalidInput(fmt::format("'{}' is given twice", *name));
         const std::string value = next(fmt::format("a value after '{}'", *name));
         try {
             found.accept(value);
-        } catch (const mrc::InvalidInput& error) {
-            throw mrc::InvalidInput(fmt::format("{}: {}", *name, error.what()));
+        } catch (const InvalidInput& error) {
+            throw InvalidInput(fmt::format("{}: {}", *name, error.what()));
         }
     }
 }
@@ -46,7 +54,7 @@ void Arguments::read_keywords(const std::vector<Keyword>& keywords)
 void Arguments::expect_end()
 {
     if (const auto word = next_if_any())
-        throw mrc::InvalidInput(fmt::format("unexpected '{}' at the end of the command", *word));
+        throw InvalidInput(fmt::format("unexpected '{}' at the end of the command", *word));
 }
 
-} // namespace mrcctl
+} // namespace mrc::text

@@ -6,10 +6,11 @@
 #include <string>
 #include <string_view>
 
-namespace mrcctl {
+namespace mrc::text {
 
 /// Decimal, or hexadecimal after 0x.
 std::uint32_t parse_number(std::string_view text);
+bool parse_yes_no(std::string_view text);
 /// A decimal number with the unit us, ms or s, such as 1.5ms.
 std::uint32_t parse_time_us(std::string_view text);
 
@@ -18,5 +19,13 @@ std::string format_time_us(std::uint32_t time_us);
 /// Rounded, for a measurement.
 std::string format_time_ns(std::uint64_t time_ns);
 std::string format_speed(std::uint32_t speed_mbps);
+/// Three digits and a prefix: 12.3M.
+std::string format_rate(double per_second);
+/// From a fraction. What is not zero never shows as 0%.
+std::string format_percent(double fraction);
+/// In its largest unit: 45s, 12m, 3h, 9d.
+std::string format_age(std::uint64_t age_ms);
+/// "1 path", "2 paths".
+std::string count_of(std::uint64_t count, std::string_view noun);
 
-} // namespace mrcctl
+} // namespace mrc::text

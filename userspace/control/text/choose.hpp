@@ -3,24 +3,23 @@
 
 #include <mrc/error.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <vector>
 
-namespace mrcctl {
+namespace mrc::text {
 
 /// The entry called `name`, or an error that lists the names there are.
 template <typename Entry>
 const Entry& choose(const std::vector<Entry>& entries, std::string_view kind, std::string_view name)
 {
-    std::vector<std::string_view> names;
+    std::string names;
     for (const Entry& entry : entries) {
         if (entry.name == name)
             return entry;
-        names.push_back(entry.name);
+        names.append(names.empty() ? "" : ", ").append(entry.name);
     }
-    throw mrc::InvalidInput(
-        fmt::format("unknown {} '{}': expected {}", kind, name, fmt::join(names, ", ")));
+    throw InvalidInput(fmt::format("unknown {} '{}': expected {}", kind, name, names));
 }
 
-} // namespace mrcctl
+} // namespace mrc::text

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+// Reading the system's configuration, and changing it.
+#include "check.hpp"
+#include "lines.hpp"
+#include "steps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace mrc {
+namespace {
+
+using config::Step;
+
+/// Holds back the signals that would end the process halfway.
+class Uninterrupted {
+public:
+    Uninterrupted()
+    {
+        sigset_t held;
+        sigemptyset(&held);
+        for (const int number : {SIGHUP, SIGINT, SIGTERM})
+            sigaddset(&held, number);
+        pthread_sigmask(SIG_BLOCK, &held, &before_);
+    }
+    Uninterrupted(const Uninterrupted&) = delete;
+    Uninterrupted& operator=(const Uninterrupted&) = delete;
+    ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+DeviceConfig read_device(Control& control, const Device& device, const InterfaceMap& interfaces)
+{
+    DeviceConfig found{.dev = {device.dev}, .settings = device.settings, .up = device.up};
+    for (const Plane& plane : control.planes(device.dev))
+        found.planes.push_back({{plane.port, plane.index, plane.via, plane.drained}});
+    if (const auto interface = interfaces.find(device.dev); interface != interfaces.end())
+        for (const Prefix& address : interface->second.addresses)
+            found.addresses.push_back({address});
+    for (const Route& route : control.routes(device.dev))
+        found.routes.push_back({route});
+    for (const Denial& denial : control.denials(device.dev))
+        found.denials.push_back({denial.paths});
+
+    // The same device gives the same file, in whatever order it was built.
+    const auto sort_by = [](auto& all, auto key) {
+        std::sort(all.begin(), all.end(),
+                  [&](const auto& a, const auto& b) { return key(a.value) < key(b.value); });
+    };
+    sort_by(found.addresses, [](const Prefix& address) { return address; });
+    sort_by(found.routes, [](const Route& route) { return route.prefix; });
+    sort_by(found.denials, [](const PathSelector& paths) { return to_string(paths); });
+    return found;
+}
+
+std::vector<Step> checked_steps(Control& control, Interfaces& interfaces, const Config& wanted)
+{
+    config::check_alone(wanted);
+    const Config current = current_config(control);
+    config::check_against(wanted, current, interfaces.list(), control.queue_pairs());
+    return config::steps_between(current, wanted);
+}
+
+/// Returns how that went, in words.
+std::string roll_back(Control& control, Interfaces& interfaces, std::span<const Step> done)
+{
+    std::string left;
+    for (auto step = done.rbegin(); step != done.rend(); ++step) {
+        try {
+            step->back.run(control, interfaces);
+        } catch (const Error& error) {
+            left +=
+                fmt::format("; undoing failed too, at '{}': {}", step->back.command, error.what());
+        }
+    }
+    return left.empty() ? "; everything is as it was" : left;
+}
+
+} // namespace
+
+Config current_config(Control& control, const DeviceFilter& dev)
+{
+    const InterfaceMap interfaces = Interfaces().list();
+    Config config;
+    for (const Device& device : control.devices(dev))
+        config.push_back(read_device(control, device, interfaces));
+    return config;
+}
+
+std::vector<std::string> preview_config(Control& control, const Config& config)
+{
+    Interfaces interfaces;
+    std::vector<std::string> commands;
+    for (const Step& step : checked_steps(control, interfaces, config))
+        commands.push_back(step.forward.command);
+    return commands;
+}
+
+void apply_config(Control& control, const Config& config)
+{
+    Interfaces interfaces;
+    const std::vector<Step> steps = checked_steps(control, interfaces, config);
+    const Uninterrupted guard;
+    for (std::size_t done = 0; done < steps.size(); ++done) {
+        const Step& step = steps[done];
+        try {
+            step.forward.run(control, interfaces);
+        } catch (const Error& error) {
+            const std::string reason =
+                fmt::format("'{}' failed: {}", step.forward.command, error.what());
+            throw Error(error.code(), config::at_line(step.line, reason) +
+                                          roll_back(control, interfaces, {steps.data(), done}));
+        }
+    }
+}
+
+} // namespace mrc

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "interfaces.hpp"
+#include "loops.hpp"
+#include "text/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mrc {
+namespace {
+
+using diagnosis::Surroundings;
+
+constexpr std::uint32_t least_count = 10;
+constexpr std::uint32_t most_count = 10000;
+
+/// An address of a family that has routes; IPv6 if there is a choice.
+Address local_address(const std::string& dev, const std::vector<Route>& routes)
+{
+    const Interface interface = Interfaces().list()[dev];
+    if (!interface.up)
+        throw Error(ENETDOWN, fmt::format("{0} is down: run 'ip link set {0} up'", dev));
+    if (routes.empty())
+        throw Error(EOPNOTSUPP, "a map needs SRv6 routes: on other fabrics use 'mrcctl probe'");
+    for (const bool ipv4 : {false, true})
+        for (const Prefix& own : interface.addresses)
+            for (const Route& route : routes)
+                if (own.address.is_ipv4() == ipv4 && route.prefix.address.is_ipv4() == ipv4)
+                    return own.address;
+    throw Error(EADDRNOTAVAIL,
+                fmt::format("{0} has no address: run 'ip address add ADDRESS dev {0}'", dev));
+}
+
+Surroundings look_around(Control& control, const std::string& dev)
+{
+    Surroundings around{{}, control.planes(dev), control.routes(dev)};
+    around.local = local_address(dev, around.routes);
+    return around;
+}
+
+template <typename T>
+bool has(const std::vector<T>& all, const T& one)
+{
+    return std::find(all.begin(), all.end(), one) != all.end();
+}
+
+std::string name_of(const Element& element)
+{
+    const std::string leaf =
+        fmt::format("{}leaf {:04x}", element.far ? "far " : "", element.leaf.value_or(0));
+    const std::string spine = fmt::format("spine {:04x} (uplink {})", element.spine.value_or(0),
+                                          element.uplink.value_or(0));
+    switch (element.kind) {
+    case ElementKind::host_link:
+        return fmt::format("the link from {} to {}", element.port, leaf);
+    case ElementKind::link:
+        return fmt::format("the link from {} to {}", leaf, spine);
+    case ElementKind::leaf:
+        return leaf;
+    case ElementKind::spine:
+        return spine;
+    }
+    return {};
+}
+
+std::string complaint_of(const Fault& fault)
+{
+    switch (fault.symptom) {
+    case Symptom::down:
+        return "is down";
+    case Symptom::silent:
+        return "passes nothing";
+    case Symptom::mtu_hole:
+        return "drops full-size packets: raise its MTU";
+    case Symptom::lossy:
+        return fmt::format("loses {} of round trips", text::format_percent(fault.loss));
+    }
+    return {};
+}
+
+} // namespace
+
+FabricMap map_fabric(Control& control, const std::string& dev, const MapOptions& options)
+{
+    if (options.count < least_count || options.count > most_count)
+        throw InvalidInput(fmt::format("count must be from {} to {}", least_count, most_count));
+    Surroundings around = look_around(control, dev);
+    if (around.planes.empty())
+        throw Error(ENETDOWN,
+                    fmt::format("{0} has no plane: run 'mrcctl plane add {0} PORT'", dev));
+    around.paths = control.paths(dev);
+    FabricMap map = diagnosis::lay_loops(around, options.far_leaves);
+    diagnosis::locate_faults(map, around, options.count, [&](std::span<const Probe> probes) {
+        return control.probe(dev, around.local, around.local, probes, options.wait);
+    });
+    return map;
+}
+
+Fence::Changes Fence::update(Control& control, const FabricMap& map)
+{
+    const std::vector<Denial> present = control.denials(map.dev);
+    std::erase_if(own_,
+                  [&](const Denial& own) { return own.dev == map.dev && !has(present, own); });
+    std::vector<PathSelector> others;
+    for (const Denial& denial : present)
+        if (!has(own_, denial))
+            others.push_back(denial.paths);
+    const auto wanted = diagnosis::safe_denials(map.faults, look_around(control, map.dev), others);
+
+    Changes changes;
+    for (const Denial& denial : present) {
+        if (!has(own_, denial) || has(wanted, denial.paths))
+            continue;
+        control.allow(denial);
+        std::erase(own_, denial);
+        changes.allowed.push_back(denial);
+    }
+    for (const PathSelector& paths : wanted) {
+        const Denial denial{map.dev, paths};
+        if (has(present, denial) || has(own_, denial))
+            continue;
+        control.deny(denial);
+        own_.push_back(denial);
+        changes.denied.push_back(denial);
+    }
+    return changes;
+}
+
+std::string to_string(ElementKind kind)
+{
+    constexpr std::array names{"host-link", "leaf", "link", "spine"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string to_string(Symptom symptom)
+{
+    constexpr std::array names{"down", "silent", "mtu-hole", "lossy"};
+    return names.at(static_cast<std::size_t>(symptom));
+}
+
+std::string describe(const Fault& fault)
+{
+    return fmt::format("plane {}: {} {}", fault.element.plane, name_of(fault.element),
+                       complaint_of(fault));
+}
+
+} // namespace mrc

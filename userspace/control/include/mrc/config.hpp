@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+// Whole devices as values and as files, and making the system match them.
+#pragma once
+
+#include <mrc/control.hpp>
+
+#include <iosfwd>
+
+namespace mrc {
+
+/// One statement of a configuration.
+template <typename T>
+struct Stated {
+    T value;
+    std::size_t line = 0; ///< of the file, for errors; 0 if there is none
+
+    bool operator==(const Stated& other) const { return value == other.value; }
+};
+
+struct PlaneConfig {
+    std::string port;
+    std::uint32_t index = 0;
+    std::optional<Address> via{};
+    bool drained = false;
+
+    bool operator==(const PlaneConfig&) const = default;
+};
+
+struct DeviceConfig {
+    Stated<std::string> dev;
+    Settings settings{}; ///< those left empty keep their present or default value
+    std::vector<Stated<PlaneConfig>> planes{};
+    std::vector<Stated<Prefix>> addresses{};
+    std::vector<Stated<Route>> routes{};
+    std::vector<Stated<PathSelector>> denials{};
+    bool up = true;
+
+    bool operator==(const DeviceConfig&) const = default;
+};
+
+using Config = std::vector<DeviceConfig>;
+
+constexpr std::size_t max_config_bytes = 16 << 20;
+
+/// Throws InvalidInput, which names the line and the cause.
+Config parse_config(std::istream& file);
+std::string format_config(const Config& config);
+
+/// The devices as they are.
+Config current_config(Control& control, const DeviceFilter& dev = {});
+
+/// Checks the configuration against the system, and returns the commands that would apply it.
+std::vector<std::string> preview_config(Control& control, const Config& config);
+
+/// Makes the named devices match, changing only what differs. Other devices are left alone. If a
+/// step fails, those before it are undone, and then it throws.
+void apply_config(Control& control, const Config& config);
+
+} // namespace mrc

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cells.hpp"
+#include "reports.hpp"
+#include "table.hpp"
+#include "text_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mrcctl {
+namespace {
+
+using fmt::format;
+using mrc::to_string;
+using std::to_string;
+using namespace mrc::text;
+
+constexpr std::size_t peers_shown = 5;
+constexpr std::size_t failures_shown = 3;
+constexpr std::uint64_t histogram_width = 40;
+
+/// 131072 as 131,072.
+std::string grouped(std::uint64_t number)
+{
+    std::string digits = to_string(number);
+    for (auto place = std::ssize(digits) - 3; place > 0; place -= 3)
+        digits.insert(static_cast<std::size_t>(place), ",");
+    return digits;
+}
+
+std::string device_heading(const mrc::Device& device, const Overview& overview)
+{
+    std::string text = format(
+        "{}: {}, {} of {} up{}, RDMA MTU {}\n", device.dev, device.up ? "up" : "down",
+        device.planes_up, count_of(device.planes, "plane"),
+        device.speed_mbps != 0 ? ", " + format_speed(device.speed_mbps) : "", device.rdma_mtu);
+    for (const mrc::Usage& usage : overview.diagnosis.usages)
+        if (usage.dev == device.dev)
+            text += format("  {} is GID {}\n", to_string(usage.address), usage.gid_index);
+    return text;
+}
+
+Table plane_table(const Overview& overview, const std::string& dev)
+{
+    Table table({"PLANE", "PORT", "STATE", "SPEED", "TX", "RX", "SHARE", "LOSS"});
+    for (const auto& busy : mrc::plane_activity(overview.before, overview.now, dev))
+        table.add({to_string(busy.plane.index), busy.plane.port, state_cell(busy.plane),
+                   speed_cell(busy.plane.speed_mbps), format_rate(busy.tx_bits_per_second) + "b/s",
+                   format_rate(busy.rx_bits_per_second) + "b/s", format_percent(busy.share),
+                   format_percent(busy.loss)});
+    return table;
+}
+
+std::string peer_table(const mrc::Snapshot& snapshot, const std::string& dev)
+{
+    const auto peers = mrc::summarize_peers(snapshot, dev);
+    Table table({"PEER", "QPS", "GOOD", "SUSPECT", "BAD", "DENIED", "RTT"});
+    for (const auto& peer : std::span(peers).first(std::min(peers.size(), peers_shown)))
+        table.add({to_string(peer.peer), to_string(peer.queue_pairs), to_string(peer.paths.good),
+                   to_string(peer.paths.suspect), to_string(peer.paths.bad),
+                   to_string(peer.paths.denied), rtt_cell(peer.rtt_ns)});
+    return table.render(false) + (peers.size() > peers_shown ? format("and {} more, no worse off\n",
+                                                                      peers.size() - peers_shown)
+                                                             : "");
+}
+
+std::string paragraph(const std::string& text)
+{
+    return text.empty() ? text : text + '\n';
+}
+
+std::string finding_lines(const mrc::Finding& finding)
+{
+    const std::string subject = finding.dev + (finding.dev.empty() ? "" : " ") + finding.check;
+    return format("{:<8} {}: {}\n", to_string(finding.severity), subject, finding.text) +
+           (finding.fix.empty() ? "" : format("{:<8} fix: {}\n", "", finding.fix));
+}
+
+std::string usage_lines(const mrc::Usage& usage)
+{
+    return format(
+        "\nFor programs on {0}, with {2} as GID {3}:\n"
+        "  perftest  ib_write_bw -d {1} -x {3}\n"
+        "  UCX       UCX_NET_DEVICES={1}:1 UCX_IB_GID_INDEX={3} UCX_TLS=rc_verbs,ud_verbs,self,sm\n"
+        "  NCCL      NCCL_IB_HCA=={1} NCCL_IB_GID_INDEX={3} NCCL_SOCKET_IFNAME=={0}\n"
+        "            NCCL_NET_GDR_LEVEL=LOC NCCL_PROTO=Simple\n",
+        usage.dev, usage.rdma_name, to_string(usage.address), usage.gid_index);
+}
+
+std::string histogram_lines(const mrc::RttHistogram& rtt)
+{
+    const auto first = rtt.quantile_ns(0);
+    if (!first)
+        return {};
+    const std::uint64_t tallest = *std::max_element(rtt.buckets.begin(), rtt.buckets.end());
+    std::string text = "  round trips, up to:\n";
+    for (std::size_t bucket = 0; bucket < rtt.buckets.size(); ++bucket) {
+        const std::uint64_t bound_ns = mrc::RttHistogram::bound_ns(bucket);
+        const std::uint64_t count = rtt.buckets[bucket];
+        const std::string bar((count * histogram_width + tallest - 1) / tallest, '#');
+        if (bound_ns >= first && bound_ns <= rtt.quantile_ns(1))
+            text += format("  {:>10} {:>10}{}{}\n", format_time_ns(bound_ns), count,
+                           bar.empty() ? "" : " ", bar);
+    }
+    return text;
+}
+
+std::string device_stats(const mrc::Device& device, const mrc::Snapshot& snapshot)
+{
+    mrc::Counters counts;
+    mrc::Counters drops;
+    for (const mrc::Counter& counter : device.counters)
+        (mrc::counts_drops(counter) ? drops : counts).push_back(counter);
+
+    Table table({"PLANE", "PORT", "TX-PACKETS", "RX-PACKETS", "LOST", "REFUSED", "ECN", "TRIMMED",
+                 "RTT-50%", "RTT-99%"});
+    mrc::RttHistogram rtt;
+    for (const mrc::Plane& plane : snapshot.planes) {
+        if (plane.dev != device.dev)
+            continue;
+        Table::Cells cells{to_string(plane.index), plane.port};
+        for (const char* name :
+             {"tx_packets", "rx_packets", "lost", "tx_refused", "rx_ecn_marked", "rx_trimmed"})
+            cells.push_back(to_string(mrc::value_of(plane.counters, name)));
+        for (const double quantile : {0.5, 0.99})
+            cells.push_back(rtt_cell(plane.rtt.quantile_ns(quantile)));
+        table.add(cells);
+        rtt += plane.rtt;
+    }
+    return format("{}\n  counters:\n{}  dropped on arrival:\n{}{}\n{}", device.dev, wrap(counts),
+                  wrap(drops), histogram_lines(rtt), table.render(false));
+}
+
+std::string loss_cell(const mrc::Tally& tally)
+{
+    return tally.sent == 0 ? "not sent" : format("{}/{}", tally.lost(), tally.sent);
+}
+
+std::string timed(const mrc::Tally& tally, std::uint64_t rtt_ns)
+{
+    return tally.answered != 0 ? format_time_ns(rtt_ns) : absent;
+}
+
+Table loop_table(const mrc::FabricMap& map)
+{
+    Table table({"PLANE", "TESTS", "SRV6", "SMALL-LOST", "FULL-LOST", "RTT"});
+    for (const mrc::Loop& loop : map.loops)
+        table.add({to_string(loop.element.plane), to_string(loop.element.kind),
+                   to_string(loop.srv6), loss_cell(loop.small), loss_cell(loop.full),
+                   rtt_cell(loop.small.mean_rtt_ns())});
+    return table;
+}
+
+} // namespace
+
+std::string to_text(const Overview& overview)
+{
+    std::string text;
+    for (const mrc::Device& device : overview.now.devices)
+        text += paragraph(device_heading(device, overview)) +
+                paragraph(plane_table(overview, device.dev).render(false)) +
+                paragraph(peer_table(overview.now, device.dev));
+
+    std::string trouble;
+    for (const mrc::Finding& finding : overview.diagnosis.findings)
+        if (finding.severity != mrc::Severity::ok)
+            trouble += finding_lines(finding);
+    const auto& failures = overview.failures;
+    if (failures.size() > failures_shown)
+        trouble += format("{} queue pairs failed lately; see 'mrcctl qp errors'. The last:\n",
+                          failures.size());
+    const auto shown = std::span(failures).last(std::min(failures.size(), failures_shown));
+    trouble += to_lines({shown.begin(), shown.end()});
+    return text + (trouble.empty() ? "Nothing is wrong.\n" : trouble);
+}
+
+std::string stats_text(const mrc::Snapshot& snapshot)
+{
+    std::string text;
+    for (const mrc::Device& device : snapshot.devices)
+        text += (text.empty() ? "" : "\n") + device_stats(device, snapshot);
+    return text;
+}
+
+std::string to_text(const mrc::Diagnosis& diagnosis)
+{
+    std::string text;
+    for (const mrc::Finding& finding : diagnosis.findings)
+        text += finding_lines(finding);
+    std::string advised;
+    for (const mrc::Usage& usage : diagnosis.usages) {
+        if (usage.dev != advised)
+            text += usage_lines(usage);
+        advised = usage.dev;
+    }
+    return text +
+           (diagnosis.healthy() ? "\nThis node is healthy.\n" : "\nThis node is degraded.\n");
+}
+
+std::string to_text(const std::vector<mrc::ProbedPath>& paths)
+{
+    Table table({"PLANE", "SLOT", "SRV6", "STATE", "LOST", "MIN", "MEAN", "MAX"});
+    std::size_t whole = 0;
+    std::size_t silent = 0;
+    for (const auto& [path, tally] : paths) {
+        table.add({to_string(path.plane), to_string(path.slot), cell(path.srv6),
+                   to_string(path.state), loss_cell(tally), timed(tally, tally.min_rtt_ns),
+                   rtt_cell(tally.mean_rtt_ns()), timed(tally, tally.max_rtt_ns)});
+        silent += tally.answered == 0;
+        whole += tally.answered != 0 && tally.lost() == 0;
+    }
+    return table.render(false) + format("{}: {} lost nothing, {} lost some, {} lost all\n",
+                                        count_of(paths.size(), "path"), whole,
+                                        paths.size() - whole - silent, silent);
+}
+
+std::string to_text(const MapRound& round, bool with_loops)
+{
+    const mrc::FabricMap& map = round.map;
+    std::string text = with_loops ? loop_table(map).render(false) : "";
+    text += format("{}: {} in {}, which reach {} of {} far leaves\n", map.dev,
+                   map.faults.empty() ? "no fault" : count_of(map.faults.size(), "fault"),
+                   count_of(map.loops.size(), "loop"), map.far_leaves_probed, map.far_leaves);
+    for (const mrc::Fault& fault : map.faults)
+        text += mrc::describe(fault) + '\n';
+    for (const mrc::Denial& denial : round.changes.allowed)
+        text += "allowed " + to_string(denial.paths) + '\n';
+    for (const mrc::Denial& denial : round.changes.denied)
+        text += "denied " + to_string(denial.paths) + '\n';
+    return text;
+}
+
+std::string to_text(const mrc::FabricPlan& plan)
+{
+    using Plan = mrc::FabricPlan;
+    return format("hosts     {} (at most {}), {} on each leaf\n", grouped(plan.hosts()),
+                  grouped(plan.max_hosts()), plan.hosts_per_leaf()) +
+           format("planes    {}, each of {} leaves and {} spines\n", plan.planes(), plan.leaves(),
+                  plan.spines()) +
+           format("switches  {}, of {} ports\n", grouped(plan.switches()), plan.radix()) +
+           format("cables    {}\n", grouped(plan.cables())) +
+           format("paths     {} between hosts on different leaves\n\n",
+                  grouped(std::uint64_t{plan.planes()} * plan.spines())) +
+           "uSIDs in fcbb:bb00::/32, where p is the plane:\n" +
+           format("  leaves  p001 to p{:03x}\n", plan.leaves()) +
+           format("  spines  p{:03x} to p{:03x}\n", Plan::first_spine_usid,
+                  Plan::first_spine_usid + plan.spines() - 1) +
+           format("  ports   p{:03x} to p{:03x}, on each leaf\n", Plan::port_usid_base + 1,
+                  Plan::port_usid_base + plan.hosts_per_leaf()) +
+           "A host's address is fd00:0:0:LEAF::PORT, in hexadecimal.\n";
+}
+
+} // namespace mrcctl
