@@ -49,6 +49,7 @@ lab: guest
 
 test: guest programs
 	@$(INSTALL) scenarios
+	@$(LAB)/promtool --version >/dev/null
 	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
 
 bench: guest

@@ -128,7 +128,7 @@ enum mrc_attribute {
 	 * More of a path. A denial's selectors are PLANE_INDEX, PATH_UPLINK, PATH_SLOT,
 	 * and ROUTE_PREFIX with ROUTE_PREFIX_LEN for the peers.
 	 */
-	MRC_A_PATH_UPLINK,	/* u32; absent if bare */
+	MRC_A_PATH_UPLINK,	/* u32; absent unless its route has an uplink mask */
 	MRC_A_PATH_SENT,	/* u64: data packets */
 	MRC_A_PATH_MTU_HOLE,	/* flag: small probes pass, and full-size ones do not */
 	MRC_A_STATE_AGE_MS,	/* u64: how long a path or plane has been in its state */

@@ -2,8 +2,9 @@
 // What mrcctl decides before it turns to the kernel. The scenarios cover the rest.
 #include "command_line.hpp"
 #include "commands.hpp"
-#include "syntax.hpp"
-#include "units.hpp"
+#include "help.hpp"
+#include "text/syntax.hpp"
+#include "text/units.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -11,6 +12,7 @@
 #include <sstream>
 
 using namespace mrcctl;
+using namespace mrc::text;
 using Catch::Contains;
 
 namespace {
@@ -91,9 +93,23 @@ TEST_CASE("a route mixes letters and explicit masks")
 TEST_CASE("a mistake gets one line that names it")
 {
     const auto [line, reason] = GENERATE(table<std::string, std::string>({
-        {"link show", "unknown object 'link': expected dev, plane, route, path, qp"},
+        {"link show", "unknown object 'link': expected status, top, "},
         {"path add", "unknown command 'add': expected show"},
         {"-x dev show", "unknown option '-x'"},
+        {"dev show --full", "unknown option '--full': see 'mrcctl dev show --help'"},
+        {"path deny mrc0", "missing which paths"},
+        {"path show state sick", "unknown state 'sick': expected good, suspect, bad,"},
+        {"probe", "missing the peer's address"},
+        {"top every 0s", "every: it cannot be zero"},
+        {"-j stats --prometheus", "not both"},
+        {"config apply /no/such/file", "/no/such/file: cannot read it: No such file"},
+        {"config apply /", "Is a directory"},
+        {"config apply /dev/zero", "at most 16 MiB"},
+        {"fabric plan radix 64 hosts 2049", "radix 64, hosts must be from 1 to 2048"},
+        {"fabric plan radix 7", "radix must be even"},
+        {"fabric plan radix 8 hosts 5 leaf 2 port 2", "port must be from 1 to 1"},
+        {"fabric plan plane 8", "plane must be from 0 to 7"},
+        {"fabric plan port 1", "'leaf N port N'"},
         {"dev del -- -a -b", "unexpected '-b'"},
         {"dev add", "missing the device"},
         {"dev add mrc0 colour red", "unknown keyword 'colour': expected udp-port, burst,"},
@@ -134,16 +150,29 @@ TEST_CASE("every command has help with an example")
     const std::string overview = output_of({"--help"});
     for (const Object& object : objects()) {
         for (const Command& command : object.commands) {
-            const std::string object_name(object.name);
-            const std::string verb(command.name);
-            const std::string both = std::string(object_name).append(" ").append(verb);
-            CHECK(output_of({object_name, verb, "help"}) == output_of({object_name, verb, "-h"}));
-            CHECK_THAT(overview, Contains(both));
-            CHECK_THAT(output_of({object_name, "help"}), Contains("mrcctl " + both));
-            CHECK_THAT(output_of({object_name, verb, "--help"}),
-                       Contains("Example:\n  mrcctl " + both + " mrc0"));
+            const std::string name = full_name(object, command);
+            const std::string text = output_of(split(name + " --help"));
+            CHECK(output_of(split(name + " help")) == text);
+            CHECK_THAT(overview, Contains("  " + name + " "));
+            CHECK_THAT(output_of({std::string(object.name), "help"}), Contains("mrcctl " + name));
+            CHECK_THAT(text, Contains("Example:\n  mrcctl " + name + " "));
+            for (const std::string_view flag : command.flags)
+                CHECK_THAT(std::string(command.details), Contains(std::string(flag)));
         }
     }
+}
+
+TEST_CASE("measurements are rounded for people")
+{
+    CHECK(format_rate(0) == "0");
+    CHECK(format_rate(999.6e6) == "1G");
+    CHECK(format_rate(12345) == "12.3k");
+    CHECK(format_percent(0) == "0%");
+    CHECK(format_percent(1e-7) == "<0.01%");
+    CHECK(format_percent(0.0123) == "1.2%");
+    CHECK(format_percent(1) == "100%");
+    CHECK(format_age(119'999) == "119s");
+    CHECK(format_age(3 * 86'400'000ULL) == "3d");
 }
 
 TEST_CASE("output that cannot be written is a failure")

@@ -19,15 +19,25 @@ target_link_libraries(outside mrc::control)
 END
 cat > "$work/outside.cpp" <<'END'
 #include <iostream>
-#include <mrc/control.hpp>
+#include <mrc/doctor.hpp>
+#include <mrc/fabric.hpp>
+#include <mrc/map.hpp>
 
 int main(int argc, char**)
 {
     if (argc > 1) // Links the netlink code without needing the module.
-        mrc::Control().devices();
+        return mrc::diagnose().healthy() ? 0 : 1;
     std::cout << mrc::to_string(mrc::PathTemplate::parse("fcbb:0:p0uu::").uplink_mask);
 }
 END
 cmake -S "$work" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/build"
 [[ $("$work/build/outside") == 0:0:ff:: ]]
+
+# The same with pkg-config alone.
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name mrc-control.pc)")
+export PKG_CONFIG_PATH
+[[ $(pkg-config --modversion mrc-control) == "$2" ]]
+read -ra flags < <(pkg-config --cflags --libs mrc-control)
+c++ -std=c++20 -o "$work/plain" "$work/outside.cpp" "${flags[@]}"
+[[ $("$work/plain") == 0:0:ff:: ]]

@@ -52,8 +52,9 @@ TEST_CASE("a plane is shown")
                       9000,   0, {}};
     CHECK(text_of(plane) == "DEV   PLANE  PORT  STATE         SPEED  MTU   VIA\n"
                             "mrc0  3      eth1  down,drained  -      9000  fe80::2\n");
-    check_json(plane, R"({"dev":"mrc0","index":3,"port":"eth1","state":"down","drained":true,)"
-                      R"("speed_mbps":0,"mtu":9000,"via":"fe80::2","counters":{}})");
+    check_json(plane,
+               R"({"dev":"mrc0","index":3,"port":"eth1","state":"down","drained":true,)"
+               R"("speed_mbps":0,"mtu":9000,"via":"fe80::2","state_age_ms":0,"counters":{}})");
 }
 
 TEST_CASE("a route is shown")
@@ -69,26 +70,65 @@ TEST_CASE("a route is shown")
 
 TEST_CASE("a path is shown")
 {
-    const Path path{"mrc0", Address::parse("fd00::1"), Address::parse("fd00::7"), 3,     2,
-                    0xc001, parse_ipv6("fc00:3::"),    PathState::suspect,        12345, 5};
+    const Path path{"mrc0",
+                    Address::parse("fd00::1"),
+                    Address::parse("fd00::7"),
+                    3,
+                    2,
+                    0xc001,
+                    parse_ipv6("fc00:3::"),
+                    PathState::bad,
+                    12345,
+                    5,
+                    900,
+                    1,
+                    61000,
+                    true};
     CHECK(text_of(path) ==
-          "DEV   PEER     PLANE  SLOT  ENTROPY     SRV6      STATE    RTT     LOSSES\n"
-          "mrc0  fd00::7  3      2     0x0000c001  fc00:3::  suspect  12.3us  5\n");
+          "DEV   PEER     PLANE  SLOT  ENTROPY     SRV6      STATE         FOR  RTT     SENT  "
+          "LOSSES\n"
+          "mrc0  fd00::7  3      2     0x0000c001  fc00:3::  bad,mtu-hole  61s  12.3us  900   5\n");
     check_json(path, R"({"dev":"mrc0","local":"fd00::1","peer":"fd00::7","plane":3,"slot":2,)"
-                     R"("entropy":49153,"srv6":"fc00:3::","state":"suspect","rtt_ns":12345,)"
-                     R"("losses":5})");
+                     R"("entropy":49153,"srv6":"fc00:3::","state":"bad","rtt_ns":12345,)"
+                     R"("losses":5,"sent":900,"uplink":1,"state_age_ms":61000,"mtu_hole":true})");
 }
 
 TEST_CASE("a queue pair is shown")
 {
-    const QueuePair qp{"mrc0", 17,   QpType::rc, QpState::rts, {}, Address::parse("10.0.0.2"),
-                       18,     4096, 65536,      8192,         {}, {}};
-    CHECK(text_of(qp) ==
-          "DEV   QPN  TYPE  STATE  PEER      PEER-QPN  MTU   WINDOW  IN-FLIGHT  RTT\n"
-          "mrc0  17   rc    rts    10.0.0.2  18        4096  65536   8192       -\n");
+    QueuePair qp{"mrc0", 17,   QpType::rc, QpState::rts, {}, Address::parse("10.0.0.2"),
+                 18,     4096, 65536,      8192,         {}, {{"resent", 3}},
+                 77,     "job"};
+    CHECK(text_of(qp) == "DEV   QPN  TYPE  STATE  PEER      PEER-QPN  MTU   WINDOW  IN-FLIGHT  RTT "
+                         " RESENT  PROCESS\n"
+                         "mrc0  17   rc    rts    10.0.0.2  18        4096  65536   8192       -   "
+                         " 3       job[77]\n");
     check_json(qp, R"({"dev":"mrc0","qpn":17,"type":"rc","state":"rts","local":null,)"
                    R"("peer":"10.0.0.2","peer_qpn":18,"path_mtu":4096,"window_bytes":65536,)"
-                   R"("in_flight_bytes":8192,"rtt_ns":null,"counters":{}})");
+                   R"("in_flight_bytes":8192,"rtt_ns":null,"pid":77,"process":"job","error":null,)"
+                   R"("counters":{"resent":3}})");
+
+    qp.process = "\033[2J";
+    qp.error = {QpErrorCause::qp_silent, 12, 540};
+    CHECK_THAT(text_of(qp), Catch::Contains("?[2J[77]\n    last error: retries exceeded after 540 "
+                                            "ms: the peer's node answered but its queue pair"));
+}
+
+TEST_CASE("a queue pair's error is explained by its status, or else by its cause")
+{
+    CHECK_THAT(explain({QpErrorCause::request, 10}), Catch::StartsWith("remote access error"));
+    CHECK_THAT(explain({QpErrorCause::cq_overflow}), Catch::Contains("queue overflowed"));
+    CHECK(to_string(QpErrorCause{200}) == "unknown");
+}
+
+TEST_CASE("events that were missed are reported")
+{
+    const Event event{"mrc0", 9, 0, PlaneEvent{3, "eth4", PlaneState::down}, 2};
+    CHECK_THAT(to_lines({event}), Catch::Contains(" mrc0 missed 2 events\n") &&
+                                      Catch::EndsWith(".000 mrc0 plane down: 3 (eth4)\n"));
+    CHECK(to_json(event) == R"j({"dev":"mrc0","number":9,"time_us":0,"missed":2,)j"
+                            R"j("text":"plane down: 3 (eth4)","kind":"plane","state":"down",)j"
+                            R"j("plane":3,"port":"eth4"})j"
+                            "\n");
 }
 
 TEST_CASE("listings of no object and of several are well formed")

@@ -118,9 +118,12 @@ UplinkGrid uplink_activity(const Snapshot& before, const Snapshot& after, const 
         if (path.dev == dev)
             sent_before[identity_of(path)] = path.sent;
 
+    const bool by_uplink =
+        std::any_of(after.paths.begin(), after.paths.end(),
+                    [&](const Path& path) { return path.dev == dev && path.uplink; });
     UplinkGrid grid;
     for (const Path& path : after.paths) {
-        if (path.dev != dev || path.state == PathState::spare)
+        if (path.dev != dev || path.state == PathState::spare || (by_uplink && !path.uplink))
             continue;
         UplinkActivity& cell = grid[path.plane][path.uplink.value_or(path.slot)];
         cell.paths.add(path.state);

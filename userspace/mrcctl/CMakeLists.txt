@@ -31,3 +31,4 @@ set_source_files_properties(command_line.cpp PROPERTIES
 add_executable(mrcctl main.cpp)
 target_link_libraries(mrcctl PRIVATE mrcctl_parts)
 install(TARGETS mrcctl)
+install(FILES alerts.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/mrc)

@@ -145,7 +145,8 @@ bool keeps_a_path(const Route& route, const Surroundings& around,
         path.plane = plane.index;
         for (std::uint32_t uplink = 0; plane.state == PlaneState::up && uplink < route.uplinks;
              ++uplink) {
-            path.uplink = uplink;
+            if (route.srv6.uplink_mask != Ipv6{})
+                path.uplink = uplink;
             if (std::none_of(denials.begin(), denials.end(), denies))
                 return true;
         }

@@ -57,7 +57,7 @@ struct UplinkActivity {
     std::uint64_t sent = 0; ///< data packets between the snapshots
 };
 
-/// By plane, then uplink, over all peers. A path without SRv6 counts under its slot.
+/// By plane, then uplink, over all peers. If no path names a spine, slots stand in for uplinks.
 using UplinkGrid = std::map<std::uint32_t, std::map<std::uint32_t, UplinkActivity>>;
 UplinkGrid uplink_activity(const Snapshot& before, const Snapshot& after, const std::string& dev);
 

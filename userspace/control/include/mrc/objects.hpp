@@ -100,7 +100,7 @@ struct Path {
     std::optional<std::uint64_t> rtt_ns;   ///< empty until measured
     std::uint64_t losses = 0;              ///< data packets
     std::uint64_t sent = 0;                ///< data packets
-    std::optional<std::uint32_t> uplink{}; ///< empty if not encapsulated
+    std::optional<std::uint32_t> uplink{}; ///< empty if the route names no spine
     std::uint64_t state_age_ms = 0;
     bool mtu_hole = false; ///< small probes pass, and full-size ones do not
 };

@@ -1,0 +1,7 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each example alert fires for its fault, and only then.
+set -euo pipefail
+cd "$(dirname "$0")"
+../lab/promtool check rules ../../userspace/mrcctl/alerts.yml
+../lab/promtool test rules alerts_test.yml

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "config/check.hpp"
+#include "config/steps.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <sstream>
+
+using namespace mrc;
+using Catch::Contains;
+
+namespace {
+
+const std::string sample = R"(mrc-config 1
+
+dev mrc0
+    burst 4
+    base-rtt 1.5ms
+    plane eth1 index 0 via fe80::2
+    plane eth2 index 1 drained yes
+    address fd00:0:0:1::a/48
+    address 10.0.1.1/16
+    route fd00:0:0:2::/64 srv6 fcbb:bb00:p001:p800:p002:pchh:: uplink-mask 0:0:0:1ff:: uplinks 300
+    deny peer fd00:0:0:2::/64 plane 1 uplink 7
+    link up
+end
+)";
+
+Config parse(const std::string& text)
+{
+    std::istringstream file(text);
+    return parse_config(file);
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to)
+{
+    REQUIRE_THAT(text, Contains(from));
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+    return text;
+}
+
+std::string commands_between(const std::string& current, const std::string& wanted,
+                             config::Action config::Step::*way = &config::Step::forward)
+{
+    std::string commands;
+    for (const config::Step& step : config::steps_between(parse(current), parse(wanted)))
+        commands += (step.*way).command + "\n";
+    return commands;
+}
+
+} // namespace
+
+TEST_CASE("a configuration is printed as it was read")
+{
+    const Config config = parse(sample);
+    CHECK(format_config(config) == sample);
+    REQUIRE(config.size() == 1);
+    CHECK(config[0].settings == Settings{.burst = 4, .base_rtt_us = 1500});
+    CHECK(config[0].planes.at(1).value == PlaneConfig{"eth2", 1, {}, true});
+    CHECK(config[0].routes.at(0).line == 10);
+}
+
+TEST_CASE("a file means the same however it was saved")
+{
+    const auto [from, to] = GENERATE(table<std::string, std::string>({
+        {"\n", "\r\n"},
+        {"\n", "\r"},
+        {"\n", "  # a remark\n\n \t\n"},
+        {"mrc-config", "\xef\xbb\xbfmrc-config"},
+        {"mrc-config", "# heading\nmrc-config"},
+        {" ", "\t"},
+        {" ", "\xc2\xa0"},
+        {"    ", ""},
+        {"end\n", "end"},
+        {"fd00:0:0:1::a", "FD00:0000:0:1::A"},
+        {"fcbb:bb00:p001:p800:p002:pchh", "FCBB:BB00:P001:P800:P002:PCHH"},
+        {"uplinks 300", "uplinks 0X12C"},
+    }));
+    CAPTURE(from, to);
+    CHECK(format_config(parse(replaced(sample, from, to))) == sample);
+}
+
+TEST_CASE("files can be joined")
+{
+    const std::string other = replaced(replaced(sample, "mrc0", "mrc1"), "eth", "ens");
+    CHECK(parse(sample + other).size() == 2);
+    CHECK_THROWS_WITH(parse(sample + sample), "line 16: mrc0 is given twice, first on line 3");
+}
+
+TEST_CASE("an error in a file gives the line and the cause")
+{
+    const auto [from, to, reason] = GENERATE(table<std::string, std::string, std::string>({
+        {"mrc-config 1", "mrc-config 2", "line 1: the file has format 2"},
+        {"mrc-config 1", "", "line 3: a configuration begins with 'mrc-config 1'"},
+        {"dev mrc0", "", "line 4: expected 'dev NAME', not 'burst'"},
+        {"dev mrc0", "dev a/b", "line 3: 'a/b' is not an interface name"},
+        {"burst 4", "burst 17", "line 4: burst must be from 1 to 16"},
+        {"burst 4", "burst 4 5", "line 4: unexpected '5'"},
+        {"burst 4", "burst 4\nburst 4", "line 5: 'burst' is given twice"},
+        {"burst 4", "colour red", "line 4: unknown statement 'colour': expected plane,"},
+        {"burst 4", std::string(5000, 'x'), "line 4: a line may be at most 4096 bytes"},
+        {"burst 4", std::string("b\0u", 3), "UTF-16"},
+        {"index 1", "index 0", "line 7: index 0 is given twice, first on line 6"},
+        {"index 1", "index 16", "line 7: index must be from 0 to 15"},
+        {" index 1", "", "line 7: missing 'index N'"},
+        {"eth2", "eth1", "line 7: eth1 is given twice"},
+        {"10.0.1.1/16", "10.0.1.1", "line 9: '10.0.1.1' needs a prefix length"},
+        {"route fd00:0:0:2::", "route fd00:0:0:2::1", "line 10: fd00:0:0:2::1/64 has bits set"},
+        {"uplinks 300", "uplinks 513", "line 10: the template's uplink field is too narrow"},
+        {"0:0:0:1ff::", "0:0:0:fff::", "line 10: the template's base address has bits set"},
+        {"uplink 7", "uplink 4096", "line 11: uplink must be from 0 to 4095"},
+        {"link up", "link on", "line 12: the link is 'up' or 'down'"},
+        {"end\n", "", "line 3: this device has no 'end'"},
+    }));
+    CAPTURE(reason);
+    CHECK_THROWS_WITH(parse(replaced(sample, from, to)), Contains(reason));
+    CHECK_THROWS_WITH(parse(replaced(replaced(sample, from, to), "\n", "\r\n")), Contains(reason));
+}
+
+TEST_CASE("a file that is cut short anywhere in a device is refused")
+{
+    for (std::size_t size = sample.find("dev") + 1; size < sample.size() - 1; ++size)
+        CHECK_THROWS_AS(parse(sample.substr(0, size)), InvalidInput);
+}
+
+TEST_CASE("only what differs is changed")
+{
+    const auto [from, to, commands] = GENERATE(table<std::string, std::string, std::string>({
+        {"link up", "link up", ""},
+        {"burst 4", "", ""},
+        {"burst 4", "burst 2", "mrcctl dev set mrc0 burst 2\n"},
+        {"drained yes", "", "mrcctl plane undrain mrc0 eth2\n"},
+        {"fe80::2", "fe80::3",
+         "mrcctl plane del mrc0 eth1\nmrcctl plane add mrc0 eth1 index 0 via fe80::3\n"},
+        {"eth1 index 0", "eth3 index 2",
+         "mrcctl plane add mrc0 eth3 index 2 via fe80::2\nmrcctl plane del mrc0 eth1\n"},
+        {"10.0.1.1", "10.0.1.2",
+         "ip address del 10.0.1.1/16 dev mrc0\nip address add 10.0.1.2/16 dev mrc0\n"},
+        {"deny", "#", "mrcctl path allow mrc0 peer fd00:0:0:2::/64 plane 1 uplink 7\n"},
+        {"route", "#", "mrcctl route del mrc0 fd00:0:0:2::/64\n"},
+        {"link up", "link down",
+         "ip address del fd00:0:0:1::a/48 dev mrc0\nip link set mrc0 down\n"
+         "ip address add fd00:0:0:1::a/48 dev mrc0\n"},
+    }));
+    CHECK(commands_between(sample, replaced(sample, from, to)) == commands);
+}
+
+TEST_CASE("each step knows its way back")
+{
+    const std::string wanted = replaced(replaced(sample, "burst 4", "burst 2"), "fe80::2", "::3");
+    CHECK(commands_between(sample, wanted, &config::Step::back) ==
+          "mrcctl dev set mrc0 burst 4\nmrcctl plane add mrc0 eth1 index 0 via fe80::2\n"
+          "mrcctl plane del mrc0 eth1\n");
+}
+
+TEST_CASE("a route's plane field holds every plane at every step")
+{
+    const auto file = [](const std::string& rest) {
+        return "mrc-config 1\ndev m\n" + rest + "end";
+    };
+    const std::string narrow = file("plane a index 1\nroute ::/0 srv6 :: plane-mask ::1\n");
+    const std::string wide = file("plane a index 5\nroute ::/0 srv6 ::p\n");
+    CHECK_THAT(commands_between(narrow, wide), Catch::StartsWith("mrcctl route del"));
+    CHECK_THAT(commands_between(wide, narrow), Catch::StartsWith("mrcctl plane del"));
+}
+
+TEST_CASE("ports and queue pairs are checked before anything is changed")
+{
+    const Interface port{.ethernet = true, .mtu = 9000};
+    InterfaceMap ports{{"eth1", port}, {"eth2", port}};
+    Config current;
+    std::vector<QueuePair> qps;
+    std::string wanted = sample;
+    const auto check = [&] { config::check_against(parse(wanted), current, ports, qps); };
+    CHECK_NOTHROW(check());
+
+    SECTION("a port that is missing")
+    {
+        ports.erase("eth2");
+        CHECK_THROWS_WITH(check(), Contains("line 7: there is no port eth2"));
+    }
+    SECTION("a port of a bridge")
+    {
+        ports["eth1"].has_master = true;
+        CHECK_THROWS_WITH(check(), Contains("line 6: eth1 belongs to a bridge"));
+    }
+    SECTION("a port of a device that the file leaves alone")
+    {
+        current = parse(replaced(sample, "mrc0", "mrc1"));
+        CHECK_THROWS_WITH(check(), Contains("mrcctl plane del mrc1 eth1"));
+    }
+    SECTION("an address in use")
+    {
+        current = parse(sample);
+        qps.resize(1);
+        qps[0].dev = "mrc0";
+        qps[0].local = Address::parse("10.0.1.1");
+        CHECK_NOTHROW(check());
+        wanted = replaced(sample, "10.0.1.1", "10.0.1.2");
+        CHECK_THROWS_WITH(check(), Contains("uses the address 10.0.1.1/16"));
+    }
+}
