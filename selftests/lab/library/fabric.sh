@@ -28,6 +28,7 @@ wire() {
 		*) fail "unknown fabric '$FABRIC': choose srv6, ecmp, switched or cables" ;;
 		esac
 	done
+	[[ $FABRIC != srv6 ]] || srv6_switches
 	run_batches
 }
 
@@ -100,8 +101,7 @@ switched_plane() {
 }
 
 routed_plane() {
-	local plane=$1 digit leaf spine host
-	printf -v digit %x "$plane"
+	local plane=$1 leaf spine host
 	NEXT_HOP=fe80::2
 	for leaf in 1 2; do
 		add_switch "p${plane}leaf$leaf"
@@ -114,7 +114,7 @@ routed_plane() {
 	for host in "${HOSTS[@]}"; do
 		join_host_to_leaf "$host" $((2 - ${host#h} % 2))
 	done
-	"${FABRIC}_switches"
+	[[ $FABRIC != ecmp ]] || ecmp_switches
 }
 
 # Switches know their neighbours for good, as if a routing protocol kept them fresh.
@@ -144,34 +144,25 @@ join_host_to_leaf() {
 	neighbour "$leaf" "to$1" fe80::1 "$host_mac"
 }
 
-# usid_route NODE USID NEXT_HOP PORT
-usid_route() {
-	configure "$1" route add "fcbb:bb00:$2::/48" via "$3" dev "$4"
-}
-
-# usid_owner NODE USID PORT: the node shifts its own uSID out and routes on the next.
-usid_owner() {
-	configure "$1" route add "fcbb:bb00:$2::/48" encap seg6local action End \
-		flavors next-csid lblen 32 nflen 16 dev "$3"
+# plan WORD...: `mrcctl fabric plan` for two leaves, on which host N has port N.
+plan() {
+	local radix=$((2 * (SPINES > 4 ? SPINES : 4)))
+	mrcctl fabric plan planes "$PLANES" spines "$SPINES" radix $radix hosts $radix "$@"
 }
 
 # These switches know only uSIDs, so a packet without its outer header goes nowhere.
 srv6_switches() {
-	local leaf spine usid host
-	for ((spine = 0; spine < spines; spine++)); do
-		printf -v usid %s8%02x "$digit" "$spine"
-		usid_owner "p${plane}spine$spine" "$usid" toleaf1
-		for leaf in 1 2; do
-			usid_route "p${plane}leaf$leaf" "$usid" fe80::3 "tospine$spine"
-			usid_route "p${plane}spine$spine" "${digit}00$leaf" fe80::2 "toleaf$leaf"
-		done
-	done
-	for leaf in 1 2; do
-		usid_owner "p${plane}leaf$leaf" "${digit}00$leaf" tospine0
-	done
-	for host in "${HOSTS[@]}"; do
-		usid_route "p${plane}leaf$((2 - ${host#h} % 2))" "${digit}c0${host#h}" fe80::1 "to$host"
-	done
+	local batch line node port
+	batch=$(plan --ip mtu "$mtu")
+	while read -r line; do
+		if [[ $line == "# "* ]]; then
+			node=${line#"# "}
+			continue
+		fi
+		# Most of the planned hosts' ports have no cable here.
+		port=${line##* dev } port=${port%% *}
+		[[ $port == toh* && $links != *" $port netns $node "* ]] || configure "$node" "$line"
+	done <<<"$batch"
 }
 
 # both_routes NODE IPV6_PREFIX IPV4_PREFIX NEXT_HOPS...

@@ -43,19 +43,14 @@ gid_index() {
 	poll find_gid "$@" || fail "$(device "$1") has no GID for $(address "$@")"
 }
 
+# planned_config HOST: its file for `mrcctl config apply` in the SRv6 fabric.
+planned_config() {
+	plan leaf $((2 - ${1#h} % 2)) port "${1#h}" dev "mrc${1#h}"
+}
+
 # srv6_routes HOST: the commands that give it a route to each leaf.
 srv6_routes() {
-	local own=$((2 - ${1#h} % 2)) leaf prefix template
-	for leaf in 1 2; do
-		template="fcbb:bb00:p00$own:p8uu:p00$leaf:pchh:: uplinks $SPINES"
-		if ((leaf == own)); then
-			((${#HOSTS[@]} > 2)) || continue
-			template=fcbb:bb00:p00$own:pchh::
-		fi
-		for prefix in "fd00:0:0:$leaf::/64" "10.0.$leaf.0/24"; do
-			echo "mrcctl route add mrc${1#h} $prefix srv6 $template"
-		done
-	done
+	planned_config "$1" | sed -n "s/^ *route /mrcctl route add mrc${1#h} /p"
 }
 
 # device_commands HOST [NEXT_HOP]: what its operator would type.
@@ -74,7 +69,11 @@ device_commands() {
 # add_device HOST [NEXT_HOP]: a working mrc device on all of its ports. The next hop
 # is the leaf in a routed fabric, unless it is given as "".
 add_device() {
-	on "$1" sh -ec "$(device_commands "$1" "${2-$NEXT_HOP}")"
+	if [[ $FABRIC == srv6 && $# == 1 ]]; then
+		planned_config "$1" | on "$1" mrcctl config apply -
+	else
+		on "$1" sh -ec "$(device_commands "$1" "${2-$NEXT_HOP}")"
+	fi
 	gid_index "$1" 6 >/dev/null
 	gid_index "$1" 4 >/dev/null
 }

@@ -70,6 +70,13 @@ finish_stream() {
 	wait "$STREAM_PID" || fail "mrc-stream failed"
 }
 
+# stop_stream: ends one that was given more seconds than it needs, and must not have failed.
+stop_stream() {
+	streaming || fail "mrc-stream ended early: $(<"$RESULTS/stream.json")"
+	pkill -P "$STREAM_PID"
+	wait "$STREAM_PID" || true
+}
+
 streaming() {
 	kill -0 "$STREAM_PID" 2>/dev/null
 }

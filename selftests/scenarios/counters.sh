@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The counters agree with what the links really carried and dropped, and promtool accepts them.
+source "$LAB/scenario.sh"
+
+# UDP, which leaves out neighbour discovery.
+mrc_only='protocol ipv6 u32 match ip6 protocol 17 0xff'
+
+# witness HOST ingress|egress: counts MRC packets on each port, in front of any fault.
+witness() {
+	local plane batch=""
+	for plane in 1 2; do
+		batch+="qdisc replace dev eth$plane clsact"$'\n'
+		batch+="filter add dev eth$plane $2 pref 1 $mrc_only action continue"$'\n'
+	done
+	tc -netns "$1" -batch - <<<"$batch"
+}
+
+# witnessed HOST PORT DIRECTION PRIORITY: "bytes packets dropped".
+witnessed() {
+	tc -netns "$1" -s filter show dev "$2" "$3" pref "$4" |
+		awk '$1 == "Sent" { print $2, $4, $7 + 0; exit }'
+}
+
+readings() {
+	on h1 mrcctl -j stats
+	on h2 mrcctl -j stats
+}
+
+is_quiet() {
+	local before
+	before=$(readings)
+	sleep 0.3
+	[[ $(readings) == "$before" ]]
+}
+
+wire cables planes=2
+for host in h1 h2; do
+	segment_bursts $host
+	witness $host egress
+	witness $host ingress
+	add_device $host
+done
+# Only on plane 1, and only data: full packets.
+tc -netns h2 filter add dev eth2 ingress pref 2 protocol ipv6 \
+	u32 match u16 0x1000 0xf000 at 4 action pass random determ drop 50
+
+step "A stream over one clean and one lossy link"
+STREAM_SECONDS=2 transfers
+wait_for "both ends fall quiet" is_quiet
+sender=$(on h1 mrcctl -j stats) receiver=$(on h2 mrcctl -j stats)
+read -r _ _ drops < <(witnessed h2 eth2 ingress 2)
+expect "packets that the link dropped" "$drops" -ge 3
+
+for plane in 0 1; do
+	read -r bytes packets _ < <(witnessed h1 "eth$((plane + 1))" egress 1)
+	read -r _ arrived _ < <(witnessed h2 "eth$((plane + 1))" ingress 1)
+	# The port counts Ethernet's header too.
+	holds "plane $plane sent $packets packets" "$sender" \
+		".[0].planes[$plane].counters | .tx_packets == $packets and .tx_bytes + 14 * $packets == $bytes"
+	holds "and h2 took all that were not dropped" "$receiver" \
+		".[0].planes[$plane].counters.rx_packets == $arrived - $plane * $drops"
+done
+# A packet that is only late can be taken for lost. It then arrives twice.
+duplicates=$(jq '.[0].counters.duplicates' <<<"$receiver")
+holds "each drop cost one resend" "$sender" ".[0].counters.resent == $drops + $duplicates"
+holds "and is laid at that plane's door" "$sender" \
+	".[0].planes | .[0].counters.lost <= $duplicates and
+		(.[1].counters.lost | . >= $drops and . <= $drops + $duplicates)"
+holds "the paths account for all the data" "$(on h1 mrcctl -j path show)" \
+	"map(.sent) | add == $(jq '.[0].counters | .data_sent + .resent' <<<"$sender")"
+
+step "Round trips"
+shape_plane 1 delay 40ms
+before=$sender
+transfers
+holds "the delayed plane's are all long" "[$before, $(on h1 mrcctl -j stats)]" \
+	'map(.[0].planes[1].rtt | [.count, (.buckets | map(select(.up_to_ns < 80e6).count) | add)]) |
+		.[1][0] > .[0][0] and .[1][1] == .[0][1]'
+on h1 mrcctl stats
+
+step "Prometheus"
+on h1 mrcctl stats --prometheus >"$RESULTS/metrics.prom"
+"$LAB/promtool" check metrics <"$RESULTS/metrics.prom"
+grep -o 'mrc_[a-z_]*' "$REPO/userspace/mrcctl/alerts.yml" | sort -u | while read -r metric; do
+	grep -q "^$metric{" "$RESULTS/metrics.prom" || fail "the alerts use $metric, which is not there"
+done
+echo "ok: promtool accepts the metrics, and the alerts' are among them"
