@@ -9,6 +9,8 @@
 
 #ifdef __KERNEL__
 #include <linux/bitops.h>
+#include <linux/limits.h>
+#include <linux/math.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
 #include <linux/string.h>

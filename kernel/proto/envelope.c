@@ -150,6 +150,22 @@ static bool parse_layout(struct mrc_envelope *envelope, const u8 *from, unsigned
 	return next == NEXT_IPV4 || next == NEXT_IPV6;
 }
 
+/* Switches see the outer header only, so that is where they mark, and where they trim. */
+static bool merge_outer(struct mrc_envelope *envelope, const u8 *outer)
+{
+	int size = get_unaligned_be16(outer + 4) + MRC_IPV6_SIZE - (int)mrc_envelope_size(envelope);
+	u8 outer_class = get_unaligned_be16(outer) >> 4;
+	u8 ecn = envelope->traffic_class & MRC_ECN_MASK;
+
+	if (size < 0 || size > envelope->transport_size)
+		return false;
+	if ((outer_class & MRC_ECN_MASK) == MRC_ECN_CONGESTED)
+		ecn = MRC_ECN_CONGESTED;
+	envelope->traffic_class = (outer_class & ~MRC_ECN_MASK) | ecn;
+	envelope->transport_size = size;
+	return true;
+}
+
 bool mrc_envelope_parse(struct mrc_envelope *envelope, const u8 *from, unsigned int size)
 {
 	const u8 *inner, *udp;
@@ -168,14 +184,7 @@ bool mrc_envelope_parse(struct mrc_envelope *envelope, const u8 *from, unsigned 
 	envelope->dest_port = get_unaligned_be16(udp + 2);
 	envelope->udp_length = get_unaligned_be16(udp + 4);
 	envelope->transport_size = udp_size - MRC_UDP_SIZE;
-	if (!envelope->encapsulated)
-		return true;
-
-	/* Switches see, and mark, the outer header only. */
-	if ((from[1] >> 4 & MRC_ECN_MASK) == MRC_ECN_CONGESTED)
-		envelope->traffic_class |= MRC_ECN_CONGESTED;
-	return (unsigned int)get_unaligned_be16(from + 4) + MRC_IPV6_SIZE ==
-	       mrc_envelope_size(envelope) + envelope->transport_size;
+	return !envelope->encapsulated || merge_outer(envelope, from);
 }
 
 void mrc_inner_to_segment(u8 *inner, bool ipv4, u16 transport_size, u16 index)

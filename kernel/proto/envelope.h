@@ -37,9 +37,9 @@ struct mrc_envelope {
 	u32 flow_label;			/* 0 from a parsed IPv4 packet */
 	u16 source_port;
 	u16 dest_port;
-	u16 transport_size;		/* bytes after the UDP header, by the IP length */
+	u16 transport_size;		/* bytes after the UDP header, by the least IP length */
 	u16 udp_length;			/* larger in trimmed packets and their NACKs */
-	u8 traffic_class;		/* DSCP and ECN; an outer congestion mark is merged in */
+	u8 traffic_class;		/* DSCP and ECN; an outer DSCP or mark prevails */
 	u8 hop_limit;
 	u8 segments_left;
 	bool ipv4;
@@ -88,7 +88,7 @@ void mrc_envelope_write(u8 *to, const struct mrc_envelope *envelope);
 /*
  * Reads a UDP packet's envelope from the @size bytes that begin at its first IP
  * header. Returns false for anything else: other protocols, options, fragments,
- * or an outer length that disagrees with the inner one.
+ * or an outer length beyond the inner one.
  */
 bool mrc_envelope_parse(struct mrc_envelope *envelope, const u8 *from, unsigned int size);
 

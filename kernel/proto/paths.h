@@ -4,17 +4,19 @@
  * settle doubts. Every stream and datagram to the peer shares this table.
  *
  *   GOOD --- a loss, or a missed check ---> SUSPECT
- *   SUSPECT --- three missed probes while another path answers ---> BAD
+ *   SUSPECT --- three missed probes while another path answers, or relapses ---> BAD
  *   SUSPECT or BAD --- an answered probe ---> GOOD
+ *   SPARE --- its plane is short of a path ---> SUSPECT
  *
- * The owner serialises the functions that take a non-const table. Those that take
- * a const one may run alongside: they then choose from stale health, never out of
- * bounds.
+ * The functions above "Health" need no lock: at worst they choose from stale
+ * health or miscount a skip, and never go out of bounds. The owner serialises the
+ * rest, and after each has mrc_paths_poll() called at @due_ns.
  */
 #ifndef MRC_PROTO_PATHS_H
 #define MRC_PROTO_PATHS_H
 
-#include "proto/timing.h"
+#include "proto/base_rtt.h"
+#include "proto/ports.h"
 
 #define MRC_MAX_PATHS		256
 #define MRC_NO_PATH		0xffff
@@ -39,6 +41,16 @@ enum mrc_path_health {
 	MRC_PATH_GOOD,
 	MRC_PATH_SUSPECT,
 	MRC_PATH_BAD,
+	MRC_PATH_DENIED,	/* by the operator: neither used nor probed */
+	MRC_PATH_SPARE,		/* waits to stand in for a bad or denied one */
+};
+
+/* What a path in doubt must still show. A full-size probe follows an answered small one. */
+enum mrc_path_proof {
+	MRC_PROOF_SMALL,
+	MRC_PROOF_SMALL_THEN_FULL,
+	MRC_PROOF_FULL_DUE,
+	MRC_PROOF_FULL_SENT,
 };
 
 struct mrc_path {
@@ -46,23 +58,36 @@ struct mrc_path {
 	u64 due_ns;		/* when to probe, or give up on a probe; 0 for never */
 	u32 rtt_ns;		/* of the latest answered probe; 0 if none */
 	u32 losses;
+	u32 cleared_ticks;	/* when it last became good, in 2^20 ns */
 	u16 id;
+	u16 failure_number;	/* the table's @failures at its latest loss */
 	u8 sequence;		/* of the latest probe */
 	u8 unanswered;		/* probes sent in a row; saturates */
+	u8 flaps;		/* recent relapses */
+	u8 proof;
+	u8 full_misses;		/* full-size probes lost while small ones pass; saturates */
+	bool flap_counted;	/* for the present doubt */
 	bool checking;		/* a good path has a probe due or under way */
 };
 
 struct mrc_paths {
-	/* Read for every packet, and written only when health changes. */
+	/* Read for every packet, and written only when health changes or marks come. */
 	u16 planes;			/* a bit for each plane that has paths */
 	u16 good_planes;		/* and for each that has a good one */
+	u16 allowed_planes;		/* and for each not wholly denied */
 	u16 struck_planes;		/* and for each with strikes */
-	u16 per_plane;
+	u16 per_plane;			/* spares included */
+	u16 active_per_plane;		/* the slots from here on start as spares */
 	u8 first[MRC_MAX_PLANES];	/* index of each plane's slot 0 */
+	struct mrc_ports ports;
+	struct mrc_base_rtt base_rtt;
 	u8 health[MRC_MAX_PATHS];
+	u8 skips[MRC_MAX_PATHS];	/* turns that a good path still has to sit out */
 
 	u8 strikes[MRC_MAX_PLANES];	/* failures since the plane last delivered */
-	u8 witness_plane;
+	u8 control_plane;		/* of the latest witness or Port Status Update */
+	u16 out_planes;			/* down at either end, as last acted on */
+	u16 failures;			/* losses on good paths; wraps */
 	u32 rtt_ns;			/* recent peak; 0 until measured */
 	u64 answered_ns;		/* when any probe was last answered */
 	u64 due_ns;			/* when to call mrc_paths_poll(); 0 for never */
@@ -75,22 +100,26 @@ struct mrc_path_cursor {
 	u8 slot[MRC_MAX_PLANES];
 };
 
+/* An endpoint request to send. */
 struct mrc_path_probe {
 	u16 path;
-	u16 id;			/* for the endpoint request */
+	u16 id;
+	bool full_size;		/* pad it to the size of a full data packet */
+	bool port_status;	/* not a probe: an update, whose mask is the poll's @usable */
 };
 
-/*
- * Spreads about @wanted paths evenly over @planes. If that changes the layout,
- * all health is forgotten and one path of each plane is checked.
- */
-void mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns);
-
+/* Spares included. */
 unsigned int mrc_paths_count(const struct mrc_paths *paths);
+
+static inline bool mrc_path_has_mtu_hole(const struct mrc_path *path)
+{
+	return path->full_misses >= 2;
+}
 
 /*
  * The three ways to choose, among the planes in @usable. Each prefers good paths,
- * falls back on the others, and returns MRC_NO_PATH only for lack of a plane.
+ * falls back on the others, and returns MRC_NO_PATH only for lack of a plane
+ * with a path that is not denied.
  */
 
 /* The next in rotation: each plane in turn, and within it each slot. */
@@ -103,6 +132,24 @@ u16 mrc_paths_pin(const struct mrc_paths *paths, u32 hash, u16 usable);
 u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id,
 		     u16 usable);
 
+/* For data: mrc_paths_spray(), passing over the paths that have turns to sit out. */
+u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable);
+
+/* Path @id met congestion. */
+void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns);
+
+/* Whether mrc_paths_check() would do anything. */
+bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);
+
+/* Health */
+
+/*
+ * Spreads about @wanted paths evenly over @planes, with as many spares as there is
+ * room for. Returns true if that changes the layout: all health and denials are
+ * then forgotten, and one path of each plane is checked.
+ */
+bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns);
+
 /* A data packet was lost on @id, by a sender whose round trip is @rtt_ns (0: unknown). */
 void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns);
 
@@ -110,14 +157,24 @@ void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns);
 void mrc_paths_delivered(struct mrc_paths *paths, u16 planes);
 
 /* For traffic that nobody acknowledges: has path @id probed, at a modest rate. */
-bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);
 void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns);
 
-/* Returns how many probes, up to @room, to send now. */
+/* Returns false if there is no such path. One that is allowed again is probed first. */
+bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns);
+
+/*
+ * Returns how many requests, up to @room, to send now. Call it also as soon as
+ * @usable, the planes that are up and not drained, changes.
+ */
 unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *timing, u16 usable,
 			    u64 now_ns, struct mrc_path_probe *probes, unsigned int room);
 
+/* The responses to a probe and to a Port Status Update. */
 void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns);
+void mrc_paths_status_answered(struct mrc_paths *paths, u16 id, u64 now_ns);
+
+/* The peer's own Port Status Update. */
+void mrc_paths_port_status(struct mrc_paths *paths, u32 port_mask, u16 id, u64 now_ns);
 
 /*
  * Every other probe is answered on another plane, so that a dead way back does

@@ -10,8 +10,10 @@
 
 #define MRC_PSN_MASK		0xffffffU
 
-/* How far a sender may run ahead of the cumulative PSN: an MPR of 31. */
-#define MRC_WINDOW_PACKETS	(31 * 128)
+/* How far a sender may run ahead of the cumulative PSN: the MPR, in units of 128. */
+#define MRC_MPR_UNIT		128
+#define MRC_MAX_MPR		31
+#define MRC_WINDOW_PACKETS	(MRC_MAX_MPR * MRC_MPR_UNIT)
 
 /* The 32-bit PSN nearest to @near whose low bits are @wire_psn. */
 static inline u32 mrc_psn_expand(u32 near, u32 wire_psn)

@@ -5,6 +5,8 @@
 #define REPORT_BYTES		(128 * 1024)
 #define MIN_COUNTED_BYTES	1024
 
+#define REPORTS_PER_CHECK	32
+#define MAX_PENALTY		127
 #define BITMAP_PSNS		64
 
 _Static_assert(MRC_WINDOW_PACKETS + 2 * BITMAP_PSNS <= MRC_RX_WORDS * 64,
@@ -20,13 +22,36 @@ void mrc_rx_window_init(struct mrc_rx_window *window, u32 first_psn)
 	memset(window, 0, sizeof(*window));
 	window->next = first_psn;
 	window->end = first_psn;
+	mrc_rx_window_agree(window, MRC_MAX_MPR, true);
+}
+
+void mrc_rx_window_agree(struct mrc_rx_window *window, u8 mpr, bool dynamic_mpr)
+{
+	window->max_mpr = clamp_t(u8, mpr, 1, MRC_MAX_MPR);
+	window->mpr = dynamic_mpr ? window->max_mpr : 0;
+}
+
+/* Rises from 0 to @top as @used goes from @from to @to. */
+static u8 ramp(u64 used, u64 from, u64 to, u8 top)
+{
+	if (used <= from)
+		return 0;
+	return used >= to ? top : div64_u64((used - from) * top, to - from);
+}
+
+void mrc_rx_window_pressure(struct mrc_rx_window *window, u64 used, u64 budget)
+{
+	if (window->mpr)
+		window->mpr = window->max_mpr - ramp(used, budget / 2, budget, window->max_mpr - 1);
+	window->penalty = ramp(used, budget - budget / 4, budget, MAX_PENALTY);
+	window->penalised |= window->penalty != 0;
 }
 
 enum mrc_arrival mrc_rx_window_classify(const struct mrc_rx_window *window, u32 psn)
 {
 	if (mrc_psn_before(psn, window->next))
 		return MRC_ARRIVAL_DUPLICATE;
-	if (psn - window->next >= MRC_WINDOW_PACKETS)
+	if (psn - window->next >= (u32)window->max_mpr * MRC_MPR_UNIT)
 		return MRC_ARRIVAL_OUTSIDE;
 	if (window->arrived[word_of(psn)] & BIT_ULL(psn % 64))
 		return MRC_ARRIVAL_DUPLICATE;
@@ -125,9 +150,17 @@ bool mrc_rx_window_report(struct mrc_rx_window *window, struct mrc_sack *sack)
 	sack->bitmap = bitmap_from(window, base) | (base == cumulative);
 	sack->out_of_order = window->waiting;
 	sack->received_units = (window->received_bytes + 255) / 256;
+	sack->mpr = window->mpr;
+	sack->window_penalty = window->penalty;
+	sack->restore_window = window->penalised && !window->penalty;
 
 	window->unreported_bytes = 0;
 	if (owed_now(window))
 		window->sack_owed = false;
 	return more;
+}
+
+bool mrc_rx_window_check_due(struct mrc_rx_window *window)
+{
+	return ++window->reports % REPORTS_PER_CHECK == 0;
 }

@@ -29,11 +29,25 @@ struct mrc_rx_window {
 	u32 unreported_bytes;
 	u32 owed_psn;		/* if sack_owed: report again once this is executed */
 	bool sack_owed;
+	bool penalised;		/* @penalty has ever been above 0 */
+	u8 penalty;
+	u8 mpr;			/* to report; 0 if the peer does not follow it */
+	u8 max_mpr;		/* what is accepted, whatever is reported */
+	u8 reports;		/* wraps */
 	u64 unreported_words;	/* a bit for each word of @arrived with news in it */
 	u64 arrived[MRC_RX_WORDS];	/* a ring, by PSN, for those from @next on */
 };
 
 void mrc_rx_window_init(struct mrc_rx_window *window, u32 first_psn);
+
+/* For a peer that agreed on other terms than MRC_MAX_MPR, dynamic. @mpr is from 1 to that. */
+void mrc_rx_window_agree(struct mrc_rx_window *window, u8 mpr, bool dynamic_mpr);
+
+/*
+ * Before a report: @used of the memory @budget for held packets is taken. From half
+ * on, SACKs narrow the sender's PSN range; from three quarters, its congestion window.
+ */
+void mrc_rx_window_pressure(struct mrc_rx_window *window, u64 used, u64 budget);
 
 static inline u32 mrc_rx_window_expand(const struct mrc_rx_window *window, u32 wire_psn)
 {
@@ -56,6 +70,9 @@ void mrc_rx_window_repeat(struct mrc_rx_window *window);
 
 /* Fills in the window's part of a SACK. Returns whether another must follow. */
 bool mrc_rx_window_report(struct mrc_rx_window *window, struct mrc_sack *sack);
+
+/* After a report: whether to have its path checked. Nothing else shows a dead way back. */
+bool mrc_rx_window_check_due(struct mrc_rx_window *window);
 
 /* The trigger_offset for @psn. One too old to express is replaced by the cumulative PSN. */
 static inline s16 mrc_rx_window_offset(const struct mrc_rx_window *window, u32 psn)

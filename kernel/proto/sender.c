@@ -2,6 +2,9 @@
 #include "proto/sender.h"
 
 #define MAX_REQUEST_INTERVAL_BYTES	(96 * 1024)
+#define SKIPS_FOR_MARK			1
+#define SKIPS_FOR_TRIM			4
+#define SKIPS_FOR_STANDING_QUEUE	4
 #define TIMEOUTS_BEFORE_BACKOFF		2
 #define TIMEOUTS_BEFORE_ASSUMING_LOSS	3
 
@@ -13,20 +16,31 @@ struct evidence {
 	bool by_probe;
 };
 
-void mrc_sender_init(struct mrc_sender *sender, const struct mrc_timing *timing, u32 first_psn,
-		     u32 full_packet_size, u32 seed, struct mrc_tx_slot *slots, u32 capacity)
+void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
+		     const struct mrc_timing *timing, u32 first_psn, u32 full_packet_size, u32 seed,
+		     struct mrc_tx_slot *slots, u32 capacity)
 {
 	unsigned int plane;
 
 	memset(sender, 0, sizeof(*sender));
 	mrc_tx_window_init(&sender->window, first_psn, slots, capacity);
-	mrc_cwnd_init(&sender->cwnd, full_packet_size);
+	mrc_nscc_init(&sender->cwnd, &paths->base_rtt, full_packet_size, timing->jitter_ns);
+	mrc_sender_agree(sender, MRC_MAX_MPR, true, true);
+	sender->paths = paths;
 	sender->timing = *timing;
 	sender->proven_path = MRC_NO_PATH;
 	sender->random = seed;
 	sender->cursor.plane = seed >> 24;
 	for (plane = 0; plane < MRC_MAX_PLANES; plane++)
 		sender->cursor.slot[plane] = seed >> plane;
+}
+
+void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool service_time)
+{
+	sender->max_mpr = clamp_t(u8, mpr, 1, MRC_MAX_MPR);
+	sender->window.range = sender->max_mpr * MRC_MPR_UNIT;
+	sender->dynamic_mpr = dynamic_mpr;
+	sender->service_time = service_time;
 }
 
 bool mrc_sender_may_send(struct mrc_sender *sender)
@@ -37,22 +51,33 @@ bool mrc_sender_may_send(struct mrc_sender *sender)
 	return false;
 }
 
-u16 mrc_sender_choose_path(struct mrc_sender *sender, const struct mrc_paths *paths, u32 psn,
-			   u16 usable_planes)
+/* After the range has shrunk, those beyond it wait. */
+bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
 {
+	const struct mrc_tx_window *window = &sender->window;
+	bool found = mrc_tx_window_first(window, &window->lost, psn);
+
+	while (found && *psn - window->oldest >= window->range)
+		found = mrc_tx_window_following(window, psn);
+	return found;
+}
+
+u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes)
+{
+	struct mrc_paths *paths = sender->paths;
 	u16 proven = sender->proven_path;
 	u16 others;
 
 	if (psn == sender->window.next)
-		return mrc_paths_spray(paths, &sender->cursor, usable_planes);
+		return mrc_paths_balance(paths, &sender->cursor, usable_planes);
 
 	/* All later packets wait for a resent one, so it takes the safest way there is. */
 	others = usable_planes & ~BIT(mrc_path_plane(mrc_tx_slot(&sender->window, psn)->path));
-	if (others & READ_ONCE(paths->good_planes))
+	if (others & READ_ONCE(paths->good_planes) & ~READ_ONCE(paths->ports.remote_down))
 		usable_planes = others;
 	sender->proven_path = MRC_NO_PATH;
 	if (proven == MRC_NO_PATH)
-		return mrc_paths_spray(paths, &sender->cursor, usable_planes);
+		return mrc_paths_balance(paths, &sender->cursor, usable_planes);
 	return mrc_paths_mirror(paths, &sender->cursor, proven, usable_planes);
 }
 
@@ -70,7 +95,7 @@ static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission 
 		sender->bytes_to_request -= packet->size;
 		return false;
 	}
-	interval = min_t(u32, sender->cwnd.bytes / 3, MAX_REQUEST_INTERVAL_BYTES);
+	interval = min_t(u32, sender->cwnd.bytes / 4, MAX_REQUEST_INTERVAL_BYTES);
 	sender->random = sender->random * 1664525 + 1013904223;
 	sender->bytes_to_request = interval - (interval / 2 * (sender->random >> 24) >> 8);
 	sender->requested_planes |= plane;
@@ -91,7 +116,11 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 
 	header->psn = packet->psn & MRC_PSN_MASK;
 	header->resent = slot->sends > 1;
-	header->ack_request = wants_sack(sender, packet) || header->resent;
+	header->ack_request = wants_sack(sender, packet) || header->resent ||
+			      sender->window.next - sender->window.oldest >= sender->window.range;
+	slot->stamped = header->has_timestamp;
+	if (header->has_timestamp)
+		header->timestamp = mrc_timestamp(now_ns);
 }
 
 void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
@@ -101,7 +130,7 @@ void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
 	if (!mrc_tx_window_holds(&sender->window, psn) || slot->state != MRC_TX_IN_FLIGHT)
 		return;
 	mrc_tx_window_lose(&sender->window, psn);
-	mrc_cwnd_lost(&sender->cwnd, slot->size);
+	mrc_nscc_lost(&sender->cwnd, slot->size);
 }
 
 static void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns, struct mrc_findings *findings)
@@ -114,7 +143,8 @@ static void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns, struct mrc_f
 		return;
 	if (awaited_resend && slot->presumed_lost)
 		mrc_loss_was_late(&sender->loss);
-	sender->delivered_bytes += slot->size;
+	sender->delivered_bytes = min(sender->delivered_bytes + slot->size,
+				      sender->cwnd.scale.max_window);
 	findings->delivered_planes |= BIT(mrc_path_plane(slot->path));
 	mrc_sender_progress(sender, now_ns);
 }
@@ -133,31 +163,87 @@ bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_f
 	return true;
 }
 
-/* Takes a round-trip sample. Returns when the trigger left, or 0 if that is uncertain. */
-static u64 time_packet(struct mrc_sender *sender, u32 psn, bool resent, u64 now_ns,
-		       struct mrc_findings *findings)
+/* What an echo adds to the time of the latest transmission: how long the peer held the packet. */
+static u32 echo_excess_ns(const struct mrc_tx_slot *slot, u16 echo)
+{
+	return (u16)(echo - (slot->stamped ? mrc_timestamp(slot->sent_ns) : 0)) *
+	       MRC_TIMESTAMP_UNIT_NS;
+}
+
+/* Whether feedback is certainly about the packet's latest transmission. */
+static bool is_latest(const struct mrc_tx_slot *slot, const struct mrc_header *header, u64 now_ns)
+{
+	u64 age_ns = now_ns - slot->sent_ns;
+
+	if (header->resent != (slot->sends > 1))
+		return false;
+	/* A timestamp tells resends apart, but only until it wraps. */
+	return slot->sends <= 2 || (slot->stamped && age_ns < 0x8000 * MRC_TIMESTAMP_UNIT_NS &&
+				    echo_excess_ns(slot, header->timestamp) < age_ns);
+}
+
+/* Fills in when the trigger left, and its round trip, as far as those are certain. */
+static void time_packet(struct mrc_sender *sender, struct mrc_tx_slot *slot,
+			const struct mrc_header *header, u64 now_ns,
+			struct mrc_nscc_feedback *feedback)
+{
+	u32 rtt_ns = mrc_rtt_sample(slot->sent_ns, now_ns);
+	u32 service_ns = sender->service_time ? echo_excess_ns(slot, header->timestamp) : 0;
+
+	if (!is_latest(slot, header, now_ns))
+		return;
+	feedback->sent_ns = slot->sent_ns;
+	if (slot->timed)
+		return;
+	slot->timed = true;
+	feedback->plane = mrc_path_plane(slot->path);
+	feedback->size = slot->size;
+	feedback->rtt_ns = service_ns < rtt_ns ? rtt_ns - service_ns : 0;
+	mrc_loss_sample(&sender->loss, feedback->plane, rtt_ns);
+	if (!feedback->marked)
+		sender->proven_path = slot->path;
+}
+
+static void blame(struct mrc_findings *findings, u16 path)
+{
+	if (findings->blamed_count < MRC_MAX_BLAMED_PATHS)
+		findings->blamed[findings->blamed_count++] = path;
+}
+
+/* Learns from a SACK about the packet that drew it. Returns when that left, or 0 if uncertain. */
+static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_header *header,
+			 u64 now_ns, struct mrc_findings *findings)
 {
 	struct mrc_tx_slot *slot = mrc_tx_window_recall(&sender->window, psn);
-	u32 rtt_ns;
+	const struct mrc_sack *sack = &header->sack;
+	struct mrc_nscc_feedback feedback = {
+		.delivered = sender->delivered_bytes,
+		.in_flight = sender->window.bytes_in_flight,
+		.penalty = sack->window_penalty,
+		.restore = sack->restore_window,
+		.marked = sack->mark == MRC_MARK_SKIP_ONCE,
+	};
 
 	if (!slot)
 		return 0;
-	if (!resent && slot->sends > 1 && slot->presumed_lost) {
+	if (!header->resent && slot->sends > 1 && slot->presumed_lost) {
 		slot->presumed_lost = false;
 		findings->needless_resends++;
 		mrc_loss_was_late(&sender->loss);
 	}
-	if (slot->sends != (resent ? 2 : 1))
-		return 0;
+	time_packet(sender, slot, header, now_ns, &feedback);
 
-	if (!slot->timed) {
-		slot->timed = true;
-		rtt_ns = mrc_rtt_sample(slot->sent_ns, now_ns);
-		mrc_loss_sample(&sender->loss, mrc_path_plane(slot->path), rtt_ns);
-		mrc_cwnd_sample(&sender->cwnd, mrc_path_plane(slot->path), rtt_ns, slot->size);
-		sender->proven_path = slot->path;
-	}
-	return slot->sent_ns;
+	/* Bytes move the window only along with a sample, so they wait for one. */
+	if (!feedback.rtt_ns)
+		return feedback.sent_ns;
+	sender->delivered_bytes = 0;
+	if (mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns))
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_STANDING_QUEUE);
+	if (feedback.marked)
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_MARK);
+	else if (sack->mark == MRC_MARK_ALWAYS_SKIP)
+		blame(findings, slot->path);
+	return feedback.sent_ns;
 }
 
 static u64 time_probe(const struct mrc_sender *sender, u16 id)
@@ -199,10 +285,9 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 		if (!is_lost(sender, psn, evidence, now_ns))
 			continue;
 		mrc_tx_window_lose(window, psn);
-		mrc_cwnd_lost(&sender->cwnd, slot->size);
+		mrc_nscc_lost(&sender->cwnd, slot->size);
 		slot->presumed_lost = true;
-		if (findings->blamed_count < MRC_MAX_BLAMED_PATHS)
-			findings->blamed[findings->blamed_count++] = slot->path;
+		blame(findings, slot->path);
 	}
 }
 
@@ -216,10 +301,14 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		.first_shown = cumulative + sack->bitmap_offset,
 		.by_probe = sack->answers_probe,
 	};
+	bool advances = !mrc_psn_before(cumulative, window->oldest);
 	u64 bitmap;
 
 	if (!mrc_sender_ack(sender, cumulative + 1, now_ns, findings))
 		return false;
+	/* Only a SACK that moves the window is known to be newer than the last. */
+	if (advances && sender->dynamic_mpr && sack->mpr)
+		window->range = min(sack->mpr, sender->max_mpr) * MRC_MPR_UNIT;
 	for (bitmap = sack->bitmap; bitmap; bitmap &= bitmap - 1)
 		arrived(sender, evidence.first_shown + __ffs64(bitmap), now_ns, findings);
 
@@ -229,11 +318,8 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		u32 trigger = cumulative + sack->trigger_offset;
 
 		arrived(sender, trigger, now_ns, findings);
-		evidence.sent_ns = time_packet(sender, trigger, header->resent, now_ns, findings);
+		evidence.sent_ns = study_trigger(sender, trigger, header, now_ns, findings);
 	}
-	mrc_cwnd_delivered(&sender->cwnd, &sender->timing, sender->delivered_bytes,
-			   sack->mark != MRC_MARK_NONE, now_ns);
-	sender->delivered_bytes = 0;
 
 	/* Outside this bitmap, a packet may only seem missing because a SACK is. */
 	evidence.complete = window->oldest - (cumulative + 1) + window->arrived >=
@@ -241,6 +327,42 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 			    sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
 	detect_losses(sender, &evidence, now_ns, findings);
 	return true;
+}
+
+enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mrc_header *header,
+				      u64 now_ns, struct mrc_findings *findings)
+{
+	struct mrc_tx_window *window = &sender->window;
+	u32 psn = mrc_psn_expand(window->oldest, header->nack.psn);
+	struct mrc_tx_slot *slot = mrc_tx_slot(window, psn);
+	u8 reason = header->nack.reason;
+
+	if (!mrc_tx_window_holds(window, psn))
+		return MRC_NACK_IGNORED;
+	if (reason == MRC_NACK_UNEXPECTED)
+		return MRC_NACK_FATAL;
+	if (slot->state != MRC_TX_IN_FLIGHT || header->resent != (slot->sends > 1))
+		return MRC_NACK_IGNORED;
+
+	switch (reason) {
+	case MRC_NACK_TRIMMED:
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_TRIM);
+		fallthrough;
+	case MRC_NACK_TRIMMED_LAST_HOP:	/* no other path avoids the last hop */
+		mrc_tx_window_lose(window, psn);
+		mrc_nscc_trimmed(&sender->cwnd, slot->size, window->bytes_in_flight, now_ns);
+		break;
+	case MRC_NACK_NO_BITMAP:
+	case MRC_NACK_NO_BUFFER:
+	case MRC_NACK_NO_RESOURCE:
+	case MRC_NACK_OUTSIDE_WINDOW:
+		mrc_sender_refused(sender, psn);
+		break;
+	default:
+		return MRC_NACK_IGNORED;
+	}
+	findings->delivered_planes |= BIT(mrc_path_plane(slot->path));
+	return MRC_NACK_RESEND;
 }
 
 u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)

@@ -11,8 +11,8 @@
 #ifndef MRC_PROTO_SENDER_H
 #define MRC_PROTO_SENDER_H
 
-#include "proto/cwnd.h"
 #include "proto/loss.h"
+#include "proto/nscc.h"
 #include "proto/paths.h"
 #include "proto/tx_window.h"
 #include "proto/wire.h"
@@ -22,7 +22,8 @@
 struct mrc_sender {
 	struct mrc_tx_window window;
 	struct mrc_loss loss;
-	struct mrc_cwnd cwnd;
+	struct mrc_nscc cwnd;
+	struct mrc_paths *paths;	/* the peer's; used only in ways that need no lock */
 	struct mrc_timing timing;
 	struct mrc_path_cursor cursor;
 	u64 progress_ns;	/* when the peer last made progress, or the wait began */
@@ -35,6 +36,9 @@ struct mrc_sender {
 	u16 requested_planes;	/* those on which a SACK has ever been asked for */
 	u16 proven_path;	/* the latest SACK's trigger took it; or MRC_NO_PATH */
 	u16 probe_id;
+	u8 max_mpr;
+	bool dynamic_mpr;
+	bool service_time;	/* the peer reports it */
 };
 
 struct mrc_transmission {
@@ -53,31 +57,42 @@ struct mrc_findings {
 	u16 needless_resends;
 };
 
-void mrc_sender_init(struct mrc_sender *sender, const struct mrc_timing *timing, u32 first_psn,
-		     u32 full_packet_size, u32 seed, struct mrc_tx_slot *slots, u32 capacity);
+/* What a NACK means to the owner. */
+enum mrc_nack_verdict {
+	MRC_NACK_IGNORED,	/* stale, or of an unknown reason */
+	MRC_NACK_RESEND,	/* the packet now waits among the lost */
+	MRC_NACK_FATAL,		/* fail the QP with a remote operation error */
+};
+
+/* @paths must outlive the sender. Then give mrc_nscc_tune() @sender->cwnd and the ports' speed. */
+void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
+		     const struct mrc_timing *timing, u32 first_psn, u32 full_packet_size, u32 seed,
+		     struct mrc_tx_slot *slots, u32 capacity);
+
+/* For a peer that agreed on other terms than MRC_MAX_MPR, dynamic, with service time. */
+void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool service_time);
 
 /* Call it only with something to send: a refusal tells the window that it is the limit. */
 bool mrc_sender_may_send(struct mrc_sender *sender);
 
-static inline bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
-{
-	return mrc_tx_window_first(&sender->window, &sender->window.lost, psn);
-}
+bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn);
 
 /* The path for @psn, or MRC_NO_PATH. */
-u16 mrc_sender_choose_path(struct mrc_sender *sender, const struct mrc_paths *paths, u32 psn,
-			   u16 usable_planes);
+u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes);
 
-/* Records a packet, and sets its header's PSN, resent and ack_request. */
+/* Records a packet, and sets its header's PSN, resent, ack_request and, if it has one, timestamp. */
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns);
 
-/* The packet did not leave, or the receiver had no room: resend it, blaming no path. */
+/* The packet did not leave: resend it, blaming no path. */
 void mrc_sender_refused(struct mrc_sender *sender, u32 psn);
 
 /* Returns false, and ignores it, if it acknowledges a PSN that was never sent. */
 bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header, u64 now_ns,
 		     struct mrc_findings *findings);
+
+enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mrc_header *header,
+				      u64 now_ns, struct mrc_findings *findings);
 
 /* Every PSN before @end has arrived. Returns false if that goes beyond those sent. */
 bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings);

@@ -11,6 +11,7 @@ void mrc_tx_window_init(struct mrc_tx_window *window, u32 first_psn, struct mrc_
 	*window = (struct mrc_tx_window){
 		.slots = slots,
 		.capacity = capacity,
+		.range = MRC_WINDOW_PACKETS,
 		.oldest = first_psn,
 		.next = first_psn,
 		.in_flight = { NO_LINK, NO_LINK },

@@ -22,7 +22,8 @@ struct mrc_tx_slot {
 	u16 next;
 	u16 path;
 	u16 size;		/* nominal bytes */
-	u8 state;
+	u8 state : 2;
+	bool stamped : 1;	/* it carried a timestamp */
 	u8 sends;		/* saturates */
 	bool timed;		/* it has given its round-trip sample */
 	bool presumed_lost;	/* loss detection, not a refusal, caused its resend */
@@ -36,6 +37,7 @@ struct mrc_tx_list {
 struct mrc_tx_window {
 	struct mrc_tx_slot *slots;	/* the owner's memory: a ring, by PSN */
 	u32 capacity;			/* a power of two */
+	u32 range;			/* how many PSNs from @oldest on the peer takes */
 	u32 oldest;			/* every earlier PSN is acknowledged */
 	u32 next;			/* the first PSN never sent */
 	u32 arrived;			/* how many from @oldest on are known to have arrived */
@@ -70,7 +72,7 @@ static inline bool mrc_tx_window_full(const struct mrc_tx_window *window)
 {
 	u32 used = window->next - window->oldest;
 
-	return used == window->capacity || used == MRC_WINDOW_PACKETS;
+	return used == window->capacity || used >= window->range;
 }
 
 /* The slot of a PSN that was sent recently enough to be on record, or NULL. */

@@ -70,7 +70,7 @@ static const struct {
 	[MRC_OP_REPLY_SACK]		= OPCODE(MRC_HAS_SETH | MRC_IS_REPLY_STREAM),
 	[MRC_OP_REPLY_NACK]		= OPCODE(MRC_HAS_NETH | MRC_IS_REPLY_STREAM),
 	[MRC_OP_REPLY_PROBE]		= OPCODE(MRC_HAS_PETH | MRC_IS_REPLY_STREAM),
-	[MRC_OP_ENDPOINT_REQUEST]	= OPCODE(MRC_HAS_ERTH),
+	[MRC_OP_ENDPOINT_REQUEST]	= OPCODE(MRC_HAS_ERTH | MRC_HAS_PAYLOAD),
 	[MRC_OP_ENDPOINT_RESPONSE]	= OPCODE(MRC_HAS_EETH),
 	[MRC_OP_DATAGRAM]		= OPCODE(MRC_HAS_DETH | MRC_HAS_PAYLOAD),
 	[MRC_OP_DATAGRAM_IMM]		= OPCODE(MRC_HAS_DETH | MRC_HAS_PAYLOAD | MRC_HAS_IMM),
@@ -386,4 +386,19 @@ unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigne
 	else if (traits & MRC_HAS_EETH)
 		parse_eeth(header, from);
 	return header_size;
+}
+
+bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size)
+{
+	const unsigned int tseth_offset = MRC_BTH_SIZE + 4;
+
+	if (size < MRC_BTH_SIZE || (from[1] & BTH_VERSION_MASK))
+		return false;
+	memset(header, 0, sizeof(*header));
+	parse_bth(header, from);
+	if (has_tseth(header) && size >= tseth_offset + TIMESTAMP_SIZE)
+		parse_timestamp(header, from + tseth_offset);
+	else
+		header->has_timestamp = false;
+	return true;
 }

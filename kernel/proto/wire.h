@@ -198,6 +198,26 @@ unsigned int mrc_header_write(u8 *to, const struct mrc_header *header);
  */
 unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigned int size);
 
+/* Reads what a trimming switch leaves: the BTH, and the timestamp if that is there too. */
+bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size);
+
+#define MRC_TIMESTAMP_UNIT_NS	128
+
+static inline u16 mrc_timestamp(u64 time_ns)
+{
+	return (u16)(time_ns / MRC_TIMESTAMP_UNIT_NS);
+}
+
+/* The timestamp for feedback on @trigger, which waited here for @service_ns (0: not reported). */
+static inline u16 mrc_timestamp_echo(const struct mrc_header *trigger, u64 service_ns)
+{
+	u16 service = service_ns / MRC_TIMESTAMP_UNIT_NS > 0xffff ? 0xffff : mrc_timestamp(service_ns);
+
+	if (!trigger->has_timestamp)
+		return service;
+	return trigger->timestamp + (trigger->private_timestamp ? 0 : service);
+}
+
 static inline u8 mrc_pad_size(u32 payload_size)
 {
 	return -payload_size & 3;

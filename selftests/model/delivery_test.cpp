@@ -16,7 +16,11 @@ Setup random_setup(Random& random)
     setup.shape.port_rate = 50e6 * static_cast<double>(1 << random.below(8));
     setup.shape.delay = 5 * microsecond << random.below(12);
     setup.shape.skew = random.below(setup.shape.delay);
-    setup.shape.queue.limit_bytes = 8192 << random.below(10);
+    setup.shape.queue = standard_queue(8192 << random.below(8), random.chance(0.5));
+    setup.shape.queue.control_first = setup.shape.queue.trims;
+    setup.shape.trunk_rate = random.chance(0.3) ? setup.shape.port_rate / 8 : 10e9;
+    setup.timestamps = random.chance(0.5);
+    setup.held_budget = random.chance(0.3) ? 1 << random.below(10) : unlimited;
     setup.paths = 1 + random.below(MRC_MAX_PATHS);
     setup.mtu = 256 << random.below(5);
     return setup;
@@ -48,6 +52,16 @@ void plan_outages(Network& network, const Faults& usual)
             }
         }
     }
+}
+
+void plan_carrier_loss(Network& network)
+{
+    const u32 host = network.random.below(2);
+    const unsigned plane = network.random.below(network.setup.shape.planes);
+    const Time start = network.random.below(50 * millisecond);
+    network.clock.after(start, [=, &network] { network.set_carrier(host, plane, false); });
+    network.clock.after(start + network.random.below(50 * millisecond),
+                        [=, &network] { network.set_carrier(host, plane, true); });
 }
 
 struct Posted {
@@ -92,6 +106,7 @@ TEST_CASE("every packet is delivered once under loss, duplication, disorder and 
     const Faults faults = random_faults(random, network.setup.shape);
     network.fabric.set_all_planes(faults);
     plan_outages(network, faults);
+    plan_carrier_loss(network);
 
     // The wire's 24 bits wrap in every run, and the windows' 32 in half of them.
     const u32 wrap = random.chance(0.5) ? 1U << 24 : 0;

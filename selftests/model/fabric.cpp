@@ -6,10 +6,14 @@ namespace model {
 Fabric::Fabric(const Shape& shape, Clock& clock, Random& random, Deliver deliver)
     : shape_(shape), clock_(clock), random_(random), deliver_(std::move(deliver))
 {
+    if (shape.cpu_rate > 0) {
+        cpus_.assign(shape.hosts(), Link(shape.cpu_rate, 0, 0, Queue{}));
+    }
     const unsigned trunks = shape.leaves * shape.spines;
     for (unsigned plane = 0; plane < shape.planes; plane++) {
         const Time delay = (shape.delay + plane * shape.skew) / 4;
-        const Link from_host(shape.port_rate, shape.framing_bytes, delay, Queue{});
+        const Link from_host(shape.port_rate, shape.framing_bytes, delay,
+                             {.control_first = shape.queue.control_first});
         const Link trunk(shape.trunk_rate, shape.framing_bytes, delay, shape.queue);
         const Link to_host(shape.port_rate, shape.framing_bytes, delay, shape.queue);
         planes_.push_back({std::vector(shape.hosts(), from_host), std::vector(trunks, trunk),
@@ -68,6 +72,7 @@ Fabric::Transit& Fabric::new_transit(const Packet& packet, Place place)
     transit.fabric = this;
     transit.packet = packet;
     transit.place = place;
+    transit.link = nullptr;
     return transit;
 }
 
@@ -76,15 +81,24 @@ void Fabric::send(const Packet& packet)
     forward(new_transit(packet, Place::source));
 }
 
+// As in the module: consecutive slots take consecutive uplinks, from a start that both ends of a
+// pair hash alike.
+unsigned Fabric::spine_of(u32 source, u32 dest, u16 path) const
+{
+    const auto hash = [](u64 host) {
+        const u64 mixed = (host + 1) * 0x9e3779b97f4a7c15;
+        return (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9 >> 40;
+    };
+    return (hash(source) + hash(dest) + mrc_path_slot(path)) % shape_.spines;
+}
+
 Link& Fabric::take_next_link(Transit& transit)
 {
     const Packet& packet = transit.packet;
     const unsigned plane = mrc_path_plane(packet.path);
     const unsigned first_leaf = packet.source / shape_.hosts_per_leaf;
     const unsigned last_leaf = packet.dest / shape_.hosts_per_leaf;
-    // The same in both directions, and different for each pair of hosts.
-    const unsigned spine =
-        (mrc_path_slot(packet.path) + packet.source + packet.dest) % shape_.spines;
+    const unsigned spine = spine_of(packet.source, packet.dest, packet.path);
     switch (transit.place) {
     case Place::source:
         transit.place = first_leaf == last_leaf ? Place::last_leaf : Place::first_leaf;
@@ -95,14 +109,22 @@ Link& Fabric::take_next_link(Transit& transit)
     case Place::spine:
         transit.place = Place::last_leaf;
         return from_spine(plane, last_leaf, spine);
+    case Place::last_leaf:
+        transit.place = cpus_.empty() ? Place::dest : Place::port;
+        transit.packet.trimmed_at_last_hop = packet.kind == Kind::data; // if it is trimmed at all
+        return to_host(plane, packet.dest);
     default:
         transit.place = Place::dest;
-        return to_host(plane, packet.dest);
+        return cpu(packet.dest);
     }
 }
 
 void Fabric::forward(Transit& transit)
 {
+    if (transit.link != nullptr && transit.link->faults.silent) {
+        spare_transits_.push_back(&transit);
+        return;
+    }
     if (transit.place == Place::dest) {
         deliver_(transit.packet);
         spare_transits_.push_back(&transit);
@@ -114,6 +136,7 @@ void Fabric::forward(Transit& transit)
         spare_transits_.push_back(&transit);
         return;
     }
+    transit.link = &link;
     clock_.schedule(*arrival, transit);
     if (random_.chance(link.faults.duplication)) {
         clock_.schedule(*arrival + random_.below(4 * link.faults.disorder),

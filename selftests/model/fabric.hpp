@@ -17,6 +17,7 @@ struct Shape {
     Time delay = 0;        // one way over plane 0, without the time to send
     Time skew = 0;         // added by each further plane
     Queue queue;           // in the switches; a host's own is never full
+    double cpu_rate = 0;   // bits per second that a host can take in; 0 for no limit
 
     unsigned hosts() const { return leaves * hosts_per_leaf; }
     double line_rate() const { return planes * port_rate; }
@@ -35,6 +36,11 @@ public:
     Link& to_spine(unsigned plane, unsigned leaf, unsigned spine);
     Link& from_spine(unsigned plane, unsigned leaf, unsigned spine);
 
+    // Everything that a host receives passes here, if the shape has a cpu_rate.
+    Link& cpu(unsigned host) { return cpus_.at(host); }
+
+    unsigned spine_of(u32 source, u32 dest, u16 path) const;
+
     // Each of these sets the faults of links in both directions.
     void set_port(unsigned plane, unsigned host, const Faults& faults);
     void set_trunk(unsigned plane, unsigned leaf, unsigned spine, const Faults& faults);
@@ -49,12 +55,13 @@ private:
         std::vector<Link> from_host, to_spine, from_spine, to_host;
     };
 
-    enum class Place { source, first_leaf, spine, last_leaf, dest };
+    enum class Place { source, first_leaf, spine, last_leaf, port, dest };
 
     struct Transit final : Event {
         Fabric* fabric;
         Packet packet;
         Place place;
+        const Link* link; // the one it is on
         void happen() override { fabric->forward(*this); }
     };
 
@@ -67,6 +74,7 @@ private:
     Random& random_;
     Deliver deliver_;
     std::vector<Plane> planes_;
+    std::vector<Link> cpus_;
     std::deque<Transit> transits_;
     std::vector<Transit*> spare_transits_;
 };

@@ -11,15 +11,25 @@
 
 namespace model {
 
+constexpr u64 unlimited = std::numeric_limits<u64>::max();
+
 struct Queue {
-    u64 limit_bytes = std::numeric_limits<u64>::max();
+    u64 limit_bytes = unlimited;
+    u64 mark_from_bytes = unlimited; // the chance of an ECN mark rises from 0 here
+    u64 mark_all_bytes = unlimited;  // to 1 here
+    bool trims = false;              // data beyond the limit, which is otherwise dropped
+    bool control_first = false;      // control and trimmed packets do not wait
 };
 
 struct Faults {
     bool silent = false;
     double loss = 0;
     double duplication = 0;
-    Time disorder = 0; // each packet is held back by up to this long
+    Time disorder = 0;   // each packet is held back by up to this long
+    u64 mtu = unlimited; // nominal bytes
+    double slowdown = 1;
+    double stall_chance = 0; // for each packet
+    Time stall = 0;          // the longest
 };
 
 class Link {
@@ -30,21 +40,23 @@ public:
     {
     }
 
-    // When the packet reaches the far end, if it does.
+    // When the packet reaches the far end, if it does. It may be marked or trimmed.
     std::optional<Time> carry(Packet& packet, Time now, Random& random);
 
-    // How long it has spent sending.
-    double busy_ns() const { return busy_ns_; }
+    // When it was last offered a data packet.
+    Time offered_data_at() const { return offered_data_at_; }
 
     Faults faults;
 
 private:
+    bool admit(Packet& packet, u64 queued_bytes, Random& random) const;
+
     double ns_per_byte_;
     u32 framing_bytes_;
     Time delay_;
     Queue queue_;
     double free_at_ = 0;
-    double busy_ns_ = 0;
+    Time offered_data_at_ = 0;
 };
 
 } // namespace model

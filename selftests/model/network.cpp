@@ -26,6 +26,22 @@ Stream& Network::flood(u32 from, u32 to)
     return stream;
 }
 
+void Network::set_drained(u32 host, unsigned plane, bool drained)
+{
+    up_planes[host] = drained ? up_planes[host] & ~BIT(plane) : up_planes[host] | BIT(plane);
+    for (auto& [ends, peer] : peers_) {
+        if (ends.first == host) {
+            peer.poll();
+        }
+    }
+}
+
+void Network::set_carrier(u32 host, unsigned plane, bool carrier)
+{
+    fabric.set_port(plane, host, {.silent = !carrier});
+    set_drained(host, plane, !carrier);
+}
+
 std::vector<double> Network::measure(Time duration)
 {
     std::vector<double> shares;
@@ -44,7 +60,11 @@ std::vector<double> Network::measure(Time duration)
 void Network::deliver(const Packet& packet)
 {
     mrc_header header;
-    mrc_header_parse(&header, packet.headers.data(), packet.headers.size());
+    if (packet.kind == Kind::trimmed) {
+        mrc_header_parse_trimmed(&header, packet.headers.data(), trimmed_header_size);
+    } else {
+        mrc_header_parse(&header, packet.headers.data(), packet.headers.size());
+    }
     const u32 traits = mrc_opcode_traits(header.opcode);
     if ((traits & (MRC_HAS_ERTH | MRC_HAS_EETH)) != 0) {
         peer(packet.dest, packet.source).receive(packet, header);

@@ -29,6 +29,10 @@ public:
     // A stream that never runs out of 1 MiB messages.
     Stream& flood(u32 from, u32 to);
 
+    // A drained plane still receives; one without a carrier does not.
+    void set_drained(u32 host, unsigned plane, bool drained);
+    void set_carrier(u32 host, unsigned plane, bool carrier);
+
     // Runs for a while. Returns each stream's in-order payload as a share of a host's line rate.
     std::vector<double> measure(Time duration);
 

@@ -5,10 +5,25 @@
 
 namespace model {
 
-Peer::Peer(World& world, u32 local, u32 remote)
-    : world_(world), local_(local), remote_(remote), timer_(world.clock, [this] { probe(); })
+namespace {
+
+Kind kind_of(const mrc_header& header)
 {
-    mrc_paths_shape(&paths_, usable_planes(), world.setup.paths, world.clock.now());
+    if ((mrc_opcode_traits(header.opcode) & MRC_IS_SEQUENCED) != 0) {
+        return Kind::data;
+    }
+    const bool probes_path =
+        header.opcode == MRC_OP_ENDPOINT_REQUEST && header.endpoint.op == MRC_ENDPOINT_PROBE;
+    return probes_path || header.opcode == MRC_OP_PROBE ? Kind::probe : Kind::control;
+}
+
+} // namespace
+
+Peer::Peer(World& world, u32 local, u32 remote)
+    : world_(world), local_(local), remote_(remote), timer_(world.clock, [this] { poll(); })
+{
+    mrc_paths_shape(&paths_, (1U << world.setup.shape.planes) - 1, world.setup.paths,
+                    world.clock.now());
     timer_.set(paths_.due_ns);
 }
 
@@ -19,7 +34,11 @@ unsigned Peer::count(mrc_path_health health) const
 
 void Peer::send(const mrc_header& header, u16 path, u32 payload_size, u32 serial)
 {
+    if (path == MRC_NO_PATH) {
+        return;
+    }
     Packet packet{};
+    packet.kind = kind_of(header);
     const unsigned header_size = mrc_header_write(packet.headers.data(), &header);
     packet.size = mrc_nominal_size(mrc_packet_size(header_size, payload_size));
     packet.serial = serial;
@@ -29,7 +48,7 @@ void Peer::send(const mrc_header& header, u16 path, u32 payload_size, u32 serial
     world_.fabric.send(packet);
 }
 
-void Peer::probe()
+void Peer::poll()
 {
     std::array<mrc_path_probe, 32> probes{};
     const unsigned count = mrc_paths_poll(&paths_, &world_.setup.timing, usable_planes(),
@@ -39,8 +58,12 @@ void Peer::probe()
         mrc_header header{};
         header.opcode = MRC_OP_ENDPOINT_REQUEST;
         header.psn = probes[i].id;
-        header.endpoint.op = MRC_ENDPOINT_PROBE;
-        send(header, probes[i].path);
+        header.endpoint.op = probes[i].port_status ? MRC_ENDPOINT_PORT_STATUS : MRC_ENDPOINT_PROBE;
+        header.endpoint.port_mask = probes[i].port_status ? usable_planes() : 0;
+        send(header, probes[i].path,
+             probes[i].full_size
+                 ? world_.setup.mtu + MRC_MAX_DATA_HEADER_SIZE - mrc_header_size(&header)
+                 : 0);
     }
     probes_sent_ += count;
 }
@@ -59,11 +82,18 @@ void Peer::answer(const Packet& packet, const mrc_header& request)
 
 void Peer::receive(const Packet& packet, const mrc_header& header)
 {
+    const Time now = world_.clock.now();
+    const bool status = header.endpoint.op == MRC_ENDPOINT_PORT_STATUS;
     if (header.opcode == MRC_OP_ENDPOINT_REQUEST) {
+        if (status) {
+            mrc_paths_port_status(&paths_, header.endpoint.port_mask, header.psn, now);
+        }
         answer(packet, header);
-        return;
+    } else if (status) {
+        mrc_paths_status_answered(&paths_, header.psn, now);
+    } else {
+        mrc_paths_answered(&paths_, header.psn, now);
     }
-    mrc_paths_answered(&paths_, header.psn, world_.clock.now());
     timer_.set(paths_.due_ns);
 }
 

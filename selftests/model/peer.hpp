@@ -10,8 +10,8 @@ class Peer {
 public:
     Peer(World& world, u32 local, u32 remote);
 
-    const mrc_paths& paths() const { return paths_; }
-    u16 usable_planes() const { return (1U << world_.setup.shape.planes) - 1; }
+    mrc_paths& paths() { return paths_; }
+    u16 usable_planes() const { return world_.up_planes[local_]; }
     unsigned count(mrc_path_health health) const;
     u64 probes_sent() const { return probes_sent_; }
 
@@ -21,8 +21,10 @@ public:
     void report(const mrc_findings& findings, u32 rtt_ns);
     void check(u16 path);
 
+    // The timer does this, and the host when one of its planes comes or goes.
+    void poll();
+
 private:
-    void probe();
     void answer(const Packet& packet, const mrc_header& request);
 
     World& world_;

@@ -55,12 +55,10 @@ void Sink::accept(u32 psn, const Packet& packet, const mrc_header& header)
 void Sink::send_feedback(mrc_header& header, const Packet& trigger)
 {
     header.dest_qpn = qpn_;
-    header.psn = (window_.next - 1) & MRC_PSN_MASK;
+    header.psn = header.opcode == MRC_OP_NACK ? header.nack.psn : (window_.next - 1) & MRC_PSN_MASK;
     feedback_path_ =
         mrc_paths_mirror(&peer_.paths(), &cursor_, trigger.path, peer_.usable_planes());
-    if (feedback_path_ != MRC_NO_PATH) {
-        peer_.send(header, feedback_path_);
-    }
+    peer_.send(header, feedback_path_);
 }
 
 void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
@@ -68,6 +66,7 @@ void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
     mrc_header header{};
     header.opcode = MRC_OP_SACK;
     header.resent = trigger.resent;
+    header.timestamp = mrc_timestamp_echo(&trigger, 0);
     mrc_sack& sack = header.sack;
     sack.mark = packet.marked ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE;
     sack.answers_probe = trigger.opcode == MRC_OP_PROBE;
@@ -75,10 +74,39 @@ void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
         sack.answers_probe
             ? static_cast<s16>(trigger.probe_id)
             : mrc_rx_window_offset(&window_, mrc_rx_window_expand(&window_, trigger.psn));
+    mrc_rx_window_pressure(&window_, held_.size(), world_.setup.held_budget);
     for (bool more = true; more; counters_.sacks++) {
         more = mrc_rx_window_report(&window_, &sack);
         send_feedback(header, packet);
     }
+    if (mrc_rx_window_check_due(&window_)) {
+        peer_.check(feedback_path_);
+    }
+}
+
+void Sink::send_nack(const Packet& packet, const mrc_header& trigger, mrc_nack_reason reason)
+{
+    mrc_header header{};
+    header.opcode = MRC_OP_NACK;
+    header.resent = trigger.resent;
+    header.timestamp = mrc_timestamp_echo(&trigger, 0);
+    header.nack.psn = trigger.psn;
+    header.nack.reason = reason;
+    send_feedback(header, packet);
+}
+
+bool Sink::admit(u32 psn, const Packet& packet, const mrc_header& header)
+{
+    if (packet.kind == Kind::trimmed) {
+        send_nack(packet, header,
+                  packet.trimmed_at_last_hop ? MRC_NACK_TRIMMED_LAST_HOP : MRC_NACK_TRIMMED);
+        return false;
+    }
+    if (psn != window_.next && held_.size() >= world_.setup.held_budget) {
+        send_nack(packet, header, MRC_NACK_NO_BUFFER);
+        return false;
+    }
+    return true;
 }
 
 void Sink::send_ack(const Packet& trigger)
@@ -99,10 +127,16 @@ void Sink::receive(const Packet& packet, const mrc_header& header)
         case MRC_ARRIVAL_OUTSIDE:
             throw std::logic_error("the source overran the receive window");
         case MRC_ARRIVAL_DUPLICATE:
+            if (packet.kind == Kind::trimmed) {
+                return;
+            }
             counters_.duplicates++;
             repeat = true;
             break;
         case MRC_ARRIVAL_NEW:
+            if (!admit(psn, packet, header)) {
+                return;
+            }
             accept(psn, packet, header);
         }
     }

@@ -37,9 +37,11 @@ private:
         bool ends_message;
     };
 
+    bool admit(u32 psn, const Packet& packet, const mrc_header& header);
     void accept(u32 psn, const Packet& packet, const mrc_header& header);
     void deliver(const Held& held);
     void send_sacks(const Packet& packet, const mrc_header& trigger);
+    void send_nack(const Packet& packet, const mrc_header& trigger, mrc_nack_reason reason);
     void send_ack(const Packet& trigger);
     void send_feedback(mrc_header& header, const Packet& trigger);
 

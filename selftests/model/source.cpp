@@ -21,8 +21,11 @@ Source::Source(World& world, Peer& peer, u32 qpn, u32 first_psn)
 {
     mrc_header full{};
     full.opcode = MRC_OP_WRITE_MIDDLE;
-    mrc_sender_init(&sender_, &world.setup.timing, first_psn, nominal_size(full, world.setup.mtu),
-                    world.random.word(), slots_.data(), slots_.size());
+    full.has_timestamp = world.setup.timestamps;
+    mrc_sender_init(&sender_, &peer.paths(), &world.setup.timing, first_psn,
+                    nominal_size(full, world.setup.mtu), world.random.word(), slots_.data(),
+                    slots_.size());
+    mrc_nscc_tune(&sender_.cwnd, &world.setup.nscc);
 }
 
 void Source::post(u64 message_bytes, u64 messages)
@@ -36,7 +39,7 @@ bool Source::has_new_packet()
     if (posted_.empty()) {
         return false;
     }
-    if (mrc_tx_window_full(&sender_.window) && slots_.size() < MRC_TX_MAX_SLOTS) {
+    if (sender_.window.next - sender_.window.oldest == slots_.size()) {
         std::vector<struct mrc_tx_slot> larger(2 * slots_.size());
         mrc_tx_window_move(&sender_.window, larger.data(), larger.size());
         slots_.swap(larger);
@@ -66,6 +69,7 @@ void Source::transmit(u32 psn, u32 serial, u16 path)
     mrc_header header{};
     header.opcode = piece.ends_message ? MRC_OP_WRITE_LAST : MRC_OP_WRITE_MIDDLE;
     header.dest_qpn = qpn_;
+    header.has_timestamp = world_.setup.timestamps;
     const mrc_transmission packet{.psn = psn,
                                   .cookie = serial,
                                   .path = path,
@@ -87,8 +91,7 @@ void Source::pump()
             break;
         }
         psn = lost ? psn : sender_.window.next;
-        const u16 path =
-            mrc_sender_choose_path(&sender_, &peer_.paths(), psn, peer_.usable_planes());
+        const u16 path = mrc_sender_choose_path(&sender_, psn, peer_.usable_planes());
         if (path == MRC_NO_PATH) {
             break;
         }
@@ -111,10 +114,7 @@ void Source::time_out()
     counters_.timeouts++;
 
     const auto probe_on = [&](u16 planes) {
-        const u16 path = mrc_paths_spray(&peer_.paths(), &sender_.cursor, planes);
-        if (path != MRC_NO_PATH) {
-            peer_.send(header, path);
-        }
+        peer_.send(header, mrc_paths_spray(&peer_.paths(), &sender_.cursor, planes));
     };
     if (sender_.timeouts == 1) {
         probe_on(peer_.usable_planes());
@@ -132,6 +132,9 @@ void Source::receive(const mrc_header& header)
     mrc_findings findings{};
     if (header.opcode == MRC_OP_SACK) {
         mrc_sender_sack(&sender_, &header, now, &findings);
+    } else if (header.opcode == MRC_OP_NACK) {
+        mrc_sender_nack(&sender_, &header, now, &findings);
+        counters_.nacks++;
     } else {
         const u32 psn = mrc_psn_expand(sender_.window.oldest, header.psn);
         mrc_sender_ack(&sender_, psn + 1, now, &findings);

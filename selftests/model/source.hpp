@@ -11,6 +11,7 @@ public:
     struct Counters {
         u64 packets = 0;
         u64 resends = 0;
+        u64 nacks = 0;
         u64 timeouts = 0;
         std::array<u64, MRC_MAX_PLANES> by_plane{};
     };

@@ -21,11 +21,15 @@ typedef int64_t s64;
 #ifndef __cplusplus
 #define BIT_ULL(n) (1ULL << (n))
 #define U8_MAX UINT8_MAX
+#define U32_MAX UINT32_MAX
+#define fallthrough __attribute__((fallthrough))
 #define READ_ONCE(x) (x)
 #define WRITE_ONCE(x, value) ((x) = (value))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
+#define max3(a, b, c) max(max(a, b), c)
+#define int_sqrt64(x) ((u32)__builtin_sqrt((double)(x)))
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
 #define clamp_t(type, x, low, high) min_t(type, max_t(type, x, low), high)

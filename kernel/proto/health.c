@@ -1,0 +1,500 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life cycle of the paths in a table: doubt, probes, verdict, replacement and return. */
+#include "proto/path_index.h"
+
+#define PROBES_TO_CONDEMN	3
+#define STRIKES_TO_SUSPECT_PLANE 4
+#define FLAPS_TO_CONDEMN	3
+#define MAX_FLAPS		12
+#define LOSSES_PER_FULL_PROBE	4
+#define CHECK_INTERVAL_NS	100000000ULL
+#define MAX_PROBE_INTERVAL_NS	250000000ULL
+#define MAX_HOLD_NS		2000000000ULL
+
+/* A tick is about a millisecond. Each two seconds of good service forgive a flap. */
+#define TICK_SHIFT		20
+#define FLAP_MEMORY_TICKS	2048
+
+static void wake_at(struct mrc_paths *paths, u64 due_ns)
+{
+	if (due_ns && (!paths->due_ns || due_ns < paths->due_ns))
+		paths->due_ns = due_ns;
+}
+
+static void set_due(struct mrc_paths *paths, struct mrc_path *path, u64 due_ns)
+{
+	path->due_ns = max_t(u64, due_ns, 1);
+	wake_at(paths, path->due_ns);
+}
+
+static void stop_probing(struct mrc_path *path)
+{
+	path->unanswered = 0;
+	path->due_ns = 0;
+	path->proof = MRC_PROOF_SMALL;
+	path->full_misses = 0;
+	path->flap_counted = false;
+	WRITE_ONCE(path->checking, false);
+}
+
+static void doubt(struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	WRITE_ONCE(paths->health[index], MRC_PATH_SUSPECT);
+	stop_probing(&paths->path[index]);
+	set_due(paths, &paths->path[index], now_ns);
+}
+
+/* With nothing good left, a path that flaps is better than none. */
+static void end_holds(struct mrc_paths *paths, u64 now_ns)
+{
+	unsigned int index;
+
+	for (index = 0; index < mrc_paths_count(paths); index++)
+		if (paths->path[index].due_ns && !paths->path[index].unanswered)
+			set_due(paths, &paths->path[index], now_ns);
+}
+
+/* After a change of health: calls up or sends back the plane's spares, and updates the masks. */
+static void review_plane(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+{
+	u16 good = paths->good_planes & ~BIT(plane), allowed = paths->allowed_planes & ~BIT(plane);
+	unsigned int vacancies = paths->active_per_plane, slot;
+	bool had_good = paths->good_planes;
+
+	for (slot = 0; slot < paths->per_plane; slot++) {
+		unsigned int index = index_of(paths, plane, slot);
+
+		if (paths->health[index] == MRC_PATH_DENIED)
+			continue;
+		if (!vacancies) {
+			WRITE_ONCE(paths->health[index], MRC_PATH_SPARE);
+			stop_probing(&paths->path[index]);
+			continue;
+		}
+		if (paths->health[index] == MRC_PATH_SPARE)
+			doubt(paths, index, now_ns);
+		if (paths->health[index] != MRC_PATH_BAD)
+			vacancies--;
+		if (is_good(paths, index))
+			good |= BIT(plane);
+		allowed |= BIT(plane);
+	}
+	WRITE_ONCE(paths->good_planes, good);
+	WRITE_ONCE(paths->allowed_planes, allowed);
+	if (had_good && !good)
+		end_holds(paths, now_ns);
+}
+
+static void set_health(struct mrc_paths *paths, unsigned int index, enum mrc_path_health health,
+		       u64 now_ns)
+{
+	WRITE_ONCE(paths->health[index], health);
+	review_plane(paths, mrc_path_plane(paths->path[index].id), now_ns);
+}
+
+static u32 memories_since_cleared(const struct mrc_path *path, u64 now_ns)
+{
+	return ((u32)(now_ns >> TICK_SHIFT) - path->cleared_ticks) / FLAP_MEMORY_TICKS;
+}
+
+/* The caller reviews the plane. */
+static void suspect(struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	struct mrc_path *path = &paths->path[index];
+
+	path->flaps -= min_t(u32, path->flaps, memories_since_cleared(path, now_ns));
+	doubt(paths, index, now_ns);
+}
+
+static void suspect_plane(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < paths->per_plane; slot++)
+		if (is_good(paths, index_of(paths, plane, slot)))
+			suspect(paths, index_of(paths, plane, slot), now_ns);
+	review_plane(paths, plane, now_ns);
+}
+
+/* Finding a dead plane out path by path would cost a packet on each. */
+static void strike(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+{
+	WRITE_ONCE(paths->struck_planes, paths->struck_planes | BIT(plane));
+	if (++paths->strikes[plane] < STRIKES_TO_SUSPECT_PLANE)
+		return;
+	paths->strikes[plane] = 0;
+	suspect_plane(paths, plane, now_ns);
+}
+
+/* From its second flap on a path waits to be probed, four times as long for each. */
+static void count_flap(struct mrc_paths *paths, struct mrc_path *path, u64 now_ns)
+{
+	path->proof = MRC_PROOF_SMALL_THEN_FULL;
+	if (path->flap_counted)
+		return;
+	path->flap_counted = true;
+	if (path->flaps < MAX_FLAPS)
+		path->flaps++;
+	if (path->flaps < 2 || !paths->good_planes)
+		return;
+	path->unanswered = 0;
+	set_due(paths, path, now_ns + min((u64)paths->rtt_ns << 2 * (path->flaps - 1), MAX_HOLD_NS));
+}
+
+/*
+ * Loss that strikes everywhere says nothing against a path. It has relapsed if it
+ * fails again soon, and after far fewer failures elsewhere than chance would give.
+ */
+static bool has_relapsed(const struct mrc_paths *paths, const struct mrc_path *path, u64 now_ns)
+{
+	unsigned int active = paths->active_per_plane * hweight16(paths->planes);
+
+	return path->losses && !memories_since_cleared(path, now_ns) && active > 1 &&
+	       (u16)(paths->failures - path->failure_number) <= DIV_ROUND_UP(active, 8);
+}
+
+static void good_path_lost(struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	struct mrc_path *path = &paths->path[index];
+
+	paths->failures++;
+	suspect(paths, index, now_ns);
+	if (has_relapsed(paths, path, now_ns))
+		count_flap(paths, path, now_ns);
+	else if (path->flaps)
+		path->flaps--;
+	path->failure_number = paths->failures;
+
+	/* A hole that swallows many paths' full packets looks like random loss. */
+	if (path->losses % LOSSES_PER_FULL_PROBE == LOSSES_PER_FULL_PROBE - 1)
+		path->proof = MRC_PROOF_SMALL_THEN_FULL;
+	set_health(paths, index,
+		   path->flap_counted && path->flaps >= FLAPS_TO_CONDEMN ? MRC_PATH_BAD :
+									   MRC_PATH_SUSPECT,
+		   now_ns);
+}
+
+void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
+{
+	unsigned int index;
+
+	if (!find(paths, id, &index) || (paths->out_planes & BIT(mrc_path_plane(id))))
+		return;
+	/* Probes will queue behind the same data as the sender's packets did. */
+	paths->rtt_ns = max(paths->rtt_ns, rtt_ns);
+	if (is_good(paths, index))
+		good_path_lost(paths, index, now_ns);
+	paths->path[index].losses++;
+	strike(paths, mrc_path_plane(id), now_ns);
+}
+
+void mrc_paths_delivered(struct mrc_paths *paths, u16 planes)
+{
+	unsigned long cleared;
+
+	for (cleared = planes & paths->struck_planes; cleared; cleared &= cleared - 1)
+		paths->strikes[__ffs(cleared)] = 0;
+	WRITE_ONCE(paths->struck_planes, paths->struck_planes & ~planes);
+}
+
+static struct mrc_path *path_of(struct mrc_paths *paths, u16 id)
+{
+	return &paths->path[index_of(paths, mrc_path_plane(id), mrc_path_slot(id))];
+}
+
+void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns)
+{
+	struct mrc_path *path = path_of(paths, id);
+
+	if (!mrc_paths_needs_check(paths, id))
+		return;
+	WRITE_ONCE(path->checking, true);
+	set_due(paths, path,
+		path->probed_ns ? max_t(u64, now_ns, path->probed_ns + CHECK_INTERVAL_NS) : now_ns);
+}
+
+bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns)
+{
+	unsigned int index;
+
+	if (!find(paths, id, &index))
+		return false;
+	if (denied != (paths->health[index] == MRC_PATH_DENIED)) {
+		stop_probing(&paths->path[index]);
+		set_health(paths, index, denied ? MRC_PATH_DENIED : MRC_PATH_SPARE, now_ns);
+	}
+	return true;
+}
+
+static void lay_out_plane(struct mrc_paths *paths, unsigned int plane, unsigned int index,
+			  u64 now_ns)
+{
+	unsigned int slot;
+
+	WRITE_ONCE(paths->first[plane], index);
+	for (slot = 0; slot < paths->per_plane; slot++, index++) {
+		WRITE_ONCE(paths->health[index],
+			   slot < paths->active_per_plane ? MRC_PATH_GOOD : MRC_PATH_SPARE);
+		WRITE_ONCE(paths->skips[index], 0);
+		paths->path[index] = (struct mrc_path){ .id = mrc_path_id(plane, slot) };
+	}
+	mrc_paths_check(paths, mrc_path_id(plane, 0), now_ns);
+}
+
+bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns)
+{
+	unsigned int count = hweight16(planes), active = 0, per_plane = 0, index = 0;
+	unsigned long rest;
+
+	if (count) {
+		active = clamp_t(unsigned int, DIV_ROUND_UP(wanted, count), 1, MRC_MAX_PATHS / count);
+		per_plane = min(2 * active, MRC_MAX_PATHS / count);
+	}
+	if (planes == paths->planes && active == paths->active_per_plane)
+		return false;
+
+	WRITE_ONCE(paths->planes, planes);
+	WRITE_ONCE(paths->good_planes, planes);
+	WRITE_ONCE(paths->allowed_planes, planes);
+	WRITE_ONCE(paths->per_plane, per_plane);
+	WRITE_ONCE(paths->active_per_plane, active);
+	mrc_paths_delivered(paths, 0xffff);
+	mrc_base_rtt_forget(&paths->base_rtt);
+	paths->out_planes = 0;
+	paths->due_ns = 0;
+	for (rest = planes; rest; rest &= rest - 1, index += per_plane)
+		lay_out_plane(paths, __ffs(rest), index, now_ns);
+	return true;
+}
+
+static u64 probe_timeout_ns(const struct mrc_paths *paths, const struct mrc_timing *timing)
+{
+	return 2 * ((u64)(paths->rtt_ns ? paths->rtt_ns : timing->assumed_rtt_ns) + timing->jitter_ns);
+}
+
+/* Once the verdict is in, or the whole peer is silent, probing slows down. */
+static u64 probe_interval_ns(const struct mrc_paths *paths, const struct mrc_timing *timing,
+			     const struct mrc_path *path)
+{
+	/* The estimate may come from small probes alone. */
+	u64 timeout_ns = probe_timeout_ns(paths, timing) << (path->proof == MRC_PROOF_FULL_SENT);
+	unsigned int doublings = clamp_t(int, path->unanswered - PROBES_TO_CONDEMN, 0, 24);
+
+	return max_t(u64, timeout_ns, min_t(u64, timeout_ns << doublings, MAX_PROBE_INTERVAL_NS));
+}
+
+/* A good path if there is one, on another plane each time. */
+static u16 next_control_path(struct mrc_paths *paths, u16 usable)
+{
+	struct mrc_path_cursor cursor;
+	u16 id;
+
+	memset(&cursor, (u8)paths->ports.id, sizeof(cursor));
+	cursor.plane = paths->control_plane;
+	id = mrc_paths_spray(paths, &cursor, usable);
+	paths->control_plane = cursor.plane;
+	return id;
+}
+
+/* Probes a good path, to tell a dead path from a dead peer. */
+static void call_witness(struct mrc_paths *paths, u16 usable, u64 now_ns)
+{
+	u16 id = next_control_path(paths, usable);
+	unsigned int index;
+
+	if (id == MRC_NO_PATH || !find(paths, id, &index) || !is_good(paths, index) ||
+	    paths->path[index].unanswered)
+		return;
+	WRITE_ONCE(paths->path[index].checking, true);
+	set_due(paths, &paths->path[index], now_ns);
+}
+
+/* Returns whether the miss counts against the plane. */
+static bool probe_missed(struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	struct mrc_path *path = &paths->path[index];
+	bool was_full = path->proof == MRC_PROOF_FULL_SENT;
+	bool counts = !was_full && path->unanswered <= PROBES_TO_CONDEMN;
+
+	path->full_misses = was_full ? min(path->full_misses + 1, (int)U8_MAX) : 0;
+	if (was_full)
+		path->proof = MRC_PROOF_SMALL_THEN_FULL;
+	if (paths->health[index] == MRC_PATH_BAD)
+		return false;
+	if (is_good(paths, index)) {
+		suspect(paths, index, now_ns);
+		review_plane(paths, mrc_path_plane(path->id), now_ns);
+	} else if (path->unanswered >= PROBES_TO_CONDEMN && paths->answered_ns > path->probed_ns) {
+		count_flap(paths, path, now_ns);
+		set_health(paths, index, MRC_PATH_BAD, now_ns);
+	}
+	return counts;
+}
+
+static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct mrc_timing *timing,
+					 unsigned int index, u64 now_ns)
+{
+	struct mrc_path *path = &paths->path[index];
+
+	if (path->proof == MRC_PROOF_FULL_DUE)
+		path->proof = MRC_PROOF_FULL_SENT;
+	if (path->unanswered < U8_MAX)
+		path->unanswered++;
+	path->sequence++;
+	path->probed_ns = now_ns;
+	path->due_ns = now_ns + probe_interval_ns(paths, timing, path);
+	return (struct mrc_path_probe){
+		.path = path->id,
+		.id = index << 8 | path->sequence,
+		.full_size = path->proof == MRC_PROOF_FULL_SENT,
+	};
+}
+
+/* A port has its carrier before the switch behind it forwards, so a plane returns by probes. */
+static void follow_ports(struct mrc_paths *paths, u64 now_ns)
+{
+	u16 out = paths->planes & ~usable_at_both_ends(paths, ~paths->ports.local_down);
+	unsigned long returned;
+	unsigned int slot;
+
+	for (returned = paths->out_planes & ~out; returned; returned &= returned - 1) {
+		unsigned int plane = __ffs(returned);
+
+		for (slot = 0; slot < paths->per_plane; slot++)
+			if (is_allowed(paths, index_of(paths, plane, slot)))
+				doubt(paths, index_of(paths, plane, slot), now_ns);
+		review_plane(paths, plane, now_ns);
+	}
+	paths->out_planes = out;
+}
+
+static bool is_due(const struct mrc_paths *paths, const struct mrc_path *path, u64 now_ns)
+{
+	return path->due_ns && path->due_ns <= now_ns &&
+	       !(paths->out_planes & BIT(mrc_path_plane(path->id)));
+}
+
+static unsigned int start_probes(struct mrc_paths *paths, const struct mrc_timing *timing,
+				 u16 usable, u64 now_ns, struct mrc_path_probe *probes,
+				 unsigned int room)
+{
+	unsigned int count = mrc_paths_count(paths), started = 0, index;
+	bool verdict_near = false;
+	unsigned long missed = 0;
+
+	for (index = 0; index < count && started < room; index++) {
+		struct mrc_path *path = &paths->path[index];
+
+		if (is_due(paths, path, now_ns) && path->unanswered &&
+		    path->proof != MRC_PROOF_FULL_DUE && probe_missed(paths, index, now_ns))
+			missed |= BIT(mrc_path_plane(path->id));
+		if (!is_due(paths, path, now_ns))
+			continue;
+		probes[started++] = start_probe(paths, timing, index, now_ns);
+		verdict_near |= paths->health[index] == MRC_PATH_SUSPECT &&
+				path->unanswered >= PROBES_TO_CONDEMN;
+	}
+	/* Probes that left together are missed together, with no chance of a delivery between. */
+	for (; missed; missed &= missed - 1)
+		strike(paths, __ffs(missed), now_ns);
+	if (verdict_near)
+		call_witness(paths, usable, now_ns);
+	return started;
+}
+
+unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *timing, u16 usable,
+			    u64 now_ns, struct mrc_path_probe *probes, unsigned int room)
+{
+	struct mrc_ports *ports = &paths->ports;
+	unsigned int started = 0, index;
+
+	mrc_ports_set_local(ports, paths->planes & ~usable, now_ns);
+	mrc_ports_expire(ports, now_ns);
+	follow_ports(paths, now_ns);
+	if (room && mrc_ports_announce(ports, probe_timeout_ns(paths, timing), now_ns)) {
+		probes[0] = (struct mrc_path_probe){
+			.path = next_control_path(paths, usable),
+			.id = ports->id,
+			.port_status = true,
+		};
+		started = probes[0].path != MRC_NO_PATH;
+	}
+	started += start_probes(paths, timing, usable, now_ns, probes + started, room - started);
+
+	paths->due_ns = mrc_ports_due_ns(ports);
+	for (index = 0; index < mrc_paths_count(paths); index++)
+		if (!(paths->out_planes & BIT(mrc_path_plane(paths->path[index].id))))
+			wake_at(paths, paths->path[index].due_ns);
+	return started;
+}
+
+/* One path's return suggests a repair, which its neighbours should not be slow to notice. */
+static void hurry_plane(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < paths->per_plane; slot++) {
+		struct mrc_path *path = path_of(paths, mrc_path_id(plane, slot));
+
+		if (path->unanswered > PROBES_TO_CONDEMN &&
+		    now_ns - path->probed_ns > 2 * (u64)paths->rtt_ns)
+			set_due(paths, path, now_ns);
+	}
+}
+
+static void clear(struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	struct mrc_path *path = &paths->path[index];
+	bool was_given_up = path->unanswered > PROBES_TO_CONDEMN;
+
+	stop_probing(path);
+	if (is_good(paths, index))
+		return;
+	path->cleared_ticks = now_ns >> TICK_SHIFT;
+	set_health(paths, index, MRC_PATH_GOOD, now_ns);
+	if (was_given_up)
+		hurry_plane(paths, mrc_path_plane(path->id), now_ns);
+}
+
+void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
+{
+	unsigned int index = probe_id >> 8;
+	struct mrc_path *path = &paths->path[index];
+	u8 age = path->sequence - (u8)probe_id;
+
+	/* Only a probe sent since the doubt arose can dispel it. */
+	if (index >= mrc_paths_count(paths) || age >= min_t(u8, path->unanswered, 8))
+		return;
+
+	if (age) {
+		/* The answer outlasted its timeout, so the estimate is too low. */
+		paths->rtt_ns = min(paths->rtt_ns + paths->rtt_ns / 4, MRC_MAX_RTT_NS);
+	} else {
+		path->rtt_ns = mrc_rtt_sample(path->probed_ns, now_ns);
+		paths->rtt_ns = mrc_track_peak(paths->rtt_ns, path->rtt_ns, 4);
+	}
+	paths->answered_ns = now_ns;
+	mrc_paths_delivered(paths, BIT(mrc_path_plane(path->id)));
+
+	if (path->proof == MRC_PROOF_SMALL_THEN_FULL) {
+		/* The next id asks for the same way back as the one that worked. */
+		path->sequence += !(age & 1);
+		path->proof = MRC_PROOF_FULL_DUE;
+		set_due(paths, path, now_ns);
+	} else if (path->proof == MRC_PROOF_SMALL || (path->proof == MRC_PROOF_FULL_SENT && !age)) {
+		clear(paths, index, now_ns);
+	}
+}
+
+void mrc_paths_status_answered(struct mrc_paths *paths, u16 id, u64 now_ns)
+{
+	mrc_ports_answered(&paths->ports, id, now_ns);
+	wake_at(paths, mrc_ports_due_ns(&paths->ports));
+}
+
+void mrc_paths_port_status(struct mrc_paths *paths, u32 port_mask, u16 id, u64 now_ns)
+{
+	mrc_ports_heard(&paths->ports, paths->planes & ~port_mask, id, now_ns);
+	follow_ports(paths, now_ns);
+	wake_at(paths, mrc_ports_due_ns(&paths->ports));
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cluster_experiments.hpp"
+
+#include "network.hpp"
+
+#include <numeric>
+#include <stdexcept>
+
+namespace model::cluster {
+
+namespace {
+
+constexpr u64 slice_bytes = 1 << 20;
+constexpr unsigned slices_in_flight = 4;
+constexpr Time flap_time = 100 * microsecond;
+
+Stream& warm_up(Network& network)
+{
+    Stream& stream = network.flood(0, 1);
+    network.clock.run_for(200 * microsecond + network.random.below(20 * microsecond));
+    stream.sink.take_longest_pause();
+    return stream;
+}
+
+// Streams that form one random cycle through all hosts. Each ends where the next begins.
+std::vector<Stream*> connect_ring(Network& network)
+{
+    std::vector<u32> hosts(network.setup.shape.hosts());
+    std::iota(hosts.begin(), hosts.end(), 0);
+    for (size_t i = hosts.size(); i > 1; i--) {
+        std::swap(hosts[i - 1], hosts[network.random.below(i)]);
+    }
+    std::vector<Stream*> ring;
+    for (size_t i = 0; i < hosts.size(); i++) {
+        ring.push_back(&network.connect(hosts[i], hosts[(i + 1) % hosts.size()]));
+    }
+    return ring;
+}
+
+Time time_until_zero(Network& network, const size_t& remaining)
+{
+    const Time start = network.clock.now();
+    if (!network.clock.run_until([&] { return remaining == 0; }, second)) {
+        throw std::runtime_error("the modelled transfer did not finish within a second");
+    }
+    return network.clock.now() - start;
+}
+
+Time time_writes(Network& network, const std::vector<Stream*>& streams, u64 bytes)
+{
+    size_t remaining = streams.size();
+    for (Stream* stream : streams) {
+        stream->sink.on_message = [&remaining] { remaining--; };
+        stream->source.post(bytes);
+    }
+    return time_until_zero(network, remaining);
+}
+
+void plan_faults(Network& network, Time duration)
+{
+    const Shape& shape = network.setup.shape;
+    Fabric& fabric = network.fabric;
+    for (unsigned leaf = 0; leaf < shape.leaves; leaf++) {
+        const unsigned plane = 1 + network.random.below(shape.planes - 1);
+        const unsigned spine = network.random.below(shape.spines);
+        bool silent = true;
+        for (Time when = network.random.below(2 * flap_time); when < 2 * duration;
+             when += flap_time) {
+            network.clock.after(
+                when, [=, &fabric] { fabric.set_trunk(plane, leaf, spine, {.silent = silent}); });
+            silent = !silent;
+        }
+    }
+    network.clock.after(duration / 4, [&fabric] { fabric.set_spine(0, 0, {.silent = true}); });
+    network.clock.after(duration * 3 / 4, [&fabric] { fabric.set_spine(0, 0, {}); });
+}
+
+} // namespace
+
+double lone_stream(u64 seed)
+{
+    Network network(cluster_setup(2, 1, 16), seed);
+    warm_up(network);
+    return network.measure(2 * millisecond)[0];
+}
+
+Time time_to_avoid_dead_path(u64 seed)
+{
+    Network network(cluster_setup(2, 1, 32), seed);
+    warm_up(network);
+    const unsigned plane = network.random.below(8);
+    const unsigned spine =
+        network.fabric.spine_of(0, 1, mrc_path_id(plane, network.random.below(16)));
+    const Time death = network.clock.now();
+    network.fabric.set_trunk(plane, 0, spine, {.silent = true});
+    network.clock.run_for(millisecond);
+    return std::max(network.fabric.to_spine(plane, 0, spine).offered_data_at(), death) - death;
+}
+
+Time pause_for_dead_plane(u64 seed)
+{
+    Network network(cluster_setup(2, 1, 16), seed);
+    Stream& stream = warm_up(network);
+    const unsigned plane = network.random.below(8);
+    for (unsigned spine = 0; spine < network.setup.shape.spines; spine++) {
+        network.fabric.set_spine(plane, spine, {.silent = true});
+    }
+    network.clock.run_for(millisecond);
+    return stream.sink.take_longest_pause();
+}
+
+double permutation_slowdown(const Setup& setup, u64 bytes, u64 seed)
+{
+    Network quiet(setup, seed);
+    const Time alone = time_writes(quiet, {&quiet.connect(0, setup.shape.hosts() - 1)}, bytes);
+    Network busy(setup, seed);
+    return static_cast<double>(time_writes(busy, connect_ring(busy), bytes)) /
+           static_cast<double>(alone);
+}
+
+Setup with_single_path(Setup setup)
+{
+    Shape& shape = setup.shape;
+    shape.port_rate = shape.trunk_rate = shape.line_rate();
+    shape.queue = standard_queue(shape.queue.limit_bytes * shape.planes, true);
+    shape.planes = 1;
+    setup.paths = 1;
+    return setup;
+}
+
+Time ring_time(const Setup& setup, unsigned slices, bool faults, u64 seed)
+{
+    Network network(setup, seed);
+    const std::vector<Stream*> ring = connect_ring(network);
+    size_t remaining = ring.size() * slices;
+    for (size_t i = 0; i < ring.size(); i++) {
+        Stream* in = ring[i];
+        Stream* out = ring[(i + 1) % ring.size()];
+        in->sink.on_message = [=, &remaining] {
+            remaining--;
+            if (in->sink.counters().messages + slices_in_flight <= slices) {
+                out->source.post(slice_bytes);
+            }
+        };
+        in->source.post(slice_bytes, std::min(slices, slices_in_flight));
+    }
+    if (faults) {
+        plan_faults(network,
+                    static_cast<Time>(8e9 * slice_bytes * slices / setup.shape.line_rate()));
+    }
+    return time_until_zero(network, remaining);
+}
+
+} // namespace model::cluster

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+
+Options parse_options(int argc, char** argv)
+{
+    Options options;
+    CLI::App app("Runs mrc's protocol code in a packet-level model of a fabric, in virtual time.");
+    app.add_option("groups", options.groups, "The experiments to run")
+        ->check(CLI::IsMember({"cluster", "permutation", "allreduce", "lab"}))
+        ->capture_default_str();
+    app.add_option("--seed", options.seed, "The first run's seed")->capture_default_str();
+    app.add_option("--runs", options.runs, "Runs of each experiment but the allreduce")
+        ->check(CLI::Range(1, 10000))
+        ->capture_default_str();
+    app.add_option("--slices", options.slices, "MiB that each host sends in the allreduce")
+        ->check(CLI::Range(1, 65536))
+        ->capture_default_str();
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        std::exit(app.exit(error));
+    }
+    return options;
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+struct Options {
+    std::vector<std::string> groups{"cluster", "permutation", "allreduce"};
+    std::uint64_t seed = 1;
+    unsigned runs = 5;
+    unsigned slices = 64;
+};
+
+// Exits after printing help, or what is wrong with the command line.
+Options parse_options(int argc, char** argv);
