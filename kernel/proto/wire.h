@@ -38,7 +38,6 @@ enum mrc_opcode {
 	MRC_OP_ATOMIC_REPLY	= 0xd2,	/* ours */
 	MRC_OP_COMPARE_SWAP	= 0xd3,	/* ours */
 	MRC_OP_FETCH_ADD	= 0xd4,	/* ours */
-	MRC_OP_ERROR_REPLY	= 0xd5,	/* ours */
 	MRC_OP_SEND_LAST_INV	= 0xd6,
 	MRC_OP_SEND_ONLY_INV	= 0xd7,
 	MRC_OP_ENDPOINT_REQUEST	= 0xd8,
