@@ -13,6 +13,7 @@
 
 struct mrc_base_rtt {
 	u32 plane_ns[MRC_MAX_PLANES];	/* 0 until measured */
+	u32 delivered_bytes;		/* by all the streams; wraps */
 	u16 size;			/* the packet size that these are for */
 };
 

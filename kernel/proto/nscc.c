@@ -1,27 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto/nscc.h"
-#include "proto/psn.h"
-
-/* The standard's constants are for 100 Gb/s and 12 us. */
-#define REFERENCE_BDP		150000
-#define REFERENCE_DELAY_NS	12000
 
 #define DEFAULT_GAMMA		(MRC_NSCC_ONE * 4 / 5)
 #define DEFAULT_MIN_FACTOR	(MRC_NSCC_ONE / 2)
 #define DEFAULT_ADAPT_GATE	3
 #define DEFAULT_ADJUST_PACKETS	8
 
-#define INITIAL_PACKETS		16
-#define MAX_INITIAL_PACKETS	512
-#define GROWTH_PIVOT_BYTES	(128 * 1024)
-#define MAX_FUTILE_DECREASES	16
-#define LOSS_MEMORY_PACKETS	64
-#define CONGESTIVE_LOSS_SHARE	(MRC_NSCC_ONE / 16)
+#define MAX_FIRST_PACKETS	512
+#define BACKLOG_PACKETS		32
 
-static u32 or_else(u32 setting, u64 automatic)
-{
-	return setting ? setting : min_t(u64, automatic, U32_MAX);
-}
+/* Marks on up to this share of the packets are left to the choice of paths. */
+#define TOLERATED_SHARE		(MRC_NSCC_ONE / 4)
+
+/* Queues too short to show as delay, and that do not mark, show only as loss. */
+#define MARKS_PER_LOSS		4
 
 static u32 fraction_of(u32 value, u32 fraction)
 {
@@ -30,72 +22,22 @@ static u32 fraction_of(u32 value, u32 fraction)
 
 static void set_window(struct mrc_nscc *nscc, s64 bytes)
 {
-	nscc->bytes = clamp_t(s64, bytes, nscc->packet_size, nscc->scale.max_window);
-}
-
-/* What the ports can send in this time, or as good as no limit if that is not known. */
-static u64 line_bytes(const struct mrc_nscc *nscc, u64 duration_ns)
-{
-	if (!nscc->params.line_rate_mbps || !duration_ns)
-		return U32_MAX;
-	return div64_u64(nscc->params.line_rate_mbps * min_t(u64, duration_ns, U32_MAX), 8000);
-}
-
-/* 1.5 bandwidth-delay products, with room for the hosts' own delays and for several SACKs. */
-static u32 ceiling(const struct mrc_nscc *nscc, u64 rtt_ns)
-{
-	u64 span_ns = rtt_ns ? rtt_ns + max_t(u64, rtt_ns / 2, 2ULL * nscc->jitter_ns) : 0;
-	u64 bytes = max_t(u64, line_bytes(nscc, span_ns), INITIAL_PACKETS * nscc->packet_size);
-
-	return clamp_t(u32, or_else(nscc->params.max_window, bytes), nscc->packet_size,
-		       MRC_WINDOW_PACKETS * nscc->packet_size);
-}
-
-/*
- * The bandwidth-delay product that growth is scaled to. A port's speed can be a
- * hundred times what the CPU or a shaper lets through, so the window has a say.
- * By its square root only, for a small flow must gain on a large one.
- */
-static u64 growth_bdp(const struct mrc_nscc *nscc)
-{
-	if (nscc->params.max_window)
-		return nscc->scale.max_window * 2ULL / 3;
-	return min_t(u64, line_bytes(nscc, nscc->scale.base_rtt_ns),
-		     int_sqrt64((u64)GROWTH_PIVOT_BYTES * nscc->bytes));
+	nscc->bytes = clamp_t(s64, bytes, nscc->fabric.packet_size, nscc->scale.max_window);
 }
 
 static void rescale(struct mrc_nscc *nscc)
 {
-	const struct mrc_nscc_params *params = &nscc->params;
-	struct mrc_nscc_scale *scale = &nscc->scale;
-	u32 rtt_ns = min(or_else(params->base_rtt_ns, mrc_base_rtt_mean(nscc->base)), MRC_MAX_RTT_NS);
-	u32 target_ns = max(nscc->trimming ? rtt_ns - rtt_ns / 4 : rtt_ns, nscc->jitter_ns);
-	u64 bdp, unit;
-
-	scale->base_rtt_ns = rtt_ns;
-	scale->target_ns = clamp_t(u32, or_else(params->target_delay_ns, target_ns), 1, MRC_MAX_RTT_NS);
-	scale->max_window = ceiling(nscc, rtt_ns);
+	mrc_nscc_rescale(&nscc->scale, &nscc->params, &nscc->fabric, mrc_base_rtt_mean(nscc->base),
+			 nscc->bytes);
 	set_window(nscc, nscc->bytes);
-
-	/* The standard lets this gain rise with the target, which at long round trips floods. */
-	bdp = growth_bdp(nscc);
-	unit = div64_u64(bdp * nscc->packet_size, REFERENCE_BDP);
-	scale->proportional = div64_u64(4 * unit * min_t(u32, scale->target_ns, REFERENCE_DELAY_NS),
-					REFERENCE_DELAY_NS);
-	scale->fair_increase = or_else(params->fair_increase, 5 * unit);
-	scale->eta = or_else(params->eta, div64_u64(3 * unit, 20));
-	scale->fast_scale = or_else(params->fast_scale,
-				    min_t(u64, div64_u64(bdp * MRC_NSCC_ONE / 4, REFERENCE_BDP),
-					  MRC_NSCC_ONE));
 }
 
 void mrc_nscc_init(struct mrc_nscc *nscc, struct mrc_base_rtt *base, u32 packet_size,
 		   u32 jitter_ns)
 {
 	*nscc = (struct mrc_nscc){
-		.bytes = INITIAL_PACKETS * packet_size,
-		.packet_size = packet_size,
-		.jitter_ns = jitter_ns,
+		.bytes = MRC_NSCC_FIRST_PACKETS * packet_size,
+		.fabric = { .packet_size = packet_size, .jitter_ns = jitter_ns },
 		.base = base,
 		.starting = true,
 	};
@@ -108,9 +50,9 @@ void mrc_nscc_tune(struct mrc_nscc *nscc, const struct mrc_nscc_params *params)
 	rescale(nscc);
 
 	/* The standard starts at full speed, which is safe only on a fabric that was described. */
-	if (!nscc->adjusted_ns &&
+	if (!nscc->period.start_ns &&
 	    (params->max_window || (params->base_rtt_ns && params->line_rate_mbps))) {
-		set_window(nscc, MAX_INITIAL_PACKETS * nscc->packet_size);
+		set_window(nscc, MAX_FIRST_PACKETS * nscc->fabric.packet_size);
 		nscc->starting = false;
 	}
 }
@@ -133,7 +75,7 @@ static void resolve(struct mrc_nscc *nscc, u32 bytes)
  */
 static bool quick_adapt(struct mrc_nscc *nscc, bool alarm, bool marked, u32 in_flight, u64 now_ns)
 {
-	u32 gate = min_t(u32, or_else(nscc->params.adapt_gate, DEFAULT_ADAPT_GATE), 31);
+	u32 gate = min(mrc_nscc_setting(nscc->params.adapt_gate, DEFAULT_ADAPT_GATE), 31U);
 	bool claimed = marked && nscc->stale_bytes;
 
 	if (nscc->params.no_quick_adapt)
@@ -156,19 +98,23 @@ static bool quick_adapt(struct mrc_nscc *nscc, bool alarm, bool marked, u32 in_f
 	return claimed;
 }
 
-static void decrease(struct mrc_nscc *nscc, u32 delay_ns, u64 now_ns)
+/* Takes off the share of @whole_ns by which @delay_ns exceeds the target. Returns what is left. */
+static u32 cut(struct mrc_nscc *nscc, u32 delay_ns, u64 whole_ns, u64 now_ns)
 {
-	u32 gamma = min_t(u32, or_else(nscc->params.gamma, DEFAULT_GAMMA), MRC_NSCC_ONE);
-	u32 least = min_t(u32, or_else(nscc->params.min_decrease_factor, DEFAULT_MIN_FACTOR),
-			  MRC_NSCC_ONE);
+	u32 gamma = mrc_nscc_setting(nscc->params.gamma, DEFAULT_GAMMA);
+	u32 least = mrc_nscc_setting(nscc->params.min_decrease_factor, DEFAULT_MIN_FACTOR);
 	u32 factor;
 
 	stop_hurrying(nscc);
-	if (delay_ns <= nscc->scale.target_ns || now_ns - nscc->decreased_ns <= nscc->scale.base_rtt_ns)
-		return;
-	factor = MRC_NSCC_ONE - div64_u64((u64)gamma * (delay_ns - nscc->scale.target_ns), delay_ns);
-	set_window(nscc, fraction_of(nscc->bytes, max(factor, least)));
+	if (delay_ns <= nscc->scale.target_ns ||
+	    now_ns - nscc->decreased_ns <= nscc->scale.base_rtt_ns)
+		return MRC_NSCC_ONE;
+	factor = MRC_NSCC_ONE - div64_u64(min_t(u64, gamma, MRC_NSCC_ONE) *
+					  (delay_ns - nscc->scale.target_ns), whole_ns);
+	factor = min_t(u32, max(factor, least), MRC_NSCC_ONE);
+	set_window(nscc, fraction_of(nscc->bytes, factor));
 	nscc->decreased_ns = now_ns;
+	return factor;
 }
 
 /*
@@ -179,43 +125,52 @@ static void decrease(struct mrc_nscc *nscc, u32 delay_ns, u64 now_ns)
 static bool queue_stands(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback,
 			 u32 delay_ns, u64 now_ns)
 {
+	struct mrc_nscc_queue *queue = &nscc->queue;
+
 	if (delay_ns <= nscc->scale.target_ns) {
-		if (feedback->plane == nscc->high_plane || nscc->delay_ns < nscc->scale.target_ns / 4)
-			nscc->high_since_ns = 0;
-		nscc->futile_decreases = 0;
+		if (feedback->plane == queue->plane || nscc->delay_ns < nscc->scale.target_ns / 4)
+			queue->since_ns = 0;
 		return false;
 	}
-	if (!nscc->high_since_ns) {
-		nscc->high_since_ns = now_ns;
-		nscc->high_plane = feedback->plane;
+	if (!queue->since_ns)
+		*queue = (struct mrc_nscc_queue){ now_ns, delay_ns, MRC_NSCC_ONE, feedback->plane };
+	if (feedback->plane == queue->plane &&
+	    max(delay_ns, queue->delay_ns) - min(delay_ns, queue->delay_ns) > delay_ns / 8) {
+		queue->delay_ns = delay_ns;
+		queue->left = MRC_NSCC_ONE;
 	}
-	return feedback->sent_ns >= nscc->high_since_ns;
+	return feedback->sent_ns >= queue->since_ns;
 }
 
 static void drain_unmarked_queue(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback,
 				 u32 delay_ns, u64 now_ns)
 {
-	/* A packet sent before the last decrease says nothing of its effect. */
-	if (feedback->sent_ns < nscc->decreased_ns)
-		return;
-	decrease(nscc, delay_ns, now_ns);
+	struct mrc_nscc_queue *queue = &nscc->queue;
 
-	/* Delay that outlasts an empty window is a longer path, not our queue. */
-	if (nscc->bytes > nscc->packet_size) {
-		nscc->futile_decreases = 0;
-	} else if (++nscc->futile_decreases == MAX_FUTILE_DECREASES) {
-		nscc->futile_decreases = 0;
+	/* A packet sent before the last decrease says nothing of its effect. */
+	if (feedback->sent_ns <= nscc->decreased_ns)
+		return;
+
+	/* Delay that is the same with half the window is a longer path, and not our queue. */
+	if (queue->left <= MRC_NSCC_ONE / 2) {
+		if (feedback->plane != queue->plane)
+			return;
 		mrc_base_rtt_forget(nscc->base);
+		queue->since_ns = 0;
+		nscc->delay_ns = 0;
+		nscc->starting = true;
+		return;
 	}
+	delay_ns = min(delay_ns, nscc->delay_ns);
+	queue->left = fraction_of(queue->left, cut(nscc, delay_ns,
+						   (u64)delay_ns + nscc->scale.base_rtt_ns, now_ns));
 }
 
 static void increase(struct mrc_nscc *nscc, u32 delivered, u32 delay_ns)
 {
 	const struct mrc_nscc_scale *scale = &nscc->scale;
-	u32 calm_ns = max3(1000U, scale->base_rtt_ns / 12, nscc->jitter_ns / 2);
+	u32 calm_ns = max3(1000U, scale->base_rtt_ns / 12, nscc->fabric.jitter_ns / 2);
 
-	if (delay_ns > scale->target_ns / 2)
-		nscc->starting = false;
 	if (delay_ns >= scale->target_ns) {
 		nscc->owed += (u64)scale->fair_increase * delivered;
 		return;
@@ -227,26 +182,67 @@ static void increase(struct mrc_nscc *nscc, u32 delivered, u32 delay_ns)
 	else if (nscc->fast)
 		set_window(nscc, (s64)nscc->bytes + fraction_of(delivered, scale->fast_scale));
 	else
-		nscc->owed += div64_u64((u64)scale->proportional * (scale->target_ns - delay_ns),
-					scale->target_ns) * delivered;
+		nscc->owed += div_u64((u64)scale->proportional * (scale->target_ns - delay_ns),
+				      scale->target_ns) * delivered;
 }
 
-static void apply_growth(struct mrc_nscc *nscc, bool may_grow, u64 now_ns)
+/* Starts from the target, and follows slowly, so that a pause does not pass for a slow link. */
+static void measure_backlog(struct mrc_nscc *nscc, u32 peer_bytes, u64 duration_ns)
 {
-	u32 period_ns = or_else(nscc->params.adjust_period_ns, nscc->scale.base_rtt_ns);
-	u32 batch = or_else(nscc->params.adjust_bytes, DEFAULT_ADJUST_PACKETS * nscc->packet_size);
-	bool period_over = now_ns - nscc->adjusted_ns >= period_ns;
+	u32 old_ns = mrc_nscc_setting(nscc->fabric.backlog_ns, nscc->scale.target_ns);
+	u64 new_ns = div_u64(min_t(u64, duration_ns, MRC_MAX_RTT_NS) * BACKLOG_PACKETS *
+			     nscc->fabric.packet_size, max(peer_bytes, 1U));
+
+	new_ns = min_t(u64, new_ns, min(2 * old_ns + 8, MRC_MAX_RTT_NS));
+	nscc->fabric.backlog_ns = old_ns - old_ns / 8 + new_ns / 8;
+}
+
+/* When many paths are marked, no choice of path can help, whatever the delay seems to be. */
+static void weigh_congestion(struct mrc_nscc *nscc)
+{
+	const struct mrc_nscc_period *period = &nscc->period;
+	u32 share = div_u64((u64)min(period->congested_bytes, period->bytes) * MRC_NSCC_ONE,
+			    max(period->bytes, 1U));
+
+	nscc->congested_share += share / 4 - nscc->congested_share / 4;
+	if (!share || nscc->congested_share <= TOLERATED_SHARE)
+		return;
+	stop_hurrying(nscc);
+	set_window(nscc, fraction_of(nscc->bytes, MRC_NSCC_ONE -
+					 (nscc->congested_share - TOLERATED_SHARE) / 3));
+}
+
+static void start_period(struct mrc_nscc *nscc, u64 now_ns)
+{
+	nscc->period = (struct mrc_nscc_period){
+		.start_ns = now_ns,
+		.peer_bytes = READ_ONCE(nscc->base->delivered_bytes),
+	};
+}
+
+static void adjust(struct mrc_nscc *nscc, bool may_grow, u64 now_ns)
+{
+	const struct mrc_nscc_params *params = &nscc->params;
+	u64 duration_ns = now_ns - nscc->period.start_ns;
+	bool period_over = duration_ns >= mrc_nscc_setting(params->adjust_period_ns,
+							   nscc->scale.base_rtt_ns);
+	u32 batch = mrc_nscc_setting(params->adjust_bytes,
+				     DEFAULT_ADJUST_PACKETS * nscc->fabric.packet_size);
 
 	if (!period_over && nscc->unadjusted_bytes <= batch)
 		return;
-	set_window(nscc, nscc->bytes + div64_u64(nscc->owed, nscc->bytes) +
+	set_window(nscc, nscc->bytes + div_u64(nscc->owed, nscc->bytes) +
 			 (period_over && may_grow ? nscc->scale.eta : 0));
 	nscc->owed = 0;
 	nscc->unadjusted_bytes = 0;
-	if (period_over) {
-		nscc->adjusted_ns = now_ns;
-		rescale(nscc);
-	}
+	if (!period_over)
+		return;
+	if (may_grow)
+		measure_backlog(nscc, READ_ONCE(nscc->base->delivered_bytes) - nscc->period.peer_bytes,
+				duration_ns);
+	weigh_congestion(nscc);
+	start_period(nscc, now_ns);
+	rescale(nscc);
 }
 
 /* From what was in flight before this SACK, or any lasting penalty would empty the window. */
@@ -263,15 +259,19 @@ static void apply_penalty(struct mrc_nscc *nscc, const struct mrc_nscc_feedback 
 	}
 }
 
-static void count_delivery(struct mrc_nscc *nscc, u32 bytes)
+static void count_delivery(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback)
 {
-	u32 memory = LOSS_MEMORY_PACKETS * nscc->packet_size;
+	struct mrc_base_rtt *base = nscc->base;
 
-	resolve(nscc, bytes);
-	nscc->unadjusted_bytes += bytes;
-	nscc->adapt_bytes += bytes;
-	if (nscc->loss_share)
-		nscc->loss_share = div64_u64((u64)nscc->loss_share * memory, memory + bytes);
+	resolve(nscc, feedback->delivered);
+	nscc->unadjusted_bytes += feedback->delivered;
+	nscc->adapt_bytes += feedback->delivered;
+	nscc->period.bytes += feedback->delivered;
+	WRITE_ONCE(base->delivered_bytes, READ_ONCE(base->delivered_bytes) + feedback->delivered);
+	if (feedback->marked) {
+		nscc->period.congested_bytes += feedback->size;
+		nscc->fabric.marks = true;
+	}
 }
 
 static void average_delay(struct mrc_nscc *nscc, u32 delay_ns)
@@ -283,63 +283,69 @@ static u32 sample_delay(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *f
 {
 	u32 base_ns = mrc_base_rtt_sample(nscc->base, feedback->plane, feedback->rtt_ns,
 					  feedback->size);
-	u32 delay_ns = feedback->rtt_ns - min(base_ns, or_else(nscc->params.base_rtt_ns, base_ns));
+	u32 delay_ns = feedback->rtt_ns - min(base_ns, mrc_nscc_setting(nscc->params.base_rtt_ns,
+									 base_ns));
 
-	if (!nscc->adjusted_ns)
-		nscc->adjusted_ns = now_ns;
-	if (!nscc->scale.base_rtt_ns || nscc->starting)
+	if (!nscc->period.start_ns)
+		start_period(nscc, now_ns);
+	if (!nscc->scale.base_rtt_ns || (nscc->starting && nscc->limiting))
 		rescale(nscc);
 	/* Bounded, so that one stall is soon forgotten. */
 	average_delay(nscc, min(delay_ns, 4 * nscc->scale.target_ns));
 	return delay_ns;
 }
 
+static bool is_alarming(const struct mrc_nscc *nscc, u32 delay_ns)
+{
+	return delay_ns > mrc_nscc_setting(nscc->params.adapt_delay_ns,
+					   nscc->fabric.trims ? U32_MAX : 4 * nscc->scale.target_ns);
+}
+
 bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
 {
-	bool standing, alarm, may_grow;
+	bool standing, congested, may_grow;
 	u32 delay_ns;
 
-	count_delivery(nscc, feedback->delivered);
+	count_delivery(nscc, feedback);
 	apply_penalty(nscc, feedback);
 	if (!feedback->rtt_ns)
 		return false;
 
 	delay_ns = sample_delay(nscc, feedback, now_ns);
 	standing = queue_stands(nscc, feedback, delay_ns, now_ns);
-	alarm = (standing || feedback->marked) &&
-		delay_ns > or_else(nscc->params.adapt_delay_ns,
-				   nscc->trimming ? U32_MAX : 4ULL * nscc->scale.target_ns);
-	if (quick_adapt(nscc, alarm, feedback->marked || standing, feedback->in_flight, now_ns))
+	congested = feedback->marked || (standing && nscc->delay_ns > nscc->scale.target_ns);
+	if (quick_adapt(nscc, congested && is_alarming(nscc, delay_ns), congested,
+			feedback->in_flight, now_ns))
 		return false;
 
-	/* Queues too short to show as delay show as loss. An unused window has proved nothing. */
-	may_grow = nscc->limiting && !feedback->penalty && nscc->loss_share < CONGESTIVE_LOSS_SHARE;
+	/* An unused window has proved nothing. */
+	may_grow = nscc->limiting && !feedback->penalty;
 	if (feedback->marked) {
-		nscc->starting = false;
 		if (delay_ns >= nscc->scale.target_ns)
-			decrease(nscc, nscc->delay_ns, now_ns);
+			cut(nscc, nscc->delay_ns, nscc->delay_ns, now_ns);
 	} else if (standing) {
 		drain_unmarked_queue(nscc, feedback, delay_ns, now_ns);
 	} else if (may_grow) {
 		increase(nscc, feedback->delivered, delay_ns);
 	}
-	apply_growth(nscc, may_grow, now_ns);
+	adjust(nscc, may_grow, now_ns);
 	nscc->limiting = false;
-	return standing && !feedback->marked;
+	return standing && !feedback->marked && delay_ns / 2 > nscc->delay_ns;
 }
 
-static void count_loss(struct mrc_nscc *nscc, u32 size)
+static void count_loss(struct mrc_nscc *nscc, u32 size, unsigned int weight)
 {
 	resolve(nscc, size);
 	stop_hurrying(nscc);
-	nscc->loss_share += (MRC_NSCC_ONE - nscc->loss_share) / LOSS_MEMORY_PACKETS;
+	nscc->period.bytes += size;
+	nscc->period.congested_bytes += weight * size;
 }
 
 void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns)
 {
-	count_loss(nscc, size);
+	count_loss(nscc, size, 1);
 	average_delay(nscc, nscc->scale.base_rtt_ns);
-	nscc->trimming = true;
+	nscc->fabric.trims = true;
 	nscc->adapt_armed = true;
 	if (!nscc->scale.base_rtt_ns || !quick_adapt(nscc, true, true, in_flight, now_ns))
 		set_window(nscc, (s64)nscc->bytes - size);
@@ -347,6 +353,6 @@ void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns
 
 void mrc_nscc_lost(struct mrc_nscc *nscc, u32 size)
 {
-	count_loss(nscc, size);
+	count_loss(nscc, size, MARKS_PER_LOSS);
 	set_window(nscc, (s64)nscc->bytes - size);
 }

@@ -111,6 +111,12 @@ struct mrc_path_probe {
 /* Spares included. */
 unsigned int mrc_paths_count(const struct mrc_paths *paths);
 
+/* Those of @usable that have a good path, and are up at the peer too. */
+static inline u16 mrc_paths_good_planes(const struct mrc_paths *paths, u16 usable)
+{
+	return usable & READ_ONCE(paths->good_planes) & ~READ_ONCE(paths->ports.remote_down);
+}
+
 static inline bool mrc_path_has_mtu_hole(const struct mrc_path *path)
 {
 	return path->full_misses >= 2;

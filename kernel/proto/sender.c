@@ -62,6 +62,38 @@ bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
 	return found;
 }
 
+/*
+ * Each plane has a share of the window, in proportion to its round trip. So one that
+ * is slow, or dead, gets new packets only as fast as it delivers the old ones.
+ */
+static bool is_crowded(const struct mrc_sender *sender, unsigned int plane)
+{
+	const struct mrc_nscc *cwnd = &sender->cwnd;
+	u32 mean_ns = cwnd->scale.base_rtt_ns, own_ns = READ_ONCE(cwnd->base->plane_ns[plane]);
+	u64 queued_ns = max(cwnd->delay_ns, cwnd->fabric.jitter_ns) + 1ULL;
+
+	return (mean_ns + queued_ns) * sender->window.plane_bytes[plane] * sender->plane_count >=
+	       ((own_ns && mean_ns ? own_ns : mean_ns) + queued_ns) * cwnd->bytes;
+}
+
+static void review_crowded(struct mrc_sender *sender)
+{
+	unsigned long planes;
+
+	for (planes = sender->crowded_planes; planes; planes &= planes - 1)
+		if (!is_crowded(sender, __ffs(planes)))
+			sender->crowded_planes &= ~BIT(__ffs(planes));
+}
+
+static u16 balance(struct mrc_sender *sender, u16 usable_planes)
+{
+	u16 good = mrc_paths_good_planes(sender->paths, usable_planes);
+	u16 roomy = good & ~sender->crowded_planes;
+
+	sender->plane_count = hweight16(good);
+	return mrc_paths_balance(sender->paths, &sender->cursor, roomy ? roomy : usable_planes);
+}
+
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes)
 {
 	struct mrc_paths *paths = sender->paths;
@@ -69,11 +101,11 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 	u16 others;
 
 	if (psn == sender->window.next)
-		return mrc_paths_balance(paths, &sender->cursor, usable_planes);
+		return balance(sender, usable_planes);
 
 	/* All later packets wait for a resent one, so it takes the safest way there is. */
 	others = usable_planes & ~BIT(mrc_path_plane(mrc_tx_slot(&sender->window, psn)->path));
-	if (others & READ_ONCE(paths->good_planes) & ~READ_ONCE(paths->ports.remote_down))
+	if (mrc_paths_good_planes(paths, others))
 		usable_planes = others;
 	sender->proven_path = MRC_NO_PATH;
 	if (proven == MRC_NO_PATH)
@@ -109,10 +141,11 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 
 	if (mrc_tx_window_empty(&sender->window))
 		mrc_sender_progress(sender, now_ns);
-	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size);
+	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size, packet->path);
 	slot->sent_ns = now_ns;
 	slot->cookie = packet->cookie;
-	slot->path = packet->path;
+	if (is_crowded(sender, mrc_path_plane(packet->path)))
+		sender->crowded_planes |= BIT(mrc_path_plane(packet->path));
 
 	header->psn = packet->psn & MRC_PSN_MASK;
 	header->resent = slot->sends > 1;
@@ -149,7 +182,7 @@ static void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns, struct mrc_f
 	mrc_sender_progress(sender, now_ns);
 }
 
-bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings)
+static bool advance(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings)
 {
 	struct mrc_tx_window *window = &sender->window;
 
@@ -160,6 +193,14 @@ bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_f
 		mrc_tx_window_advance(window);
 		mrc_sender_progress(sender, now_ns);
 	}
+	return true;
+}
+
+bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_findings *findings)
+{
+	if (!advance(sender, end, now_ns, findings))
+		return false;
+	review_crowded(sender);
 	return true;
 }
 
@@ -304,7 +345,7 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 	bool advances = !mrc_psn_before(cumulative, window->oldest);
 	u64 bitmap;
 
-	if (!mrc_sender_ack(sender, cumulative + 1, now_ns, findings))
+	if (!advance(sender, cumulative + 1, now_ns, findings))
 		return false;
 	/* Only a SACK that moves the window is known to be newer than the last. */
 	if (advances && sender->dynamic_mpr && sack->mpr)
@@ -326,6 +367,7 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 			    sack->out_of_order ||
 			    sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
 	detect_losses(sender, &evidence, now_ns, findings);
+	review_crowded(sender);
 	return true;
 }
 

@@ -34,8 +34,10 @@ struct mrc_sender {
 	u32 bytes_to_request;	/* until the next packet that asks for a SACK */
 	u32 random;
 	u16 requested_planes;	/* those on which a SACK has ever been asked for */
+	u16 crowded_planes;	/* those that hold their share of the window */
 	u16 proven_path;	/* the latest SACK's trigger took it; or MRC_NO_PATH */
 	u16 probe_id;
+	u8 plane_count;		/* that share the window */
 	u8 max_mpr;
 	bool dynamic_mpr;
 	bool service_time;	/* the peer reports it */

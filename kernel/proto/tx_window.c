@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "proto/paths.h"
 #include "proto/tx_window.h"
 
 /* A link is the low bits of a PSN, so it survives a move to a larger ring. */
@@ -76,6 +77,7 @@ static void detach(struct mrc_tx_window *window, const struct mrc_tx_slot *slot)
 	if (slot->state == MRC_TX_IN_FLIGHT) {
 		list = &window->in_flight;
 		window->bytes_in_flight -= slot->size;
+		window->plane_bytes[mrc_path_plane(slot->path)] -= slot->size;
 	}
 	if (slot->previous == NO_LINK)
 		list->first = slot->next;
@@ -87,7 +89,7 @@ static void detach(struct mrc_tx_window *window, const struct mrc_tx_slot *slot)
 		mrc_tx_slot(window, slot->next)->previous = slot->previous;
 }
 
-struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u16 size)
+struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u16 size, u16 path)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(window, psn);
 
@@ -102,8 +104,10 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 		slot->sends++;
 	slot->state = MRC_TX_IN_FLIGHT;
 	slot->size = size;
+	slot->path = path;
 	slot->timed = false;
 	window->bytes_in_flight += size;
+	window->plane_bytes[mrc_path_plane(path)] += size;
 	append(window, &window->in_flight, psn);
 	return slot;
 }

@@ -42,6 +42,7 @@ struct mrc_tx_window {
 	u32 next;			/* the first PSN never sent */
 	u32 arrived;			/* how many from @oldest on are known to have arrived */
 	u32 bytes_in_flight;
+	u32 plane_bytes[MRC_MAX_PLANES];	/* the same, by plane */
 	struct mrc_tx_list in_flight;	/* in the order of sending */
 	struct mrc_tx_list lost;
 };
@@ -84,7 +85,7 @@ bool mrc_tx_window_first(const struct mrc_tx_window *window, const struct mrc_tx
 bool mrc_tx_window_following(const struct mrc_tx_window *window, u32 *psn);
 
 /* Puts in flight either a lost packet or, if the window is not full, PSN @next. */
-struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u16 size);
+struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u16 size, u16 path);
 
 /* @psn is in flight. */
 void mrc_tx_window_lose(struct mrc_tx_window *window, u32 psn);

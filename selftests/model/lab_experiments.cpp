@@ -36,6 +36,10 @@ Queue queue_of(Switches switches)
         return standard_queue(port_bdp_bytes, true);
     case Switches::mark:
         return standard_queue(port_bdp_bytes, false);
+    case Switches::trim_late:
+        return standard_queue(4 * port_bdp_bytes, true);
+    case Switches::mark_late:
+        return standard_queue(4 * port_bdp_bytes, false);
     case Switches::drop_late:
         return {.limit_bytes = 50 * port_bdp_bytes};
     default:
@@ -180,6 +184,15 @@ double noisy_hosts(u64 seed)
     }
     network.flood(0, 1);
     return network.measure(500 * millisecond)[0] * setup.shape.line_rate() / setup.shape.cpu_rate;
+}
+
+double longer_paths(u64 seed)
+{
+    Network network(lab_setup(), seed);
+    warm_up(network);
+    network.fabric.set_all_planes({.detour = 10 * millisecond});
+    network.clock.run_for(second);
+    return network.measure(second)[0];
 }
 
 double slow_plane(Switches switches, u64 seed)

@@ -29,7 +29,7 @@ CarrierLoss carrier_loss(unsigned streams, u64 seed);
 // The receiver's port goes down or up every 100 ms, with or without its knowing.
 double flapping_port(bool silently, u64 seed);
 
-enum class Switches { trim, mark, drop_late, drop_early };
+enum class Switches { trim, mark, drop_late, drop_early, trim_late, mark_late };
 
 struct Incast {
     double rate;      // of the seven together
@@ -49,6 +49,9 @@ DeadReturn dead_return(u64 seed);
 // Fast ports, and hosts that take in 5 Gb/s and stall for up to 3 ms, a tenth of the time in all.
 // Returns the rate as a share of the hosts' limit.
 double noisy_hosts(u64 seed);
+
+// The round trip grows by 20 ms in mid-stream. Returns the rate from a second later on.
+double longer_paths(u64 seed);
 
 // One plane runs at half speed.
 double slow_plane(Switches switches, u64 seed);

@@ -42,7 +42,7 @@ std::optional<Time> Link::carry(Packet& packet, Time now, Random& random)
     free_at_ += sending_ns;
     const bool first =
         queue_.control_first && (packet.kind == Kind::control || packet.kind == Kind::trimmed);
-    return static_cast<Time>(first ? present + sending_ns : free_at_) + delay_ +
+    return static_cast<Time>(first ? present + sending_ns : free_at_) + delay_ + faults.detour +
            random.below(faults.disorder);
 }
 

@@ -26,6 +26,7 @@ struct Faults {
     double loss = 0;
     double duplication = 0;
     Time disorder = 0;   // each packet is held back by up to this long
+    Time detour = 0;     // and by this long
     u64 mtu = unlimited; // nominal bytes
     double slowdown = 1;
     double stall_chance = 0; // for each packet

@@ -17,13 +17,13 @@ typedef int32_t s32;
 typedef int64_t s64;
 
 #define BIT(n) (1UL << (n))
+#define U32_MAX UINT32_MAX
+#define READ_ONCE(x) (x)
 
 #ifndef __cplusplus
 #define BIT_ULL(n) (1ULL << (n))
 #define U8_MAX UINT8_MAX
-#define U32_MAX UINT32_MAX
 #define fallthrough __attribute__((fallthrough))
-#define READ_ONCE(x) (x)
 #define WRITE_ONCE(x, value) ((x) = (value))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define min(a, b) ((a) < (b) ? (a) : (b))
@@ -33,6 +33,7 @@ typedef int64_t s64;
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
 #define clamp_t(type, x, low, high) min_t(type, max_t(type, x, low), high)
+#define div_u64(n, d) ((u64)(n) / (u32)(d))
 #define div64_u64(n, d) ((u64)(n) / (u64)(d))
 #define hweight8(x) ((unsigned)__builtin_popcount((u8)(x)))
 #define hweight16(x) ((unsigned)__builtin_popcount((u16)(x)))
