@@ -205,11 +205,13 @@ static void weigh_congestion(struct mrc_nscc *nscc)
 			    max(period->bytes, 1U));
 
 	nscc->congested_share += share / 4 - nscc->congested_share / 4;
+	if (share > 2 * TOLERATED_SHARE)
+		stop_hurrying(nscc);
 	if (!share || nscc->congested_share <= TOLERATED_SHARE)
 		return;
 	stop_hurrying(nscc);
-	set_window(nscc, fraction_of(nscc->bytes, MRC_NSCC_ONE -
-					 (nscc->congested_share - TOLERATED_SHARE) / 3));
+	set_window(nscc, fraction_of(nscc->bytes,
+				     MRC_NSCC_ONE - (nscc->congested_share - TOLERATED_SHARE) / 3));
 }
 
 static void start_period(struct mrc_nscc *nscc, u64 now_ns)
@@ -336,7 +338,6 @@ bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 static void count_loss(struct mrc_nscc *nscc, u32 size, unsigned int weight)
 {
 	resolve(nscc, size);
-	stop_hurrying(nscc);
 	nscc->period.bytes += size;
 	nscc->period.congested_bytes += weight * size;
 }
@@ -344,6 +345,7 @@ static void count_loss(struct mrc_nscc *nscc, u32 size, unsigned int weight)
 void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns)
 {
 	count_loss(nscc, size, 1);
+	stop_hurrying(nscc);
 	average_delay(nscc, nscc->scale.base_rtt_ns);
 	nscc->fabric.trims = true;
 	nscc->adapt_armed = true;

@@ -40,7 +40,7 @@ static u32 target(const struct mrc_nscc_params *params, const struct mrc_nscc_fa
 	u32 share_ns = fabric->trims ? rtt_ns - rtt_ns / 4 : rtt_ns;
 
 	if (fabric->backlog_ns && !fabric->marks && !params->base_rtt_ns)
-		share_ns = rtt_ns / 8;
+		share_ns = max(rtt_ns / 8, min_t(u32, share_ns, REFERENCE_DELAY_NS));
 	return clamp_t(u32, mrc_nscc_setting(params->target_delay_ns,
 					     max3(share_ns, fabric->jitter_ns, fabric->backlog_ns)),
 		       1, MRC_MAX_RTT_NS);
