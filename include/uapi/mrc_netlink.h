@@ -101,6 +101,33 @@ enum mrc_attribute {
 	MRC_A_QP_WINDOW,	/* u32, bytes */
 	MRC_A_QP_IN_FLIGHT,	/* u32, bytes */
 
+	/* More settings, each a u32 */
+	MRC_A_DEV_DSCP_TRIMMED,		/* what a switch writes when it trims; 0 to 63 */
+	MRC_A_DEV_DSCP_TRIMMED_LAST_HOP,
+	MRC_A_DEV_TIMESTAMPS,		/* 0 or 1: requests carry their send time */
+	MRC_A_DEV_QUICK_ADAPT,		/* 0 or 1 */
+
+	/* NSCC's parameters: settings in which 0 means automatic. Times go up to 1 s. */
+	MRC_A_DEV_LINE_RATE_MBPS,
+	MRC_A_DEV_TARGET_DELAY_US,
+	MRC_A_DEV_MAX_WINDOW,		/* bytes, as are the next three */
+	MRC_A_DEV_FAIR_INCREASE,
+	MRC_A_DEV_ETA,
+	MRC_A_DEV_ADJUST_BYTES,
+	MRC_A_DEV_ADJUST_PERIOD_US,
+	MRC_A_DEV_FAST_SCALE,		/* thousandths, up to 8000 */
+	MRC_A_DEV_GAMMA,		/* thousandths, up to 1000, as is the next */
+	MRC_A_DEV_MIN_DECREASE_FACTOR,
+	MRC_A_DEV_ADAPT_GATE,		/* a shift, up to 31 */
+	MRC_A_DEV_ADAPT_DELAY_US,
+
+	/* A route's second template, for the one entry of an SRH. Optional; 16 bytes each. */
+	MRC_A_ROUTE_SRH_BASE,
+	MRC_A_ROUTE_SRH_PLANE_MASK,
+	MRC_A_ROUTE_SRH_UPLINK_MASK,
+	MRC_A_ROUTE_SRH_HOST_MASK,
+	MRC_A_PATH_SRH,			/* 16 bytes: that entry; absent without an SRH */
+
 	__MRC_A_COUNT
 };
 
@@ -123,7 +150,9 @@ enum mrc_path_state {
 	MRC_PATH_STATE_GOOD,
 	MRC_PATH_STATE_SUSPECT,	/* lost a packet; avoided while probes decide */
 	MRC_PATH_STATE_BAD,	/* its probes fail while other paths answer */
-	MRC_PATH_STATE_DOWN,	/* its plane is down or drained */
+	MRC_PATH_STATE_DOWN,	/* its plane is down or drained, at either end */
+	MRC_PATH_STATE_DENIED,	/* by the operator */
+	MRC_PATH_STATE_SKIPPED,	/* good, but it has just met congestion and sits out a turn */
 };
 
 #endif /* _UAPI_MRC_NETLINK_H */

@@ -143,21 +143,32 @@ static union mrc_address bits_or_none(const struct nlattr *attribute)
 	return attribute ? mrc_nla_get_address(attribute) : (union mrc_address){};
 }
 
-int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
+/* The attributes of the masks follow that of the @base. */
+static struct mrc_usid_template read_template(const struct genl_info *info, int base)
 {
 	const struct nlattr *uplinks = info->attrs[MRC_A_ROUTE_UPLINKS];
-	struct mrc_usid_template usid = {
-		.base = bits_or_none(info->attrs[MRC_A_ROUTE_BASE]),
-		.plane_mask = bits_or_none(info->attrs[MRC_A_ROUTE_PLANE_MASK]),
-		.uplink_mask = bits_or_none(info->attrs[MRC_A_ROUTE_UPLINK_MASK]),
-		.host_mask = bits_or_none(info->attrs[MRC_A_ROUTE_HOST_MASK]),
+
+	if (!info->attrs[base])
+		return (struct mrc_usid_template){};
+	return (struct mrc_usid_template){
+		.base = bits_or_none(info->attrs[base]),
+		.plane_mask = bits_or_none(info->attrs[base + 1]),
+		.uplink_mask = bits_or_none(info->attrs[base + 2]),
+		.host_mask = bits_or_none(info->attrs[base + 3]),
 		.uplinks = uplinks ? nla_get_u32(uplinks) : 1,
 	};
+}
+
+int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_usid_template usid = read_template(info, MRC_A_ROUTE_BASE);
+	struct mrc_usid_template srh = read_template(info, MRC_A_ROUTE_SRH_BASE);
 	struct mrc_prefix prefix;
 
 	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_BASE))
 		return -EINVAL;
-	return read_prefix(&prefix, info) ?: mrc_route_add(net_of(info), &prefix, &usid, info->extack);
+	return read_prefix(&prefix, info) ?:
+	       mrc_route_add(net_of(info), &prefix, &usid, &srh, info->extack);
 }
 
 int mrc_cmd_route_del(struct sk_buff *request, struct genl_info *info)

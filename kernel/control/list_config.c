@@ -78,6 +78,15 @@ int mrc_cmd_plane_get(struct sk_buff *message, struct netlink_callback *callback
 	return mrc_dump_devices(message, callback, list_planes);
 }
 
+/* The attributes of the masks follow that of the @base. */
+static bool put_template(struct sk_buff *message, int base, const struct mrc_usid_template *usid)
+{
+	return mrc_nla_put_bits(message, base, &usid->base) ||
+	       mrc_nla_put_bits(message, base + 1, &usid->plane_mask) ||
+	       mrc_nla_put_bits(message, base + 2, &usid->uplink_mask) ||
+	       mrc_nla_put_bits(message, base + 3, &usid->host_mask);
+}
+
 static bool list_route(struct mrc_dump *dump, const struct mrc_route *route)
 {
 	const struct mrc_prefix *prefix = &route->prefix;
@@ -89,10 +98,9 @@ static bool list_route(struct mrc_dump *dump, const struct mrc_route *route)
 	overflowed = mrc_dump_begin(dump) ||
 		     mrc_nla_put_address(message, MRC_A_ROUTE_PREFIX, &prefix->address) ||
 		     nla_put_u8(message, MRC_A_ROUTE_PREFIX_LEN, prefix->length - offset) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_BASE, &usid->base) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_PLANE_MASK, &usid->plane_mask) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_UPLINK_MASK, &usid->uplink_mask) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_HOST_MASK, &usid->host_mask) ||
+		     put_template(message, MRC_A_ROUTE_BASE, usid) ||
+		     (mrc_route_has_srh(route) &&
+		      put_template(message, MRC_A_ROUTE_SRH_BASE, &route->srh)) ||
 		     nla_put_u32(message, MRC_A_ROUTE_UPLINKS, usid->uplinks);
 	return mrc_dump_end(dump, overflowed);
 }

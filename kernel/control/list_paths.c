@@ -4,35 +4,47 @@
 #include "control/netlink.h"
 #include "net/peer.h"
 
+/* A turn that is owed for longer than this only shows that nothing is being sent. */
+#define SKIP_SHOWN_NS	(100 * NSEC_PER_MSEC)
+
 struct path_snapshot {
 	struct mrc_path path;
-	u8 health;
+	enum mrc_path_state state;
+	bool spare;
 };
 
-static bool take_snapshot(struct mrc_peer *peer, unsigned int index, struct path_snapshot *snapshot)
+static enum mrc_path_state state_of(const struct mrc_paths *paths, unsigned int index, u16 usable)
 {
+	if (paths->health[index] == MRC_PATH_DENIED)
+		return MRC_PATH_STATE_DENIED;
+	if (!(usable & ~paths->ports.remote_down & BIT(mrc_path_plane(paths->path[index].id))))
+		return MRC_PATH_STATE_DOWN;
+	if (paths->health[index] == MRC_PATH_SUSPECT)
+		return MRC_PATH_STATE_SUSPECT;
+	if (paths->health[index] == MRC_PATH_BAD)
+		return MRC_PATH_STATE_BAD;
+	if (READ_ONCE(paths->skips[index]) &&
+	    ktime_get_ns() < READ_ONCE(paths->skipped_ns) + SKIP_SHOWN_NS)
+		return MRC_PATH_STATE_SKIPPED;
+	return MRC_PATH_STATE_GOOD;
+}
+
+static bool take_snapshot(struct mrc_peer *peer, const struct mrc_view *view, unsigned int index,
+			  struct path_snapshot *snapshot)
+{
+	const struct mrc_paths *paths = &peer->paths;
 	bool exists;
 
 	spin_lock(&peer->lock);
-	exists = index < mrc_paths_count(&peer->paths);
+	exists = index < mrc_paths_count(paths);
 	if (exists)
-		*snapshot = (struct path_snapshot){ peer->paths.path[index], peer->paths.health[index] };
+		*snapshot = (struct path_snapshot){
+			.path = paths->path[index],
+			.state = state_of(paths, index, mrc_view_planes(view, 0)),
+			.spare = paths->health[index] == MRC_PATH_SPARE,
+		};
 	spin_unlock(&peer->lock);
 	return exists;
-}
-
-static enum mrc_path_state state_of(const struct mrc_view *view, const struct path_snapshot *snapshot)
-{
-	if (!(mrc_view_planes(view, 0) & BIT(mrc_path_plane(snapshot->path.id))))
-		return MRC_PATH_STATE_DOWN;
-	switch (snapshot->health) {
-	case MRC_PATH_GOOD:
-		return MRC_PATH_STATE_GOOD;
-	case MRC_PATH_SUSPECT:
-		return MRC_PATH_STATE_SUSPECT;
-	default:
-		return MRC_PATH_STATE_BAD;
-	}
 }
 
 static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
@@ -52,21 +64,22 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 		     nla_put_u32(message, MRC_A_PATH_ENTROPY, mrc_envelope_entropy(&envelope)) ||
 		     (envelope.encapsulated &&
 		      mrc_nla_put_bits(message, MRC_A_PATH_SRV6, &envelope.outer_dest)) ||
-		     nla_put_u8(message, MRC_A_PATH_STATE, state_of(view, snapshot)) ||
+		     (envelope.has_srh && mrc_nla_put_bits(message, MRC_A_PATH_SRH, &envelope.srh_entry)) ||
+		     nla_put_u8(message, MRC_A_PATH_STATE, snapshot->state) ||
 		     nla_put_u64_64bit(message, MRC_A_PATH_LOSSES, path->losses, MRC_A_PAD) ||
 		     (path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
 	return mrc_dump_end(dump, overflowed);
 }
 
-/* Loopback takes no path. */
+/* Loopback takes no path, and a spare is none until it stands in. */
 static bool list_peer(struct mrc_dump *dump, struct mrc_peer *peer)
 {
 	const struct mrc_view *view = mrc_peer_view(peer);
 	unsigned long *index = &dump->cursor->subindex;
 	struct path_snapshot snapshot;
 
-	for (; view && !view->local && take_snapshot(peer, *index, &snapshot); (*index)++)
-		if (!list_path(dump, view, &snapshot))
+	for (; view && !view->local && take_snapshot(peer, view, *index, &snapshot); (*index)++)
+		if (!snapshot.spare && !list_path(dump, view, &snapshot))
 			return false;
 	*index = 0;
 	return true;

@@ -32,6 +32,10 @@ static void answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 
 	if (!view)
 		return;
+	if (request->header.endpoint.op == MRC_ENDPOINT_PORT_STATUS) {
+		mrc_count(peer->net, MRC_COUNT_PORT_UPDATES_RECEIVED);
+		mrc_peer_port_status(peer, &request->header);
+	}
 	memset(&cursor, get_random_u8(), sizeof(cursor));
 	respond(view,
 		mrc_paths_mirror(&peer->paths, &cursor, request->path,
@@ -64,8 +68,8 @@ void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
 	if (header->dest_qpn != MRC_ENDPOINT_QPN || header->endpoint.op > MRC_ENDPOINT_PROBE) {
 		mrc_count(net, MRC_COUNT_RX_MALFORMED);
 	} else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE) {
-		if (peer && header->endpoint.op == MRC_ENDPOINT_PROBE)
-			mrc_peer_probe_answered(peer, header->psn);
+		if (peer)
+			mrc_peer_answered(peer, header);
 	} else if (peer) {
 		answer_peer(peer, packet);
 	} else {

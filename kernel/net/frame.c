@@ -102,7 +102,8 @@ static void append(struct mrc_frame *frame, const void *data, unsigned int size)
 		memcpy(room, data, size);
 }
 
-static void allocate(struct mrc_frame *frame, unsigned int header_size, u32 payload_size)
+static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
+		     unsigned int header_size, u32 payload_size)
 {
 	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
 	unsigned int size = HEADROOM + envelope_size + header_size;
@@ -117,6 +118,8 @@ static void allocate(struct mrc_frame *frame, unsigned int header_size, u32 payl
 		return;
 	skb_reserve(skb, HEADROOM);
 	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
+	if (unlikely(header->opcode == MRC_OP_NACK || header->opcode == MRC_OP_REPLY_NACK))
+		frame->envelope.udp_length = header->nack.udp_length ?: frame->envelope.udp_length;
 	mrc_envelope_write(__skb_put(skb, envelope_size), &frame->envelope);
 }
 
@@ -135,7 +138,7 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	frame->last_size = mrc_packet_size(header_size, payload_size);
 	if (!frame->packets++) {
 		frame->segment_size = frame->last_size;
-		allocate(frame, header_size, payload_size);
+		allocate(frame, header, header_size, payload_size);
 	}
 	append(frame, headers + inner_size, header_size);
 	if (frame->failed)
@@ -304,14 +307,18 @@ bool mrc_frame_send(struct mrc_frame *frame)
 	return frame->view->local ? loop_back(frame) : transmit(frame);
 }
 
-bool mrc_send_header(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header)
+bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
+		     unsigned int padding)
 {
 	struct mrc_frame frame;
 
 	if (path == MRC_NO_PATH)
 		return false;
 	mrc_frame_open(&frame, view, path, dscp << 2, 1);
-	mrc_frame_begin(&frame, header, 0);
+	mrc_frame_begin(&frame, header, padding);
+	while (frame.missing_payload && !frame.failed)
+		mrc_frame_add_copy(&frame, page_address(ZERO_PAGE(0)),
+				   min_t(u32, frame.missing_payload, PAGE_SIZE));
 	mrc_frame_end(&frame);
 	return mrc_frame_send(&frame);
 }

@@ -50,8 +50,15 @@ void mrc_frame_end(struct mrc_frame *frame);
 /* Returns false if the frame did not leave. An empty frame counts as sent. */
 bool mrc_frame_send(struct mrc_frame *frame);
 
-/* All of the above, for a packet without payload. */
-bool mrc_send_header(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header);
+/* All of the above, for a packet whose payload is @padding zeros. */
+bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
+		     unsigned int padding);
+
+static inline bool mrc_send_header(const struct mrc_view *view, u16 path, u8 dscp,
+				   struct mrc_header *header)
+{
+	return mrc_send_padded(view, path, dscp, header, 0);
+}
 
 /* Frees the pages that the CPUs were copying into. */
 void mrc_frame_exit(void);

@@ -10,7 +10,7 @@
 
 #include "net/address.h"
 #include "net/counters.h"
-#include "proto/timing.h"
+#include "proto/nscc_scale.h"
 #include "proto/wire.h"
 
 #define MRC_MAX_BURST		16
@@ -44,6 +44,24 @@ struct mrc_settings {
 	u32 dscp_data;
 	u32 dscp_resend;
 	u32 dscp_control;
+	u32 dscp_trimmed;
+	u32 dscp_trimmed_last_hop;
+	u32 timestamps;
+	u32 quick_adapt;
+
+	/* For NSCC; 0 means automatic. Fractions are in thousandths. */
+	u32 line_rate_mbps;
+	u32 target_delay_us;
+	u32 max_window;
+	u32 fair_increase;
+	u32 eta;
+	u32 adjust_bytes;
+	u32 adjust_period_us;
+	u32 fast_scale;
+	u32 gamma;
+	u32 min_decrease_factor;
+	u32 adapt_gate;
+	u32 adapt_delay_us;
 };
 
 struct mrc_route_table {
@@ -100,6 +118,9 @@ struct mrc_net *mrc_net_of(struct net_device *netdev);
 bool mrc_net_owns(const struct mrc_net *net, const union mrc_address *address);
 
 struct mrc_timing mrc_net_timing(const struct mrc_net *net);
+
+/* Loopback has no line rate. */
+struct mrc_nscc_params mrc_net_nscc_params(const struct mrc_net *net, bool loopback);
 
 static inline void mrc_net_changed(struct mrc_net *net)
 {

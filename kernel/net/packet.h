@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A received packet whose iCRC is good. */
+/* A received packet whose iCRC is good, or the headers of one that a switch has trimmed. */
 #ifndef MRC_NET_PACKET_H
 #define MRC_NET_PACKET_H
 
@@ -20,6 +20,7 @@ struct mrc_packet {
 	u16 payload_size;
 	u16 size;			/* from BTH to iCRC */
 	u16 path;			/* the plane that it came on, and the sender's slot */
+	u8 trimmed;			/* the reason for its NACK; 0 if it is whole */
 
 	/* For whoever keeps a copy. */
 	u32 psn;

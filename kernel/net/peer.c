@@ -66,7 +66,23 @@ const struct mrc_view *mrc_peer_view(struct mrc_peer *peer)
 	return renew_view(peer);
 }
 
-static void send_probe(const struct mrc_view *view, const struct mrc_path_probe *probe)
+static void send_port_status(const struct mrc_view *view, const struct mrc_path_probe *probe,
+			     u16 usable)
+{
+	struct mrc_header header = {
+		.opcode = MRC_OP_ENDPOINT_REQUEST,
+		.dest_qpn = MRC_ENDPOINT_QPN,
+		.psn = probe->id,
+		.endpoint = { .op = MRC_ENDPOINT_PORT_STATUS, .port_mask = usable },
+	};
+
+	mrc_send_header(view, probe->path, READ_ONCE(view->net->settings.dscp_control), &header);
+	mrc_count(view->net, MRC_COUNT_PORT_UPDATES_SENT);
+}
+
+/* Full size is that of the data, since a fabric need not carry all that its ports could. */
+static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
+		       const struct mrc_path_probe *probe)
 {
 	struct mrc_header header = {
 		.opcode = MRC_OP_ENDPOINT_REQUEST,
@@ -74,9 +90,14 @@ static void send_probe(const struct mrc_view *view, const struct mrc_path_probe 
 		.psn = probe->id,
 		.endpoint.op = MRC_ENDPOINT_PROBE,
 	};
+	u32 bare = mrc_nominal_size(mrc_packet_size(mrc_header_size(&header), 0));
+	u32 most = mrc_nominal_size(mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE,
+						    READ_ONCE(peer->net->rdma_mtu)));
+	u32 size = probe->full_size ? clamp_t(u32, READ_ONCE(peer->largest_lost), bare, most) : bare;
 
 	/* In the data class, so that it meets what data would. */
-	mrc_send_header(view, probe->path, READ_ONCE(view->net->settings.dscp_data), &header);
+	mrc_send_padded(view, probe->path, READ_ONCE(view->net->settings.dscp_data), &header,
+			size - bare);
 	mrc_count(view->net, MRC_COUNT_PATH_PROBES_SENT);
 }
 
@@ -87,16 +108,20 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	struct mrc_path_probe probes[PROBES_PER_RUN];
 	const struct mrc_view *view;
 	unsigned int count, i;
+	u16 usable;
 
 	rcu_read_lock();
 	view = mrc_peer_view(peer);
 	spin_lock(&peer->lock);
 	peer->armed_ns = 0;
-	count = mrc_paths_poll(&peer->paths, &timing, view ? mrc_view_planes(view, 0) : 0,
-			       ktime_get_ns(), probes, PROBES_PER_RUN);
+	usable = view ? mrc_view_planes(view, 0) : 0;
+	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes, PROBES_PER_RUN);
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++)
-		send_probe(view, &probes[i]);
+		if (probes[i].port_status)
+			send_port_status(view, &probes[i], usable);
+		else
+			send_probe(peer, view, &probes[i]);
 	rcu_read_unlock();
 	return HRTIMER_NORESTART;
 }
@@ -110,6 +135,7 @@ void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings,
 		   !(findings->delivered_planes & READ_ONCE(peer->paths.struck_planes))))
 		return;
 	spin_lock(&peer->lock);
+	WRITE_ONCE(peer->largest_lost, max(peer->largest_lost, findings->largest_lost));
 	for (i = 0; i < findings->blamed_count; i++)
 		mrc_paths_lost(&peer->paths, findings->blamed[i], rtt_ns, now_ns);
 	mrc_paths_delivered(&peer->paths, findings->delivered_planes);
@@ -125,11 +151,44 @@ void mrc_peer_check_path(struct mrc_peer *peer, u16 path)
 	unlock_and_arm(peer);
 }
 
-void mrc_peer_probe_answered(struct mrc_peer *peer, u16 probe_id)
+void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
 {
 	spin_lock(&peer->lock);
-	mrc_paths_answered(&peer->paths, probe_id, ktime_get_ns());
+	if (response->endpoint.op == MRC_ENDPOINT_PROBE)
+		mrc_paths_answered(&peer->paths, response->psn, ktime_get_ns());
+	else
+		mrc_paths_status_answered(&peer->paths, response->psn, ktime_get_ns());
 	unlock_and_arm(peer);
+}
+
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request)
+{
+	spin_lock(&peer->lock);
+	mrc_paths_port_status(&peer->paths, request->endpoint.port_mask, request->psn,
+			      ktime_get_ns());
+	unlock_and_arm(peer);
+}
+
+void mrc_peers_announce(struct mrc_net *net)
+{
+	struct mrc_peer *peer;
+	unsigned long id;
+
+	for (id = 0;; id++) {
+		local_bh_disable();
+		rcu_read_lock();
+		peer = xa_find(&net->peers.by_id, &id, ULONG_MAX, XA_PRESENT);
+		if (peer) {
+			spin_lock(&peer->lock);
+			peer->paths.due_ns = ktime_get_ns();
+			unlock_and_arm(peer);
+		}
+		rcu_read_unlock();
+		local_bh_enable();
+		if (!peer)
+			return;
+		cond_resched();
+	}
 }
 
 struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key)

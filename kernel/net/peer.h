@@ -4,7 +4,7 @@
  * of the paths between them. Connected QPs keep a reference. Datagrams use a peer
  * under RCU alone, and it lingers for a while after its last use.
  *
- * All but mrc_peer_get() and mrc_peer_put() need RCU and bottom halves disabled.
+ * All but mrc_peer_get(), mrc_peer_put() and mrc_peers_*() need RCU and bottom halves disabled.
  */
 #ifndef MRC_NET_PEER_H
 #define MRC_NET_PEER_H
@@ -34,11 +34,15 @@ struct mrc_peer {
 	spinlock_t lock;		/* also guards @dead and the arming of @timer */
 	struct hrtimer timer;		/* sends the probes that @paths asks for */
 	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
+	u16 largest_lost;		/* of the data packets, in nominal bytes */
 	bool dead;
 };
 
 int mrc_peers_init(struct mrc_net *net);
 void mrc_peers_release(struct mrc_net *net);
+
+/* The usable planes have changed: tells every peer. May sleep. */
+void mrc_peers_announce(struct mrc_net *net);
 
 /* Finds or makes a peer, and takes a reference. Returns an ERR_PTR on failure. May sleep. */
 struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key);
@@ -63,6 +67,8 @@ void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings,
 /* Has a path probed on which something may have gone missing. */
 void mrc_peer_check_path(struct mrc_peer *peer, u16 path);
 
-void mrc_peer_probe_answered(struct mrc_peer *peer, u16 probe_id);
+/* An endpoint response, and a Port Status Update, have come from the peer. */
+void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response);
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request);
 
 #endif

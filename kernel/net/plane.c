@@ -2,6 +2,7 @@
 #include <linux/ethtool.h>
 #include <linux/if_arp.h>
 
+#include "net/peer.h"
 #include "net/plane.h"
 #include "net/receive.h"
 #include "net/route.h"
@@ -53,7 +54,7 @@ static void set_mtus(struct mrc_net *net, unsigned int port_mtu)
 void mrc_planes_update(struct mrc_net *net)
 {
 	unsigned int port_mtu = UINT_MAX, speed_mbps = 0, index, class;
-	u16 attached = 0, up[MRC_MTU_CLASSES] = {};
+	u16 attached = 0, were_up = net->up_planes[0], up[MRC_MTU_CLASSES] = {};
 
 	for (index = 0; index < MRC_MAX_PLANES; index++) {
 		struct mrc_plane *plane = rtnl_dereference(net->planes[index]);
@@ -78,6 +79,8 @@ void mrc_planes_update(struct mrc_net *net)
 	WRITE_ONCE(net->speed_mbps, speed_mbps);
 	set_mtus(net, port_mtu == UINT_MAX ? MRC_PLANELESS_MTU : port_mtu);
 	mrc_net_changed(net);
+	if (up[0] != were_up)
+		mrc_peers_announce(net);
 }
 
 static int check_port(struct net_device *port, struct netlink_ext_ack *extack)

@@ -92,6 +92,40 @@ static void dispatch(struct mrc_net *net, const struct mrc_packet *packet)
 		net->ops->packet(net, packet);
 }
 
+/*
+ * A switch that trims writes a DSCP, and may or may not shorten the IP length. Returns
+ * whether the frame is what it left of a stream's packet. There is no iCRC to check.
+ */
+static bool take_trimmed(struct arrival *arrival, unsigned int offset)
+{
+	const struct mrc_settings *settings = &arrival->net->settings;
+	struct mrc_packet *packet = &arrival->packet;
+	unsigned int size = min_t(unsigned int, packet->skb->len - offset,
+				  packet->envelope.transport_size);
+	u8 dscp = packet->envelope.traffic_class >> 2;
+	u8 headers[MRC_MAX_HEADER_SIZE];
+
+	if (likely(packet->envelope.udp_length <= MRC_UDP_SIZE + size) ||
+	    (dscp != READ_ONCE(settings->dscp_trimmed) &&
+	     dscp != READ_ONCE(settings->dscp_trimmed_last_hop)))
+		return false;
+	size = min_t(unsigned int, size, sizeof(headers));
+	if (skb_copy_bits(packet->skb, offset, headers, size) ||
+	    !mrc_header_parse_trimmed(&packet->header, headers, size))
+		return false;
+	packet->traits = mrc_opcode_traits(packet->header.opcode);
+	/* A NACK borrows its trigger's UDP length, and may share its class. */
+	if (packet->traits & MRC_HAS_NETH)
+		return false;
+
+	mrc_count(arrival->net, MRC_COUNT_TRIMMED_RECEIVED);
+	packet->trimmed = dscp == READ_ONCE(settings->dscp_trimmed) ? MRC_NACK_TRIMMED :
+								      MRC_NACK_TRIMMED_LAST_HOP;
+	if (packet->traits & MRC_IS_SEQUENCED)
+		arrival->net->ops->packet(arrival->net, packet);
+	return true;
+}
+
 /* Consumes the skb, and returns the number of packets in it. */
 static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 {
@@ -103,14 +137,19 @@ static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 	unsigned int segment_size = arrival->burst ? skb_shinfo(skb)->gso_size : end - offset;
 	unsigned int index;
 
+	packet->path = mrc_path_id(plane, mrc_path_slot(envelope->source_port));
+	packet->memory = skb->truesize;
+	packet->trimmed = 0;
+	if (take_trimmed(arrival, offset)) {
+		consume_skb(skb);
+		return 1;
+	}
 	if (end > skb->len || !segment_size || (envelope->has_srh && envelope->segments_left) ||
 	    (arrival->burst && !(skb_shinfo(skb)->gso_type & SKB_GSO_UDP_L4))) {
 		mrc_count(arrival->net, MRC_COUNT_RX_MALFORMED);
 		kfree_skb(skb);
 		return 1;
 	}
-	packet->path = mrc_path_id(plane, mrc_path_slot(envelope->source_port));
-	packet->memory = skb->truesize;
 	if (arrival->burst) {
 		packet->memory /= DIV_ROUND_UP(end - offset, segment_size) ?: 1;
 		mrc_count(arrival->net, MRC_COUNT_RX_BURSTS);

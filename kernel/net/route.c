@@ -67,15 +67,15 @@ bool mrc_routes_hold_plane(struct mrc_net *net, unsigned int index)
 	unsigned long id;
 
 	xa_for_each(&net->routes.by_id, id, route)
-		if (mrc_usid_check(&route->usid, index) != MRC_USID_VALID)
+		if (mrc_usid_check(&route->usid, &route->srh, index) != MRC_USID_VALID)
 			return false;
 	return true;
 }
 
 static int check_template(const struct mrc_net *net, const struct mrc_usid_template *usid,
-			  struct netlink_ext_ack *extack)
+			  const struct mrc_usid_template *srh, struct netlink_ext_ack *extack)
 {
-	switch (mrc_usid_check(usid, __fls(net->attached_planes | 1))) {
+	switch (mrc_usid_check(usid, srh, __fls(net->attached_planes | 1))) {
 	case MRC_USID_VALID:
 		return 0;
 	case MRC_USID_MASKS_OVERLAP:
@@ -95,7 +95,8 @@ static int check_template(const struct mrc_net *net, const struct mrc_usid_templ
 }
 
 static struct mrc_route *new_route(const struct mrc_prefix *prefix,
-				   const struct mrc_usid_template *usid)
+				   const struct mrc_usid_template *usid,
+				   const struct mrc_usid_template *srh)
 {
 	struct mrc_route *route;
 	unsigned int i;
@@ -105,10 +106,15 @@ static struct mrc_route *new_route(const struct mrc_prefix *prefix,
 		return NULL;
 	route->prefix = *prefix;
 	route->usid = *usid;
-	for (i = 0; i < MRC_MAX_PLANES; i++)
-		mrc_usid_fill_number(&route->plane_bits[i], &usid->plane_mask, i);
-	for (i = 0; i < usid->uplinks; i++)
-		mrc_usid_fill_number(&route->uplink_bits[i], &usid->uplink_mask, i);
+	route->srh = *srh;
+	for (i = 0; i < MRC_MAX_PLANES; i++) {
+		mrc_usid_fill_number(&route->plane_bits[i].dest, &usid->plane_mask, i);
+		mrc_usid_fill_number(&route->plane_bits[i].srh, &srh->plane_mask, i);
+	}
+	for (i = 0; i < usid->uplinks; i++) {
+		mrc_usid_fill_number(&route->uplink_bits[i].dest, &usid->uplink_mask, i);
+		mrc_usid_fill_number(&route->uplink_bits[i].srh, &srh->uplink_mask, i);
+	}
 	return route;
 }
 
@@ -121,7 +127,8 @@ static void count_route(struct mrc_net *net, const struct mrc_route *route, int 
 }
 
 int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
-		  const struct mrc_usid_template *usid, struct netlink_ext_ack *extack)
+		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
+		  struct netlink_ext_ack *extack)
 {
 	struct mrc_prefix masked = prefix_of(&prefix->address, prefix->length);
 	struct mrc_route_table *table = &net->routes;
@@ -132,7 +139,7 @@ int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
 		NL_SET_ERR_MSG(extack, "the prefix has bits set beyond its length");
 		return -EINVAL;
 	}
-	err = check_template(net, usid, extack);
+	err = check_template(net, usid, srh, extack);
 	if (err)
 		return err;
 	if (find_exact(net, prefix)) {
@@ -140,7 +147,7 @@ int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
 		return -EEXIST;
 	}
 
-	route = new_route(prefix, usid);
+	route = new_route(prefix, usid, srh);
 	if (!route)
 		return -ENOMEM;
 	err = xa_alloc(&table->by_id, &route->id, route, XA_LIMIT(0, MAX_ROUTES - 1), GFP_KERNEL);

@@ -14,22 +14,34 @@ struct mrc_prefix {
 	u64 length;		/* wide, to leave no padding in a hash key */
 };
 
+struct mrc_route_bits {
+	union mrc_address dest;
+	union mrc_address srh;
+};
+
 struct mrc_route {
 	struct rhash_head node;
 	struct rcu_head rcu;
 	struct mrc_prefix prefix;
 	struct mrc_usid_template usid;
+	struct mrc_usid_template srh;	/* all zeros without an SRH */
 	u32 id;
-	/* The template's fields, filled in beforehand for every value. */
-	union mrc_address plane_bits[MRC_MAX_PLANES];
-	union mrc_address uplink_bits[];
+	/* The templates' fields, filled in beforehand for every value. */
+	struct mrc_route_bits plane_bits[MRC_MAX_PLANES];
+	struct mrc_route_bits uplink_bits[];
 };
+
+static inline bool mrc_route_has_srh(const struct mrc_route *route)
+{
+	return route->srh.uplinks;
+}
 
 int mrc_routes_init(struct mrc_net *net);
 void mrc_routes_release(struct mrc_net *net);
 
 int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
-		  const struct mrc_usid_template *usid, struct netlink_ext_ack *extack);
+		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
+		  struct netlink_ext_ack *extack);
 int mrc_route_remove(struct mrc_net *net, const struct mrc_prefix *prefix,
 		     struct netlink_ext_ack *extack);
 

@@ -13,24 +13,28 @@
 /* Source ports lie above this and flow labels below, so an echo shows which half is which. */
 #define ENTROPY_SPLIT		0xc000
 
-static void merge(union mrc_address *address, const union mrc_address *bits)
+static void merge(union mrc_address *address, const union mrc_address *plane_bits,
+		  const union mrc_address *uplink_bits)
 {
-	address->halves[0] |= bits->halves[0];
-	address->halves[1] |= bits->halves[1];
+	address->halves[0] |= plane_bits->halves[0] | uplink_bits->halves[0];
+	address->halves[1] |= plane_bits->halves[1] | uplink_bits->halves[1];
 }
 
 void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope)
 {
 	const struct mrc_route *route = view->route;
+	const struct mrc_route_bits *plane, *uplink;
 
 	*envelope = view->envelope;
 	envelope->source_port = ENTROPY_SPLIT | path;
 	envelope->flow_label = 1 + reciprocal_scale(__hash_32(view->salt + path), ENTROPY_SPLIT - 1);
 	if (!route)
 		return;
-	merge(&envelope->outer_dest, &route->plane_bits[mrc_path_plane(path)]);
-	merge(&envelope->outer_dest,
-	      &route->uplink_bits[((view->salt >> 1) + mrc_path_slot(path)) % route->usid.uplinks]);
+	plane = &route->plane_bits[mrc_path_plane(path)];
+	uplink = &route->uplink_bits[((view->salt >> 1) + mrc_path_slot(path)) % route->usid.uplinks];
+	merge(&envelope->outer_dest, &plane->dest, &uplink->dest);
+	if (envelope->has_srh)
+		merge(&envelope->srh_entry, &plane->srh, &uplink->srh);
 }
 
 static void find_hop(struct mrc_view *view, unsigned int index)
@@ -44,6 +48,19 @@ static void find_hop(struct mrc_view *view, unsigned int index)
 		mrc_neighbour_find_gateway(plane,
 					   view->route ? &envelope.outer_dest : &envelope.dest,
 					   &view->hop[index]);
+}
+
+static void encapsulate(struct mrc_envelope *envelope, const struct mrc_route *route)
+{
+	envelope->encapsulated = true;
+	envelope->outer_dest = route->usid.base;
+	mrc_usid_fill(&envelope->outer_dest, &route->usid.host_mask, &envelope->dest);
+	if (!mrc_route_has_srh(route))
+		return;
+	envelope->has_srh = true;
+	envelope->segments_left = 1;
+	envelope->srh_entry = route->srh.base;
+	mrc_usid_fill(&envelope->srh_entry, &route->srh.host_mask, &envelope->dest);
 }
 
 void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_address *local,
@@ -68,11 +85,8 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 		return;
 
 	view->route = mrc_route_find(net, remote);
-	if (view->route) {
-		view->envelope.encapsulated = true;
-		view->envelope.outer_dest = view->route->usid.base;
-		mrc_usid_fill(&view->envelope.outer_dest, &view->route->usid.host_mask, remote);
-	}
+	if (view->route)
+		encapsulate(&view->envelope, view->route);
 	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
 		find_hop(view, index);
 }

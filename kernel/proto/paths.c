@@ -61,13 +61,15 @@ u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u
 	}
 }
 
-void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns)
+void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now_ns)
 {
 	unsigned int index;
 
-	if (find(paths, id, &index))
-		WRITE_ONCE(paths->skips[index],
-			   min_t(unsigned int, READ_ONCE(paths->skips[index]) + turns, MAX_SKIPS));
+	if (!find(paths, id, &index))
+		return;
+	WRITE_ONCE(paths->skips[index],
+		   min_t(unsigned int, READ_ONCE(paths->skips[index]) + turns, MAX_SKIPS));
+	WRITE_ONCE(paths->skipped_ns, now_ns);
 }
 
 static u32 rehash(u32 hash)

@@ -83,6 +83,7 @@ struct mrc_paths {
 	struct mrc_base_rtt base_rtt;
 	u8 health[MRC_MAX_PATHS];
 	u8 skips[MRC_MAX_PATHS];	/* turns that a good path still has to sit out */
+	u64 skipped_ns;			/* when one was last given any */
 
 	u8 strikes[MRC_MAX_PLANES];	/* failures since the plane last delivered */
 	u8 control_plane;		/* of the latest witness or Port Status Update */
@@ -142,7 +143,7 @@ u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *curs
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable);
 
 /* Path @id met congestion. */
-void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns);
+void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now_ns);
 
 /* Whether mrc_paths_check() would do anything. */
 bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);

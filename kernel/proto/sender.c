@@ -279,9 +279,9 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 		return feedback.sent_ns;
 	sender->delivered_bytes = 0;
 	if (mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns))
-		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_STANDING_QUEUE);
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_STANDING_QUEUE, now_ns);
 	if (feedback.marked)
-		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_MARK);
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_MARK, now_ns);
 	else if (sack->mark == MRC_MARK_ALWAYS_SKIP)
 		blame(findings, slot->path);
 	return feedback.sent_ns;
@@ -328,6 +328,7 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 		mrc_tx_window_lose(window, psn);
 		mrc_nscc_lost(&sender->cwnd, slot->size);
 		slot->presumed_lost = true;
+		findings->largest_lost = max(findings->largest_lost, slot->size);
 		blame(findings, slot->path);
 	}
 }
@@ -388,7 +389,7 @@ enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mr
 
 	switch (reason) {
 	case MRC_NACK_TRIMMED:
-		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_TRIM);
+		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_TRIM, now_ns);
 		fallthrough;
 	case MRC_NACK_TRIMMED_LAST_HOP:	/* no other path avoids the last hop */
 		mrc_tx_window_lose(window, psn);

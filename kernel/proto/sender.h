@@ -56,6 +56,7 @@ struct mrc_findings {
 	u16 delivered_planes;
 	u16 blamed_count;
 	u16 blamed[MRC_MAX_BLAMED_PATHS];	/* paths that lost a packet */
+	u16 largest_lost;			/* nominal bytes */
 	u16 needless_resends;
 };
 

@@ -38,8 +38,8 @@ static bool holds(const union mrc_address *mask, u32 value)
 	return true;
 }
 
-enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
-				   unsigned int highest_plane)
+static enum mrc_usid_fault check_one(const struct mrc_usid_template *usid,
+				     unsigned int highest_plane)
 {
 	if (overlap(&usid->plane_mask, &usid->uplink_mask) ||
 	    overlap(&usid->plane_mask, &usid->host_mask) ||
@@ -48,12 +48,25 @@ enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
 	if (overlap(&usid->base, &usid->plane_mask) || overlap(&usid->base, &usid->uplink_mask) ||
 	    overlap(&usid->base, &usid->host_mask))
 		return MRC_USID_BASE_IN_MASK;
-	if (!holds(&usid->uplink_mask, usid->uplinks - 1) ||
-	    (usid->uplinks > 1 && is_empty(&usid->uplink_mask)))
+	if (!holds(&usid->uplink_mask, usid->uplinks - 1))
 		return MRC_USID_UPLINK_FIELD_NARROW;
 	if (!holds(&usid->plane_mask, highest_plane))
 		return MRC_USID_PLANE_FIELD_NARROW;
 	return MRC_USID_VALID;
+}
+
+enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
+				   const struct mrc_usid_template *srh,
+				   unsigned int highest_plane)
+{
+	enum mrc_usid_fault fault = check_one(usid, highest_plane);
+
+	if (fault == MRC_USID_VALID)
+		fault = check_one(srh, highest_plane);
+	if (fault == MRC_USID_VALID && usid->uplinks > 1 && is_empty(&usid->uplink_mask) &&
+	    is_empty(&srh->uplink_mask))
+		return MRC_USID_UPLINK_FIELD_NARROW;
+	return fault;
 }
 
 void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,

@@ -23,7 +23,9 @@ enum mrc_usid_fault {
 	MRC_USID_PLANE_FIELD_NARROW,
 };
 
+/* @srh is the template of further uSIDs, with the same uplinks; all zeros if there are none. */
 enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
+				   const struct mrc_usid_template *srh,
 				   unsigned int highest_plane);
 
 /* Sets the bits of @mask in @address from the low bits of @value, lowest last. */

@@ -395,7 +395,7 @@ bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigne
 		return false;
 	memset(header, 0, sizeof(*header));
 	parse_bth(header, from);
-	if (has_tseth(header) && size >= tseth_offset + TIMESTAMP_SIZE)
+	if (has_tseth(header) && size >= tseth_offset + TSETH_SIZE)
 		parse_timestamp(header, from + tseth_offset);
 	else
 		header->has_timestamp = false;

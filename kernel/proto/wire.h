@@ -146,6 +146,7 @@ struct mrc_sack {
 struct mrc_nack {
 	u32 entropy;
 	u32 psn;
+	u16 udp_length;		/* of a trimmed trigger, for the NACK's own UDP header; or 0 */
 	u8 reason;
 };
 
@@ -207,14 +208,12 @@ static inline u16 mrc_timestamp(u64 time_ns)
 	return (u16)(time_ns / MRC_TIMESTAMP_UNIT_NS);
 }
 
-/* The timestamp for feedback on @trigger, which waited here for @service_ns (0: not reported). */
-static inline u16 mrc_timestamp_echo(const struct mrc_header *trigger, u64 service_ns)
+/* For feedback on a packet with this @timestamp, or 0, that waited here for @service_ns. */
+static inline u16 mrc_timestamp_echo(u16 timestamp, bool is_private, u64 service_ns)
 {
 	u16 service = service_ns / MRC_TIMESTAMP_UNIT_NS > 0xffff ? 0xffff : mrc_timestamp(service_ns);
 
-	if (!trigger->has_timestamp)
-		return service;
-	return trigger->timestamp + (trigger->private_timestamp ? 0 : service);
+	return timestamp + (is_private ? 0 : service);
 }
 
 static inline u8 mrc_pad_size(u32 payload_size)

@@ -80,13 +80,16 @@ void mrc_inbound_answer(struct mrc_qp *qp, struct mrc_inbound *stream, u16 path,
 			header);
 }
 
-static struct mrc_trigger trigger_of(const struct mrc_packet *packet, u32 psn)
+static struct mrc_trigger trigger_of(const struct mrc_qp *qp, const struct mrc_packet *packet,
+				     u32 psn)
 {
 	return (struct mrc_trigger){
+		.arrived_ns = qp->now_ns,
 		.psn = psn,
 		.entropy = mrc_envelope_entropy(&packet->envelope),
 		.timestamp = packet->header.has_timestamp ? packet->header.timestamp : 0,
 		.path = packet->path,
+		.private_timestamp = packet->header.has_timestamp && packet->header.private_timestamp,
 		.resent = packet->header.resent,
 		.congested = mrc_packet_congested(packet),
 		.probe = packet->traits & MRC_HAS_PETH,
@@ -96,13 +99,16 @@ static struct mrc_trigger trigger_of(const struct mrc_packet *packet, u32 psn)
 static void send_nack(struct mrc_qp *qp, struct mrc_inbound *stream,
 		      const struct mrc_packet *packet, enum mrc_nack_reason reason)
 {
-	struct mrc_trigger trigger = trigger_of(packet, packet->header.psn);
+	struct mrc_trigger trigger = trigger_of(qp, packet, packet->header.psn);
 	struct mrc_header header = {
 		.opcode = stream->sink->nack_opcode,
 		.psn = trigger.psn,
 		.resent = trigger.resent,
 		.timestamp = trigger.timestamp,
-		.nack = { .entropy = trigger.entropy, .psn = trigger.psn, .reason = reason },
+		.nack.entropy = trigger.entropy,
+		.nack.psn = trigger.psn,
+		.nack.reason = reason,
+		.nack.udp_length = packet->trimmed ? packet->envelope.udp_length : 0,
 	};
 
 	mrc_inbound_answer(qp, stream, trigger.path, &header);
@@ -115,7 +121,8 @@ static void send_sacks(struct mrc_qp *qp, struct mrc_inbound *stream,
 	struct mrc_header header = {
 		.opcode = stream->sink->sack_opcode,
 		.resent = trigger->resent,
-		.timestamp = trigger->timestamp,
+		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
+						ktime_get_ns() - trigger->arrived_ns),
 		.sack.entropy = trigger->entropy,
 		.sack.mark = trigger->congested ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE,
 		.sack.answers_probe = trigger->probe,
@@ -127,12 +134,17 @@ static void send_sacks(struct mrc_qp *qp, struct mrc_inbound *stream,
 	if (stream->sink->acknowledge)
 		stream->sink->acknowledge(qp, stream->repeat_due);
 	stream->repeat_due = false;
+	mrc_rx_window_pressure(&stream->window,
+			       percpu_counter_read_positive(&qp->transport->held_bytes),
+			       qp->transport->held_limit);
 	do {
 		more = mrc_rx_window_report(&stream->window, &header.sack);
 		header.psn = trigger->probe ? 0 : header.sack.cumulative_psn;
 		mrc_inbound_answer(qp, stream, trigger->path, &header);
 		mrc_count(qp->net, MRC_COUNT_SACKS_SENT);
 	} while (more);
+	if (mrc_rx_window_check_due(&stream->window))
+		mrc_peer_check_path(qp->peer, stream->feedback_path);
 }
 
 static bool execute(struct mrc_qp *qp, struct mrc_inbound *stream, const struct mrc_packet *packet)
@@ -174,11 +186,11 @@ static void prepare_repeat(struct mrc_qp *qp, struct mrc_inbound *stream)
 	stream->repeat_due = true;
 }
 
-static void note_trigger(struct mrc_inbound *stream, const struct mrc_packet *packet, u32 psn,
-			 bool wants_sack)
+static void note_trigger(const struct mrc_qp *qp, struct mrc_inbound *stream,
+			 const struct mrc_packet *packet, u32 psn, bool wants_sack)
 {
 	if (wants_sack || !stream->sack_due)
-		stream->trigger = trigger_of(packet, psn);
+		stream->trigger = trigger_of(qp, packet, psn);
 	stream->sack_due |= wants_sack;
 }
 
@@ -202,17 +214,25 @@ static void take_new(struct mrc_qp *qp, struct mrc_inbound *stream, const struct
 			     header->ack_request);
 	if (executed)
 		mrc_rx_window_advance(&stream->window);
-	note_trigger(stream, packet, psn,
+	note_trigger(qp, stream, packet, psn,
 		     header->ack_request || header->resent || mrc_packet_congested(packet));
 	mrc_count(qp->net, MRC_COUNT_DATA_RECEIVED);
+	if (mrc_packet_congested(packet))
+		mrc_count(qp->net, MRC_COUNT_MARKED_RECEIVED);
 }
 
 void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
 		      const struct mrc_packet *packet)
 {
 	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
+	enum mrc_arrival arrival = mrc_rx_window_classify(&stream->window, psn);
 
-	switch (mrc_rx_window_classify(&stream->window, psn)) {
+	if (unlikely(packet->trimmed)) {
+		if (arrival == MRC_ARRIVAL_NEW)
+			send_nack(qp, stream, packet, packet->trimmed);
+		return;
+	}
+	switch (arrival) {
 	case MRC_ARRIVAL_NEW:
 		take_new(qp, stream, packet, psn);
 		break;
@@ -220,7 +240,7 @@ void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
 		mrc_count(qp->net, MRC_COUNT_DUPLICATES);
 		stream->stalled &= psn != stream->window.next;
 		prepare_repeat(qp, stream);
-		note_trigger(stream, packet, psn, true);
+		note_trigger(qp, stream, packet, psn, true);
 		break;
 	case MRC_ARRIVAL_OUTSIDE:
 		mrc_count(qp->net, MRC_COUNT_RX_OUTSIDE_WINDOW);
@@ -231,7 +251,7 @@ void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
 void mrc_inbound_probe(struct mrc_qp *qp, struct mrc_inbound *stream,
 		       const struct mrc_packet *packet)
 {
-	struct mrc_trigger trigger = trigger_of(packet, packet->header.probe_id);
+	struct mrc_trigger trigger = trigger_of(qp, packet, packet->header.probe_id);
 
 	/* Copies of one probe, on several planes, make one retry. */
 	if (stream->probe_id != packet->header.probe_id)

@@ -26,10 +26,12 @@ struct mrc_sink {
 
 /* What feedback echoes of the packet that drew it. */
 struct mrc_trigger {
+	u64 arrived_ns;
 	u32 psn;		/* or the probe's id */
 	u32 entropy;
-	u16 timestamp;
+	u16 timestamp;		/* 0 if it had none */
 	u16 path;
+	bool private_timestamp;
 	bool resent;
 	bool congested;
 	bool probe;

@@ -9,6 +9,16 @@ struct mrc_tx_slot *mrc_outbound_alloc_slots(void)
 	return kcalloc(FIRST_SLOTS, sizeof(struct mrc_tx_slot), GFP_KERNEL_ACCOUNT);
 }
 
+/* Follows the device's settings and speed. */
+static void tune(const struct mrc_qp *qp, struct mrc_outbound *stream)
+{
+	struct mrc_nscc_params params = mrc_net_nscc_params(qp->net, qp->view->local);
+
+	stream->generation = qp->view->generation;
+	stream->timestamps = stream->source->may_stamp && READ_ONCE(qp->net->settings.timestamps);
+	mrc_nscc_tune(&stream->sender.cwnd, &params);
+}
+
 void mrc_outbound_init(struct mrc_qp *qp, struct mrc_outbound *stream,
 		       const struct mrc_source *source, u32 first_psn)
 {
@@ -16,8 +26,10 @@ void mrc_outbound_init(struct mrc_qp *qp, struct mrc_outbound *stream,
 	struct mrc_timing timing = mrc_net_timing(qp->net);
 
 	stream->source = source;
-	mrc_sender_init(&stream->sender, &timing, first_psn, mrc_nominal_size(full_size),
-			get_random_u32(), stream->sender.window.slots, FIRST_SLOTS);
+	stream->generation = 0;
+	mrc_sender_init(&stream->sender, &qp->peer->paths, &timing, first_psn,
+			mrc_nominal_size(full_size), get_random_u32(), stream->sender.window.slots,
+			FIRST_SLOTS);
 }
 
 /* Without memory the window just stays as small as it is. */
@@ -62,6 +74,7 @@ static bool pick(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outg
 
 	*packet = (struct mrc_outgoing){
 		.header.dest_qpn = qp->config.remote_qpn,
+		.header.has_timestamp = stream->timestamps,
 		.psn = psn,
 		.cookie = cookie,
 	};
@@ -120,7 +133,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	struct mrc_sender *sender = &stream->sender;
 	bool resend = packet->psn != sender->window.next;
 	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
-	u16 path = mrc_sender_choose_path(sender, &qp->peer->paths, packet->psn, planes);
+	u16 path = mrc_sender_choose_path(sender, packet->psn, planes);
 	u32 psn = packet->psn;
 	struct mrc_frame frame;
 
@@ -144,6 +157,8 @@ void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
 {
 	struct mrc_outgoing packet;
 
+	if (unlikely(qp->view && qp->view->generation != stream->generation))
+		tune(qp, stream);
 	while (pick(qp, stream, &packet)) {
 		u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
 
@@ -177,11 +192,11 @@ bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
 	struct mrc_findings findings = {};
 
 	if (packet->traits & MRC_HAS_NETH) {
-		u32 psn = mrc_psn_expand(sender->window.oldest, header->nack.psn);
+		enum mrc_nack_verdict verdict = mrc_sender_nack(sender, header, qp->now_ns, &findings);
 
-		mrc_sender_refused(sender, psn);
-		return header->nack.reason != MRC_NACK_UNEXPECTED ||
-		       !mrc_tx_window_holds(&sender->window, psn);
+		mrc_count(qp->net, MRC_COUNT_NACKS_RECEIVED);
+		report(qp, stream, &findings);
+		return verdict != MRC_NACK_FATAL;
 	}
 	if (mrc_sender_sack(sender, header, qp->now_ns, &findings))
 		report(qp, stream, &findings);

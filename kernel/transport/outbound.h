@@ -29,11 +29,14 @@ struct mrc_source {
 	/* Adds the payload. If it cannot, it fails the QP. */
 	void (*fill)(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame);
 	u8 probe_opcode;
+	bool may_stamp;		/* its opcodes have room for a timestamp */
 };
 
 struct mrc_outbound {
 	struct mrc_sender sender;
 	const struct mrc_source *source;
+	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
+	bool timestamps;
 	u64 sent;		/* these three count packets, for display */
 	u64 resent;
 	u64 timeouts;

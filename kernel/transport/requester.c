@@ -196,6 +196,7 @@ static const struct mrc_source request_source = {
 	.describe = describe,
 	.fill = fill,
 	.probe_opcode = MRC_OP_PROBE,
+	.may_stamp = true,
 };
 
 void mrc_requester_init(struct mrc_qp *qp)

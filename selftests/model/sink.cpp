@@ -66,7 +66,7 @@ void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
     mrc_header header{};
     header.opcode = MRC_OP_SACK;
     header.resent = trigger.resent;
-    header.timestamp = mrc_timestamp_echo(&trigger, 0);
+    header.timestamp = trigger.has_timestamp ? trigger.timestamp : 0;
     mrc_sack& sack = header.sack;
     sack.mark = packet.marked ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE;
     sack.answers_probe = trigger.opcode == MRC_OP_PROBE;
@@ -89,7 +89,7 @@ void Sink::send_nack(const Packet& packet, const mrc_header& trigger, mrc_nack_r
     mrc_header header{};
     header.opcode = MRC_OP_NACK;
     header.resent = trigger.resent;
-    header.timestamp = mrc_timestamp_echo(&trigger, 0);
+    header.timestamp = trigger.has_timestamp ? trigger.timestamp : 0;
     header.nack.psn = trigger.psn;
     header.nack.reason = reason;
     send_feedback(header, packet);

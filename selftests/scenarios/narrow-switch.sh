@@ -9,7 +9,8 @@ ip -netns p3spine1 link set toleaf2 mtu 1500
 STREAM_SECONDS=2 transfers
 through_it='(.srv6 | contains(":3801:"))'
 wait_for "mrcctl names the paths through it" \
-	reads = 16 count_paths h1 "$through_it and .state == \"bad\""
+	reads = 0 count_paths h1 "$through_it and .state != \"bad\""
+expect "their number, with the spares tried" "$(count_paths h1 "$through_it")" -ge 16
 expect "other paths condemned" "$(count_paths h1 "($through_it | not) and .state == \"bad\"")" = 0
 
 step "The operator mends it"

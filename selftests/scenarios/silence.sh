@@ -15,7 +15,8 @@ outage() {
 	"silence_$1" "${where[@]}"
 	finish_stream
 	expect "packets resent" $(($(counter h1 resent) - resent)) -ge 1
-	wait_for "its $4 paths are bad" reads = "$4" count_paths h1 "$3 and .state == \"bad\""
+	wait_for "its paths are bad" reads = 0 count_paths h1 "$3 and .state != \"bad\""
+	expect "their number, with the spares tried" "$(count_paths h1 "$3")" -ge "$4"
 	expect "other paths condemned" "$(count_paths h1 "($3 | not) and .state == \"bad\"")" = 0
 
 	step "A new queue pair avoids it from the start"

@@ -56,6 +56,14 @@ TEST_CASE("each setting lands in its own member")
                                    "1.5ms dscp-data 010 dscp-resend 12") ==
           mrc::Settings{4971, 2, 64, 1500, 10, 12, 48});
     CHECK(read_with(read_settings, "base-rtt auto") == mrc::Settings{.base_rtt_us = 0});
+    CHECK(read_with(
+              read_settings,
+              "dscp-trimmed 1 dscp-trimmed-last-hop 2 timestamps on quick-adapt off "
+              "line-rate 2.5G target-delay 3us max-window 4 fair-increase 5 eta 6 adjust-bytes 7 "
+              "adjust-period 8ms fast-scale 1.5 gamma .8 min-decrease-factor 0.125 adapt-gate 9 "
+              "adapt-delay auto") == mrc::Settings{{}, {},   {},   {},   {},  {}, {}, 1,
+                                                   2,  1,    0,    2500, 3,   4,  5,  6,
+                                                   7,  8000, 1500, 800,  125, 9,  0});
 }
 
 TEST_CASE("times convert exactly, in both directions")
@@ -109,6 +117,10 @@ TEST_CASE("a mistake gets one line that names it")
         {"dev set mrc0 base-rtt 1.0.0ms", "is not a time with a unit"},
         {"dev set mrc0 base-rtt 0.5us", "is not a whole number of microseconds"},
         {"dev set mrc0 base-rtt 4295s", "'4295s' is too large"},
+        {"dev set mrc0 gamma 0.0001", "is not a whole number of thousandths"},
+        {"dev set mrc0 gamma 0,8", "gamma: '0,8' is not a decimal number"},
+        {"dev set mrc0 line-rate 100", "is not a speed with a unit"},
+        {"dev set mrc0 timestamps yes", "is neither 'on' nor 'off'"},
         {"dev set mrc0 base-rtt 0us", "say 'auto'"},
         {"dev del mrc0 mrc1", "unexpected 'mrc1'"},
         {"-j qp show mrc0 mrc1", "unexpected 'mrc1'"},

@@ -43,7 +43,33 @@ TEST_CASE("a device is shown")
     check_json(device, R"({"dev":"mrc0","rdma_name":"mrc1","state":"up","planes":8,"planes_up":7,)"
                        R"("speed_mbps":2500,"mtu":8900,"rdma_mtu":4096,"udp_port":4971,"burst":4,)"
                        R"("paths":128,"base_rtt_us":1500,"dscp_data":10,"dscp_resend":12,)"
-                       R"("dscp_control":48,"counters":{"sent":9223372036854775808}})");
+                       R"("dscp_control":48,)"
+                       R"("dscp_trimmed":null,)"
+                       R"("dscp_trimmed_last_hop":null,)"
+                       R"("timestamps":null,)"
+                       R"("quick_adapt":null,)"
+                       R"("line_rate_mbps":null,)"
+                       R"("target_delay_us":null,)"
+                       R"("max_window":null,)"
+                       R"("fair_increase":null,)"
+                       R"("eta":null,)"
+                       R"("adjust_bytes":null,)"
+                       R"("adjust_period_us":null,)"
+                       R"("fast_scale_permille":null,)"
+                       R"("gamma_permille":null,)"
+                       R"("min_decrease_factor_permille":null,)"
+                       R"("adapt_gate":null,)"
+                       R"("adapt_delay_us":null,)"
+                       R"("counters":{"sent":9223372036854775808}})");
+}
+
+TEST_CASE("a setting without a column is shown once it is changed")
+{
+    Device device;
+    device.settings = {
+        .dscp_trimmed = 49, .quick_adapt = 0, .line_rate_mbps = 2500, .eta = 0, .gamma = 750};
+    CHECK_THAT(text_of(device),
+               Catch::EndsWith("-/-/- quick-adapt off line-rate 2.5G gamma 0.75\n"));
 }
 
 TEST_CASE("a plane is shown")
@@ -64,7 +90,7 @@ TEST_CASE("a route is shown")
                             "mrc0  10.2.0.0/16  512      fc00:p800:hh:: uplink-mask 0:1ff::\n");
     check_json(route, R"({"dev":"mrc0","prefix":"10.2.0.0/16","srv6":"fc00:p800:hh::",)"
                       R"("uplinks":512,"base":"fc00:800::","plane_mask":"0:f000::",)"
-                      R"("uplink_mask":"0:1ff::","host_mask":"0:0:ff::"})");
+                      R"("uplink_mask":"0:1ff::","host_mask":"0:0:ff::","srh":null})");
 }
 
 TEST_CASE("a path is shown")
@@ -76,7 +102,7 @@ TEST_CASE("a path is shown")
           "mrc0  fd00::7  3      2     0x0000c001  fc00:3::  suspect  12.3us  5\n");
     check_json(path, R"({"dev":"mrc0","local":"fd00::1","peer":"fd00::7","plane":3,"slot":2,)"
                      R"("entropy":49153,"srv6":"fc00:3::","state":"suspect","rtt_ns":12345,)"
-                     R"("losses":5})");
+                     R"("losses":5,"srh":null})");
 }
 
 TEST_CASE("a queue pair is shown")

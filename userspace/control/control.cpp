@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode.hpp"
+#include "setting_attributes.hpp"
 #include "socket.hpp"
 
 #include <mrc/control.hpp>
@@ -36,13 +37,8 @@ Request device_request(mrc_command command, const DeviceFilter& dev)
 Request settings_request(mrc_command command, const std::string& dev, const Settings& settings)
 {
     Request request = device_request(command, dev);
-    request.put_u32(MRC_A_DEV_UDP_PORT, settings.udp_port)
-        .put_u32(MRC_A_DEV_BURST, settings.burst)
-        .put_u32(MRC_A_DEV_PATHS, settings.paths)
-        .put_u32(MRC_A_DEV_BASE_RTT_US, settings.base_rtt_us)
-        .put_u32(MRC_A_DEV_DSCP_DATA, settings.dscp_data)
-        .put_u32(MRC_A_DEV_DSCP_RESEND, settings.dscp_resend)
-        .put_u32(MRC_A_DEV_DSCP_CONTROL, settings.dscp_control);
+    for (const auto& [type, member] : netlink::setting_attributes)
+        request.put_u32(type, settings.*member);
     return request;
 }
 
@@ -59,6 +55,15 @@ Request route_request(mrc_command command, const std::string& dev, const Prefix&
     request.put_bytes(MRC_A_ROUTE_PREFIX, prefix.address.bytes())
         .put_u8(MRC_A_ROUTE_PREFIX_LEN, prefix.length);
     return request;
+}
+
+/// The attributes of the masks follow that of the base.
+void put_template(Request& request, int base, const PathTemplate& paths)
+{
+    request.put_bytes(base, paths.base)
+        .put_bytes(base + 1, paths.plane_mask)
+        .put_bytes(base + 2, paths.uplink_mask)
+        .put_bytes(base + 3, paths.host_mask);
 }
 
 template <typename Object>
@@ -118,12 +123,11 @@ void Control::delete_plane(const std::string& dev, const std::string& port)
 
 void Control::add_route(const Route& route)
 {
-    socket_->change(route_request(MRC_CMD_ROUTE_NEW, route.dev, route.prefix)
-                        .put_bytes(MRC_A_ROUTE_BASE, route.srv6.base)
-                        .put_bytes(MRC_A_ROUTE_PLANE_MASK, route.srv6.plane_mask)
-                        .put_bytes(MRC_A_ROUTE_UPLINK_MASK, route.srv6.uplink_mask)
-                        .put_bytes(MRC_A_ROUTE_HOST_MASK, route.srv6.host_mask)
-                        .put_u32(MRC_A_ROUTE_UPLINKS, route.uplinks));
+    Request request = route_request(MRC_CMD_ROUTE_NEW, route.dev, route.prefix);
+    put_template(request, MRC_A_ROUTE_BASE, route.srv6);
+    if (route.srh)
+        put_template(request, MRC_A_ROUTE_SRH_BASE, *route.srh);
+    socket_->change(request.put_u32(MRC_A_ROUTE_UPLINKS, route.uplinks));
 }
 
 void Control::delete_route(const std::string& dev, const Prefix& prefix)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode.hpp"
 
+#include "setting_attributes.hpp"
+
 #include <mrc_netlink.h>
 
 namespace mrc::netlink {
@@ -17,6 +19,8 @@ static_assert(PathState{MRC_PATH_STATE_GOOD} == PathState::good);
 static_assert(PathState{MRC_PATH_STATE_SUSPECT} == PathState::suspect);
 static_assert(PathState{MRC_PATH_STATE_BAD} == PathState::bad);
 static_assert(PathState{MRC_PATH_STATE_DOWN} == PathState::down);
+static_assert(PathState{MRC_PATH_STATE_DENIED} == PathState::denied);
+static_assert(PathState{MRC_PATH_STATE_SKIPPED} == PathState::skipped);
 
 std::optional<Address> optional_address(const Attributes& message, int type)
 {
@@ -33,26 +37,23 @@ Counters decode_counters(const Attributes& message)
     return counters;
 }
 
+/// One that an older module lacks stays empty.
 Settings decode_settings(const Attributes& message)
 {
-    return {
-        .udp_port = message.get<uint32_t>(MRC_A_DEV_UDP_PORT),
-        .burst = message.get<uint32_t>(MRC_A_DEV_BURST),
-        .paths = message.get<uint32_t>(MRC_A_DEV_PATHS),
-        .base_rtt_us = message.get<uint32_t>(MRC_A_DEV_BASE_RTT_US),
-        .dscp_data = message.get<uint32_t>(MRC_A_DEV_DSCP_DATA),
-        .dscp_resend = message.get<uint32_t>(MRC_A_DEV_DSCP_RESEND),
-        .dscp_control = message.get<uint32_t>(MRC_A_DEV_DSCP_CONTROL),
-    };
+    Settings settings;
+    for (const auto& [type, member] : setting_attributes)
+        settings.*member = message.get_optional<uint32_t>(type);
+    return settings;
 }
 
-PathTemplate decode_template(const Attributes& message)
+/// The attributes of the masks follow that of the base.
+PathTemplate decode_template(const Attributes& message, int base)
 {
     return {
-        .base = message.get<Ipv6>(MRC_A_ROUTE_BASE),
-        .plane_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_PLANE_MASK).value_or(Ipv6{}),
-        .uplink_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_UPLINK_MASK).value_or(Ipv6{}),
-        .host_mask = message.get_optional<Ipv6>(MRC_A_ROUTE_HOST_MASK).value_or(Ipv6{}),
+        .base = message.get<Ipv6>(base),
+        .plane_mask = message.get_optional<Ipv6>(base + 1).value_or(Ipv6{}),
+        .uplink_mask = message.get_optional<Ipv6>(base + 2).value_or(Ipv6{}),
+        .host_mask = message.get_optional<Ipv6>(base + 3).value_or(Ipv6{}),
     };
 }
 
@@ -95,8 +96,11 @@ Route decode_route(const Attributes& message)
         .dev = message.get<std::string>(MRC_A_DEV_NAME),
         .prefix = {Address(message.require(MRC_A_ROUTE_PREFIX)),
                    message.get<uint8_t>(MRC_A_ROUTE_PREFIX_LEN)},
-        .srv6 = decode_template(message),
+        .srv6 = decode_template(message, MRC_A_ROUTE_BASE),
         .uplinks = message.get_optional<uint32_t>(MRC_A_ROUTE_UPLINKS).value_or(1),
+        .srh = message.find(MRC_A_ROUTE_SRH_BASE)
+                   ? std::optional(decode_template(message, MRC_A_ROUTE_SRH_BASE))
+                   : std::nullopt,
     };
 }
 
@@ -113,6 +117,7 @@ Path decode_path(const Attributes& message)
         .state = message.get<PathState>(MRC_A_PATH_STATE),
         .rtt_ns = message.get_optional<uint64_t>(MRC_A_RTT_NS),
         .losses = message.get<uint64_t>(MRC_A_PATH_LOSSES),
+        .srh = message.get_optional<Ipv6>(MRC_A_PATH_SRH),
     };
 }
 

@@ -27,6 +27,10 @@ std::string to_string(PathState state)
         return "bad";
     case PathState::down:
         return "down";
+    case PathState::denied:
+        return "denied";
+    case PathState::skipped:
+        return "skipped";
     }
     return "unknown";
 }

@@ -6,6 +6,7 @@ add_library(mrcctl_parts STATIC
   commands.cpp
   help.cpp
   json_view.cpp
+  settings.cpp
   syntax.cpp
   table.cpp
   text_view.cpp

@@ -96,6 +96,24 @@ constexpr std::string_view settings_details = R"(Settings:
   dscp-data N         the DSCP of data packets (0 to 63)
   dscp-resend N       the DSCP of resent packets
   dscp-control N      the DSCP of acknowledgements and probes
+  dscp-trimmed N      the DSCP that a switch writes when it trims a packet,
+  dscp-trimmed-last-hop N   and the one that the last switch writes
+  timestamps on|off   whether requests carry their send time
+
+Congestion control; each but the first also takes 'auto', the default:
+  quick-adapt on|off      whether a heavy incast resets the window
+  adapt-gate N            only with deliveries below max-window / 2^N (1 to 31)
+  adapt-delay TIME        a delay that calls for it, as a trim does
+  line-rate SPEED         of all planes together, such as 400M or 800G
+  target-delay TIME       to be spent in queues
+  max-window BYTES        the largest window
+  fair-increase BYTES     growth in a round trip while a queue drains
+  eta BYTES               growth in each period, whatever the feedback
+  fast-scale X            growth for each byte delivered with no queue (up to 8)
+  gamma X                 the gain of a decrease (up to 1)
+  min-decrease-factor X   the least that one decrease leaves (up to 1)
+  adjust-bytes BYTES      growth is applied after this many bytes,
+  adjust-period TIME      or after this long
 )";
 
 constexpr std::string_view plane_details = R"(Keywords:
@@ -108,6 +126,7 @@ constexpr std::string_view route_details = R"(Keywords:
   srv6 TEMPLATE     the outer destination: an IPv6 address in which p stands for a
                     hex digit of the plane's index, u for one of the uplink, and h
                     for one of the low digits of the peer's address
+  srh TEMPLATE      further uSIDs, for the one entry of a segment routing header
   uplinks N         how many uplinks to spread over (1 to 4096; default 1)
   plane-mask MASK   instead of letters, for a field that is not whole digits: its
   uplink-mask MASK  bits, written as an IPv6 address

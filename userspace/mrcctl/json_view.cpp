@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "json_view.hpp"
 
+#include "settings.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace mrcctl {
@@ -31,7 +33,7 @@ Json describe(const mrc::Counters& counters)
 
 Json describe(const mrc::Device& device)
 {
-    return {
+    Json object{
         {"dev", device.dev},
         {"rdma_name", or_null(device.rdma_name)},
         {"state", device.up ? "up" : "down"},
@@ -40,15 +42,11 @@ Json describe(const mrc::Device& device)
         {"speed_mbps", device.speed_mbps},
         {"mtu", device.mtu},
         {"rdma_mtu", device.rdma_mtu},
-        {"udp_port", or_null(device.settings.udp_port)},
-        {"burst", or_null(device.settings.burst)},
-        {"paths", or_null(device.settings.paths)},
-        {"base_rtt_us", or_null(device.settings.base_rtt_us)},
-        {"dscp_data", or_null(device.settings.dscp_data)},
-        {"dscp_resend", or_null(device.settings.dscp_resend)},
-        {"dscp_control", or_null(device.settings.dscp_control)},
-        {"counters", describe(device.counters)},
     };
+    for (const Setting& setting : all_settings())
+        object[std::string(setting.json_key)] = or_null(device.settings.*setting.member);
+    object["counters"] = describe(device.counters);
+    return object;
 }
 
 Json describe(const mrc::Plane& plane)
@@ -77,6 +75,7 @@ Json describe(const mrc::Route& route)
         {"plane_mask", to_string(route.srv6.plane_mask)},
         {"uplink_mask", to_string(route.srv6.uplink_mask)},
         {"host_mask", to_string(route.srv6.host_mask)},
+        {"srh", text_or_null(route.srh)},
     };
 }
 
@@ -93,6 +92,7 @@ Json describe(const mrc::Path& path)
         {"state", to_string(path.state)},
         {"rtt_ns", or_null(path.rtt_ns)},
         {"losses", path.losses},
+        {"srh", text_or_null(path.srh)},
     };
 }
 

@@ -1,22 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "syntax.hpp"
 
+#include "settings.hpp"
 #include "units.hpp"
 
 #include <fmt/core.h>
 
 namespace mrcctl {
 namespace {
-
-std::uint32_t parse_base_rtt_us(std::string_view text)
-{
-    if (text == "auto")
-        return 0;
-    const std::uint32_t time_us = parse_time_us(text);
-    if (time_us == 0)
-        throw mrc::InvalidInput("it cannot be zero: say 'auto' to have it measured");
-    return time_us;
-}
 
 void apply_mask(mrc::Ipv6& from_letters, const std::optional<mrc::Ipv6>& given,
                 std::string_view field)
@@ -34,15 +25,10 @@ void apply_mask(mrc::Ipv6& from_letters, const std::optional<mrc::Ipv6>& given,
 mrc::Settings read_settings(Arguments& arguments)
 {
     mrc::Settings settings;
-    arguments.read_keywords({
-        keyword("udp-port", settings.udp_port, parse_number),
-        keyword("burst", settings.burst, parse_number),
-        keyword("paths", settings.paths, parse_number),
-        keyword("base-rtt", settings.base_rtt_us, parse_base_rtt_us),
-        keyword("dscp-data", settings.dscp_data, parse_number),
-        keyword("dscp-resend", settings.dscp_resend, parse_number),
-        keyword("dscp-control", settings.dscp_control, parse_number),
-    });
+    std::vector<Keyword> keywords;
+    for (const Setting& setting : all_settings())
+        keywords.push_back(keyword(setting.name, settings.*setting.member, setting.notation.parse));
+    arguments.read_keywords(keywords);
     return settings;
 }
 
@@ -68,6 +54,7 @@ mrc::Route read_route(Arguments& arguments)
     std::optional<mrc::Ipv6> host_mask;
     arguments.read_keywords({
         keyword("srv6", srv6, mrc::PathTemplate::parse),
+        keyword("srh", route.srh, mrc::PathTemplate::parse),
         keyword("uplinks", route.uplinks, parse_number),
         keyword("plane-mask", plane_mask, mrc::parse_ipv6),
         keyword("uplink-mask", uplink_mask, mrc::parse_ipv6),

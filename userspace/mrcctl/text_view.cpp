@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "text_view.hpp"
 
+#include "settings.hpp"
 #include "units.hpp"
 
 #include <fmt/core.h>
@@ -41,6 +42,18 @@ std::string dscp_cell(const mrc::Settings& settings)
                        cell(settings.dscp_control));
 }
 
+/// What `dev set` would take for the settings that have no column, and have been changed.
+std::string unusual_words(const mrc::Settings& settings)
+{
+    std::string words;
+    for (const Setting& setting : all_settings()) {
+        const auto& value = settings.*setting.member;
+        if (setting.usual && value && value != setting.usual)
+            words += fmt::format(" {} {}", setting.name, setting.notation.format(*value));
+    }
+    return words;
+}
+
 /// A drained plane whose port is down must not look as if it would carry data once mended.
 std::string state_cell(const mrc::Plane& plane)
 {
@@ -72,7 +85,7 @@ Table to_table(const std::vector<mrc::Device>& devices)
                    fmt::format("{}/{}", device.planes_up, device.planes),
                    speed_cell(device.speed_mbps), to_string(device.mtu), to_string(device.rdma_mtu),
                    cell(settings.udp_port), cell(settings.burst), cell(settings.paths),
-                   base_rtt_cell(settings), dscp_cell(settings)},
+                   base_rtt_cell(settings), dscp_cell(settings) + unusual_words(settings)},
                   device.counters);
     }
     return table;
@@ -93,7 +106,7 @@ Table to_table(const std::vector<mrc::Route>& routes)
     Table table({"DEV", "PREFIX", "UPLINKS", "SRV6"});
     for (const mrc::Route& route : routes)
         table.add({route.dev, to_string(route.prefix), to_string(route.uplinks),
-                   template_cell(route.srv6)});
+                   template_cell(route.srv6) + (route.srh ? " srh " + to_string(*route.srh) : "")});
     return table;
 }
 
@@ -102,8 +115,9 @@ Table to_table(const std::vector<mrc::Path>& paths)
     Table table({"DEV", "PEER", "PLANE", "SLOT", "ENTROPY", "SRV6", "STATE", "RTT", "LOSSES"});
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
-                   fmt::format("{:#010x}", path.entropy), cell(path.srv6), to_string(path.state),
-                   rtt_cell(path.rtt_ns), to_string(path.losses)});
+                   fmt::format("{:#010x}", path.entropy),
+                   cell(path.srv6) + (path.srh ? "," + to_string(*path.srh) : ""),
+                   to_string(path.state), rtt_cell(path.rtt_ns), to_string(path.losses)});
     return table;
 }
 

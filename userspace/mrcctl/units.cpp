@@ -8,16 +8,25 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <span>
 
 namespace mrcctl {
 namespace {
 
-struct TimeUnit {
+struct Unit {
     std::string_view name;
-    std::size_t decimals; ///< places after the point, down to a microsecond
+    std::size_t decimals; ///< places after the point, down to the quantity's grain
 };
 
-constexpr std::array<TimeUnit, 3> time_units{{{"us", 0}, {"ms", 3}, {"s", 6}}};
+struct Quantity {
+    std::span<const Unit> units;
+    std::string_view grain;
+    std::string_view expected;
+};
+
+constexpr std::array<Unit, 3> time_units{{{"us", 0}, {"ms", 3}, {"s", 6}}};
+constexpr std::array<Unit, 2> speed_units{{{"M", 0}, {"G", 3}}};
+constexpr std::array<Unit, 1> no_unit{{{"", 3}}};
 
 [[noreturn]] void reject(std::string_view text, std::string_view fault)
 {
@@ -38,14 +47,26 @@ std::uint32_t convert(std::string_view digits, int base, std::string_view text)
 }
 
 /// Moves the decimal point in the text, so that no rounding can happen.
-std::uint32_t convert_scaled(std::string_view number, std::size_t decimals, std::string_view text)
+std::uint32_t convert_scaled(std::string_view number, std::size_t decimals, std::string_view grain,
+                             std::string_view text)
 {
     const auto point = number.find('.');
     std::string fraction(point == std::string_view::npos ? "" : number.substr(point + 1));
     if (fraction.find_first_not_of('0', decimals) != std::string::npos)
-        reject(text, "is not a whole number of microseconds");
+        reject(text, fmt::format("is not a whole number of {}", grain));
     fraction.resize(decimals, '0');
     return convert(std::string(number.substr(0, point)) + fraction, 10, text);
+}
+
+std::uint32_t parse_quantity(std::string_view text, const Quantity& quantity)
+{
+    const auto number = text.substr(0, text.find_first_not_of("0123456789."));
+    const bool has_digit = number.find_first_not_of('.') != std::string_view::npos;
+    if (has_digit && std::count(number.begin(), number.end(), '.') <= 1)
+        for (const Unit& unit : quantity.units)
+            if (text.substr(number.size()) == unit.name)
+                return convert_scaled(number, unit.decimals, quantity.grain, text);
+    reject(text, fmt::format("is not {}", quantity.expected));
 }
 
 } // namespace
@@ -59,13 +80,23 @@ std::uint32_t parse_number(std::string_view text)
 
 std::uint32_t parse_time_us(std::string_view text)
 {
-    const auto number = text.substr(0, text.find_first_not_of("0123456789."));
-    const bool has_digit = number.find_first_not_of('.') != std::string_view::npos;
-    if (has_digit && std::count(number.begin(), number.end(), '.') <= 1)
-        for (const TimeUnit& unit : time_units)
-            if (text.substr(number.size()) == unit.name)
-                return convert_scaled(number, unit.decimals, text);
-    reject(text, "is not a time with a unit, such as 20us, 1.5ms or 1s");
+    return parse_quantity(
+        text, {time_units, "microseconds", "a time with a unit, such as 20us, 1.5ms or 1s"});
+}
+
+std::uint32_t parse_speed(std::string_view text)
+{
+    return parse_quantity(text, {speed_units, "Mb/s", "a speed with a unit, such as 400M or 2.5G"});
+}
+
+std::uint32_t parse_thousandths(std::string_view text)
+{
+    return parse_quantity(text, {no_unit, "thousandths", "a decimal number, such as 0.8"});
+}
+
+std::string format_thousandths(std::uint32_t thousandths)
+{
+    return fmt::format("{}", thousandths / 1e3);
 }
 
 std::string format_time_us(std::uint32_t time_us)

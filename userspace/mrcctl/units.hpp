@@ -12,11 +12,16 @@ namespace mrcctl {
 std::uint32_t parse_number(std::string_view text);
 /// A decimal number with the unit us, ms or s, such as 1.5ms.
 std::uint32_t parse_time_us(std::string_view text);
+/// A decimal number with the unit M or G, such as 2.5G. Returns Mb/s.
+std::uint32_t parse_speed(std::string_view text);
+/// A decimal number such as 0.8.
+std::uint32_t parse_thousandths(std::string_view text);
 
 /// Exact, in the form that parse_time_us() reads.
 std::string format_time_us(std::uint32_t time_us);
 /// Rounded, for a measurement.
 std::string format_time_ns(std::uint64_t time_ns);
 std::string format_speed(std::uint32_t speed_mbps);
+std::string format_thousandths(std::uint32_t thousandths);
 
 } // namespace mrcctl

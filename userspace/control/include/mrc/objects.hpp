@@ -26,6 +26,24 @@ struct Settings {
     std::optional<std::uint32_t> dscp_data{};
     std::optional<std::uint32_t> dscp_resend{};
     std::optional<std::uint32_t> dscp_control{};
+    std::optional<std::uint32_t> dscp_trimmed{}; ///< what a switch writes when it trims
+    std::optional<std::uint32_t> dscp_trimmed_last_hop{};
+    std::optional<std::uint32_t> timestamps{};  ///< 0 or 1
+    std::optional<std::uint32_t> quick_adapt{}; ///< 0 or 1
+
+    // The parameters of congestion control. In each, 0 means automatic.
+    std::optional<std::uint32_t> line_rate_mbps{};
+    std::optional<std::uint32_t> target_delay_us{};
+    std::optional<std::uint32_t> max_window{}; ///< bytes, as are the next three
+    std::optional<std::uint32_t> fair_increase{};
+    std::optional<std::uint32_t> eta{};
+    std::optional<std::uint32_t> adjust_bytes{};
+    std::optional<std::uint32_t> adjust_period_us{};
+    std::optional<std::uint32_t> fast_scale{}; ///< thousandths, as are the next two
+    std::optional<std::uint32_t> gamma{};
+    std::optional<std::uint32_t> min_decrease_factor{};
+    std::optional<std::uint32_t> adapt_gate{};
+    std::optional<std::uint32_t> adapt_delay_us{};
 
     bool operator==(const Settings&) const = default;
 };
@@ -62,9 +80,10 @@ struct Route {
     Prefix prefix;
     PathTemplate srv6;
     std::uint32_t uplinks = 1;
+    std::optional<PathTemplate> srh{}; ///< further uSIDs, in the one entry of an SRH
 };
 
-enum class PathState : std::uint8_t { good, suspect, bad, down };
+enum class PathState : std::uint8_t { good, suspect, bad, down, denied, skipped };
 
 struct Path {
     std::string dev;
@@ -77,6 +96,7 @@ struct Path {
     PathState state = PathState::down;
     std::optional<std::uint64_t> rtt_ns; ///< empty until measured
     std::uint64_t losses = 0;            ///< data packets
+    std::optional<Ipv6> srh{};           ///< the SRH's entry, if there is one
 };
 
 /// Numbered as in libibverbs.

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+// A device's settings as words.
+#pragma once
+
+#include <mrc/objects.hpp>
+
+namespace mrcctl {
+
+/// How a setting's number is written.
+struct Notation {
+    std::uint32_t (*parse)(std::string_view);
+    std::string (*format)(std::uint32_t);
+};
+
+struct Setting {
+    std::string_view name;
+    std::string_view json_key;
+    std::optional<std::uint32_t> mrc::Settings::*member;
+    Notation notation;
+    /// For a setting without a column of its own: it is shown only when it differs from this.
+    std::optional<std::uint32_t> usual{};
+};
+
+const std::vector<Setting>& all_settings();
+
+} // namespace mrcctl
