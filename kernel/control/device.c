@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/device.h"
+#include "control/events.h"
 #include "net/plane.h"
 
 /* Long enough for the ib_unregister_driver() that took the device to have finished. */
@@ -99,6 +100,7 @@ static void netdev_removed(struct mrc_net *net)
 
 static const struct mrc_net_ops device_net_ops = {
 	.packet = packet_arrived,
+	.announce = mrc_event_announce,
 	.port_changed = port_changed,
 	.removed = netdev_removed,
 };
@@ -195,7 +197,7 @@ struct mrc_device *mrc_device_find(struct net *namespace, const struct nlattr *n
 	}
 	netdev = __dev_get_by_name(namespace, nla_data(name));
 	if (!netdev) {
-		NL_SET_ERR_MSG(extack, "no such device in this network namespace");
+		NL_SET_ERR_MSG(extack, "no such device in this network namespace: see 'mrcctl dev'");
 		return ERR_PTR(-ENODEV);
 	}
 	if (!mrc_net_of(netdev)) {

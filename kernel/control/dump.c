@@ -54,7 +54,7 @@ static int walk(struct mrc_dump *dump, mrc_lister *list)
 		if (ifindex != cursor->ifindex)
 			*cursor = (struct mrc_dump_cursor){ .ifindex = ifindex };
 		if (!list(dump))
-			return dump->message->len ?: -EMSGSIZE;
+			return dump->error ?: (int)dump->message->len ?: -EMSGSIZE;
 		if (ifindex == INT_MAX)
 			break;
 		*cursor = (struct mrc_dump_cursor){ .ifindex = ifindex + 1 };

@@ -9,6 +9,7 @@ int mrc_cmd_dev_get(struct sk_buff *message, struct netlink_callback *callback);
 int mrc_cmd_plane_get(struct sk_buff *message, struct netlink_callback *callback);
 int mrc_cmd_route_get(struct sk_buff *message, struct netlink_callback *callback);
 int mrc_cmd_path_get(struct sk_buff *message, struct netlink_callback *callback);
+int mrc_cmd_path_preview(struct sk_buff *message, struct netlink_callback *callback);
 int mrc_cmd_qp_get(struct sk_buff *message, struct netlink_callback *callback);
 
 #endif

@@ -3,6 +3,22 @@
 #include "net/frame.h"
 #include "net/packet.h"
 #include "net/peer.h"
+#include "net/survey.h"
+
+bool mrc_endpoint_probe(const struct mrc_view *view, u16 path, struct mrc_header *header, u32 size)
+{
+	u32 most = mrc_nominal_size(mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE,
+						    READ_ONCE(view->net->rdma_mtu)));
+	u32 bare;
+
+	header->opcode = MRC_OP_ENDPOINT_REQUEST;
+	header->dest_qpn = MRC_ENDPOINT_QPN;
+	header->endpoint.op = MRC_ENDPOINT_PROBE;
+	bare = mrc_nominal_size(mrc_packet_size(mrc_header_size(header), 0));
+	/* In the data class, so that it meets what data would. */
+	return mrc_send_padded(view, path, READ_ONCE(view->net->settings.dscp_data), header,
+			       clamp(size, bare, most) - bare);
+}
 
 static void respond(const struct mrc_view *view, u16 path, const struct mrc_header *request)
 {
@@ -32,6 +48,10 @@ static void answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 
 	if (!view)
 		return;
+	if (request->header.endpoint.op == MRC_ENDPOINT_PORT_STATUS) {
+		mrc_count(peer->net, MRC_COUNT_PORT_UPDATES_RECEIVED);
+		mrc_peer_port_status(peer, &request->header);
+	}
 	memset(&cursor, get_random_u8(), sizeof(cursor));
 	respond(view,
 		mrc_paths_mirror(&peer->paths, &cursor, request->path,
@@ -63,9 +83,11 @@ void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
 
 	if (header->dest_qpn != MRC_ENDPOINT_QPN || header->endpoint.op > MRC_ENDPOINT_PROBE) {
 		mrc_count(net, MRC_COUNT_RX_MALFORMED);
+	} else if (mrc_survey_receive(net, packet)) {
+		return;
 	} else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE) {
-		if (peer && header->endpoint.op == MRC_ENDPOINT_PROBE)
-			mrc_peer_probe_answered(peer, header->psn);
+		if (peer)
+			mrc_peer_answered(peer, header);
 	} else if (peer) {
 		answer_peer(peer, packet);
 	} else {

@@ -5,6 +5,7 @@
 
 #include "net/netdev.h"
 
+struct mrc_paths;
 struct mrc_route;
 
 /* Valid under RCU, and only while @generation is the device's. Never changed once made. */
@@ -26,6 +27,12 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 
 /* The envelope for a path, lacking only its traffic class and size. */
 void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope);
+
+/* MRC_NO_UPLINK unless the route names a spine. */
+int mrc_view_uplink(const struct mrc_view *view, u16 path);
+
+/* mrc_paths_shape(), as the configuration wants it. */
+bool mrc_view_shape(const struct mrc_view *view, struct mrc_paths *paths, u64 now_ns);
 
 /* The planes that can carry payloads of 256 << @mtu_class bytes. Loopback is plane 0. */
 static inline u16 mrc_view_planes(const struct mrc_view *view, unsigned int mtu_class)

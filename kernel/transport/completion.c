@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "transport/completion.h"
+#include "transport/failure.h"
 
 /* A process posts receives without telling us, so a failed QP looks for them, ever less often. */
 #define MIN_FLUSH_INTERVAL_NS	NSEC_PER_MSEC
@@ -13,19 +14,20 @@ void mrc_qp_raise(struct mrc_qp *qp, enum ib_event_type type)
 		qp->ib->event_handler(&event, qp->ib->qp_context);
 }
 
-void mrc_qp_fail(struct mrc_qp *qp)
+void mrc_qp_fail(struct mrc_qp *qp, enum mrc_qp_error cause)
 {
 	if (qp->state == IB_QPS_ERR)
 		return;
 	mrc_qp_set_state(qp, IB_QPS_ERR);
 	mrc_count(qp->net, MRC_COUNT_QP_ERRORS);
+	mrc_failure_record(qp, cause);
 }
 
-void mrc_qp_fail_with_event(struct mrc_qp *qp, enum ib_event_type type)
+void mrc_qp_fail_with_event(struct mrc_qp *qp, enum mrc_qp_error cause, enum ib_event_type type)
 {
 	if (qp->state == IB_QPS_ERR)
 		return;
-	mrc_qp_fail(qp);
+	mrc_qp_fail(qp, cause);
 	mrc_qp_raise(qp, type);
 }
 
@@ -36,7 +38,7 @@ static void post(struct mrc_qp *qp, struct mrc_cq *cq, struct ib_wc *completion,
 	if (likely(mrc_cq_post(cq, completion, solicited)))
 		return;
 	mrc_count(qp->net, MRC_COUNT_CQ_OVERFLOWS);
-	mrc_qp_fail_with_event(qp, IB_EVENT_QP_FATAL);
+	mrc_qp_fail_with_event(qp, MRC_QP_ERROR_CQ_OVERFLOW, IB_EVENT_QP_FATAL);
 }
 
 static enum ib_wc_opcode completion_opcode(u8 opcode)

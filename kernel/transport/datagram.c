@@ -116,7 +116,7 @@ static void deliver(struct mrc_qp *qp, const struct mrc_packet *packet)
 		mrc_complete_receive(qp, &completion, packet->header.solicited);
 		mrc_count(qp->net, MRC_COUNT_DATAGRAMS_RECEIVED);
 	} else {
-		mrc_qp_fail(qp);
+		mrc_qp_fail(qp, MRC_QP_ERROR_RECEIVE);
 		mrc_fail_receive(qp, IB_WC_LOC_PROT_ERR);
 	}
 }

@@ -156,6 +156,10 @@ struct mrc_qp *mrc_qp_create(struct mrc_transport *transport, struct ib_qp *ib,
 	qp->send_cq = mrc_cq_of(init->send_cq);
 	qp->recv_cq = mrc_cq_of(init->recv_cq);
 	qp->receives = srq ?: &qp->own_receives;
+	if (context) {
+		qp->creator.pid = task_tgid_nr(current);
+		get_task_comm(qp->creator.name, current->group_leader);
+	}
 	mrc_engine_init(qp);
 
 	err = create_queues(qp, &init->cap, context);

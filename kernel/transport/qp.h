@@ -52,6 +52,7 @@ struct mrc_qp {
 	enum ib_qp_type type;
 	u32 number;
 	bool signal_all;
+	struct mrc_qp_creator creator;
 	struct mrc_net *net;
 	struct mrc_transport *transport;
 	struct ib_qp *ib;
@@ -73,6 +74,7 @@ struct mrc_qp {
 	u64 heard_ns;			/* when the peer's last packet came */
 	u64 flushed_ns;			/* when flushing last found work; 0 before the first */
 	bool draining;			/* in SQD, with requests still under way */
+	struct mrc_qp_failure last_failure;	/* outlasts a reset */
 	struct mrc_send_queue sends;
 	struct mrc_requester requester;
 	struct mrc_responder responder;

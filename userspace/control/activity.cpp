@@ -76,12 +76,11 @@ std::vector<PlaneActivity> plane_activity(const Snapshot& before, const Snapshot
 
 void PathCounts::add(PathState state)
 {
-    good += state == PathState::good;
+    good += state == PathState::good || state == PathState::skipped;
     suspect += state == PathState::suspect;
     bad += state == PathState::bad;
     down += state == PathState::down;
     denied += state == PathState::denied;
-    spare += state == PathState::spare;
 }
 
 std::vector<PeerSummary> summarize_peers(const Snapshot& snapshot, const std::string& dev)
@@ -123,7 +122,7 @@ UplinkGrid uplink_activity(const Snapshot& before, const Snapshot& after, const 
                     [&](const Path& path) { return path.dev == dev && path.uplink; });
     UplinkGrid grid;
     for (const Path& path : after.paths) {
-        if (path.dev != dev || path.state == PathState::spare || (by_uplink && !path.uplink))
+        if (path.dev != dev || (by_uplink && !path.uplink))
             continue;
         UplinkActivity& cell = grid[path.plane][path.uplink.value_or(path.slot)];
         cell.paths.add(path.state);

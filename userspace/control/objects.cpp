@@ -49,6 +49,8 @@ std::string to_string(PathState state)
         return "down";
     case PathState::denied:
         return "denied";
+    case PathState::skipped:
+        return "skipped";
     case PathState::spare:
         return "spare";
     }

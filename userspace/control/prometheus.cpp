@@ -123,7 +123,7 @@ void add_plane(Exposition& out, const Plane& plane, const Snapshot& snapshot)
 
     std::map<PathState, std::uint64_t> paths;
     for (const PathState state : {PathState::good, PathState::suspect, PathState::bad,
-                                  PathState::down, PathState::denied, PathState::spare})
+                                  PathState::down, PathState::denied, PathState::skipped})
         paths[state] = 0;
     for (const Path& path : snapshot.paths)
         if (path.plane == plane.index && path.dev == plane.dev)

@@ -169,7 +169,7 @@ Json device_config_json(const mrc::DeviceConfig& device)
     Json settings = Json::object();
     for (const mrc::text::Setting& setting : mrc::text::all_settings())
         if (const auto value = device.settings.*setting.member)
-            settings[std::string(setting.name)] = setting.format(*value);
+            settings[std::string(setting.name)] = setting.notation.format(*value);
     return {
         {"dev", device.dev.value},
         {"settings", settings},

@@ -2,6 +2,7 @@
 #include "json_view.hpp"
 
 #include "json_parts.hpp"
+#include "text/settings.hpp"
 
 namespace mrcctl {
 namespace {
@@ -10,7 +11,7 @@ using mrc::to_string;
 
 Json json_of(const mrc::Device& device)
 {
-    return {
+    Json object{
         {"dev", device.dev},
         {"rdma_name", or_null(device.rdma_name)},
         {"state", device.up ? "up" : "down"},
@@ -19,15 +20,11 @@ Json json_of(const mrc::Device& device)
         {"speed_mbps", device.speed_mbps},
         {"mtu", device.mtu},
         {"rdma_mtu", device.rdma_mtu},
-        {"udp_port", or_null(device.settings.udp_port)},
-        {"burst", or_null(device.settings.burst)},
-        {"paths", or_null(device.settings.paths)},
-        {"base_rtt_us", or_null(device.settings.base_rtt_us)},
-        {"dscp_data", or_null(device.settings.dscp_data)},
-        {"dscp_resend", or_null(device.settings.dscp_resend)},
-        {"dscp_control", or_null(device.settings.dscp_control)},
-        {"counters", counters_json(device.counters)},
     };
+    for (const mrc::text::Setting& setting : mrc::text::all_settings())
+        object[std::string(setting.json_key)] = or_null(device.settings.*setting.member);
+    object["counters"] = counters_json(device.counters);
+    return object;
 }
 
 Json json_of(const mrc::Plane& plane)
@@ -57,6 +54,7 @@ Json json_of(const mrc::Route& route)
         {"plane_mask", to_string(route.srv6.plane_mask)},
         {"uplink_mask", to_string(route.srv6.uplink_mask)},
         {"host_mask", to_string(route.srv6.host_mask)},
+        {"srh", text_or_null(route.srh)},
     };
 }
 
@@ -77,6 +75,7 @@ Json json_of(const mrc::Path& path)
         {"uplink", or_null(path.uplink)},
         {"state_age_ms", path.state_age_ms},
         {"mtu_hole", path.mtu_hole},
+        {"srh", text_or_null(path.srh)},
     };
 }
 

@@ -2,6 +2,7 @@
 #include "text_view.hpp"
 
 #include "cells.hpp"
+#include "text/settings.hpp"
 #include "text/syntax.hpp"
 
 #include <fmt/core.h>
@@ -26,6 +27,23 @@ std::string dscp_cell(const mrc::Settings& settings)
 {
     return fmt::format("{}/{}/{}", cell(settings.dscp_data), cell(settings.dscp_resend),
                        cell(settings.dscp_control));
+}
+
+/// What `dev set` would take for the settings that have no column, and have been changed.
+std::string unusual_words(const mrc::Settings& settings)
+{
+    std::string words;
+    for (const Setting& setting : all_settings()) {
+        const auto& value = settings.*setting.member;
+        if (setting.usual && value && value != setting.usual)
+            words += fmt::format(" {} {}", setting.name, setting.notation.format(*value));
+    }
+    return words;
+}
+
+std::string srv6_cell(const mrc::Path& path)
+{
+    return cell(path.srv6) + (path.srh ? "," + to_string(*path.srh) : "");
 }
 
 std::string entropy_cell(const mrc::Path& path)
@@ -60,7 +78,7 @@ Table to_table(const std::vector<mrc::Device>& devices)
                    fmt::format("{}/{}", device.planes_up, device.planes),
                    speed_cell(device.speed_mbps), to_string(device.mtu), to_string(device.rdma_mtu),
                    cell(settings.udp_port), cell(settings.burst), cell(settings.paths),
-                   base_rtt_cell(settings), dscp_cell(settings)},
+                   base_rtt_cell(settings), dscp_cell(settings) + unusual_words(settings)},
                   device.counters);
     }
     return table;
@@ -80,8 +98,8 @@ Table to_table(const std::vector<mrc::Route>& routes)
 {
     Table table({"DEV", "PREFIX", "UPLINKS", "SRV6"});
     for (const mrc::Route& route : routes)
-        table.add({route.dev, to_string(route.prefix), to_string(route.uplinks),
-                   template_words(route.srv6)});
+        table.add(
+            {route.dev, to_string(route.prefix), to_string(route.uplinks), template_words(route)});
     return table;
 }
 
@@ -91,7 +109,7 @@ Table to_table(const std::vector<mrc::Path>& paths)
                  "LOSSES"});
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
-                   entropy_cell(path), cell(path.srv6),
+                   entropy_cell(path), srv6_cell(path),
                    to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : ""),
                    format_age(path.state_age_ms), rtt_cell(path.rtt_ns), to_string(path.sent),
                    to_string(path.losses)});
@@ -103,7 +121,7 @@ Table preview_table(const std::vector<mrc::Path>& paths)
     Table table({"DEV", "PLANE", "SLOT", "UPLINK", "ENTROPY", "SRV6", "STATE"});
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.plane), to_string(path.slot), cell(path.uplink),
-                   entropy_cell(path), cell(path.srv6), to_string(path.state)});
+                   entropy_cell(path), srv6_cell(path), to_string(path.state)});
     return table;
 }
 

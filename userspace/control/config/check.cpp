@@ -98,7 +98,12 @@ void check_device(const DeviceConfig& device, Repeats& names)
     check_each(device.routes, [&](const Route& route, std::size_t line) {
         check_network(route.prefix);
         check_range("uplinks", route.uplinks, 1, max_uplinks);
-        route.srv6.check(highest_plane(device), route.uplinks);
+        // Either template may be the one that names the spine.
+        const bool in_srh = route.srh && route.srh->uplink_mask != Ipv6{};
+        const bool in_srv6 = !in_srh || route.srv6.uplink_mask != Ipv6{};
+        route.srv6.check(highest_plane(device), in_srv6 ? route.uplinks : 1);
+        if (route.srh)
+            route.srh->check(highest_plane(device), in_srh ? route.uplinks : 1);
         own.note("route " + to_string(route.prefix), line);
     });
     check_each(device.denials, [&](const PathSelector& paths, std::size_t line) {
@@ -176,10 +181,10 @@ void check_settings(const Settings& settings)
 {
     for (const text::Setting& setting : text::all_settings()) {
         const auto value = settings.*setting.member;
-        if (value && (*value < setting.least || *value > setting.most))
+        if (value && (*value < setting.range.least || *value > setting.range.most))
             throw InvalidInput(fmt::format("{} must be from {} to {}", setting.name,
-                                           setting.format(setting.least),
-                                           setting.format(setting.most)));
+                                           setting.notation.format(setting.range.least),
+                                           setting.notation.format(setting.range.most)));
     }
 }
 

@@ -57,7 +57,7 @@ private:
     void read_setting(Arguments& arguments)
     {
         const text::Setting& setting = text::choose(text::all_settings(), "setting", name_);
-        device_.settings.*setting.member = setting.parse(only_value(arguments));
+        device_.settings.*setting.member = setting.notation.parse(only_value(arguments));
         config::check_settings(device_.settings);
     }
 
@@ -179,7 +179,7 @@ std::string format_device(const DeviceConfig& device)
     };
     for (const text::Setting& setting : text::all_settings())
         if (const auto value = device.settings.*setting.member)
-            add(setting.name, setting.format(*value));
+            add(setting.name, setting.notation.format(*value));
     for (const auto& [plane, line] : device.planes)
         add("plane", config::plane_words(plane) + (plane.drained ? " drained yes" : ""));
     for (const auto& address : device.addresses)

@@ -18,7 +18,7 @@ std::string settings_words(const Settings& settings)
     std::string words;
     for (const text::Setting& setting : text::all_settings())
         if (const auto value = settings.*setting.member)
-            words += fmt::format(" {} {}", setting.name, setting.format(*value));
+            words += fmt::format(" {} {}", setting.name, setting.notation.format(*value));
     return words;
 }
 

@@ -82,9 +82,7 @@ private:
             fault("the link is down", format("ip link set {} up", dev_));
         if (!device_.rdma_name)
             fault("its RDMA device is gone, as after 'rmmod rdma_rxe'",
-                  format("mrcctl config show {0} >FILE; mrcctl dev del {0}; "
-                         "mrcctl config apply FILE",
-                         dev_));
+                  "wait a second for it to return; if it does not, 'dmesg' says why");
         else if (!facts_.openable.contains(*device_.rdma_name))
             fault(
                 "programs cannot open its file in /dev/infiniband",
@@ -209,7 +207,7 @@ private:
     {
         std::map<std::uint32_t, PathCounts> by_plane;
         for (const Path& path : facts_.snapshot.paths)
-            if (path.dev == dev_ && path.peer != path.local)
+            if (path.dev == dev_)
                 by_plane[path.plane].add(path.state);
         std::set<std::uint32_t> dead;
         for (const Plane& plane : planes_) {

@@ -32,7 +32,8 @@ std::size_t usid_count(const Route& route)
 bool crosses_spine(const Route& route)
 {
     const Ipv6& mask = route.srv6.uplink_mask;
-    return usid_count(route) == far_port + 1 && mask == usid::join({}, {0, usid::at(mask, spine)});
+    return !route.srh && usid_count(route) == far_port + 1 &&
+           mask == usid::join({}, {0, usid::at(mask, spine)});
 }
 
 std::uint16_t usid_of(const Route& route, std::uint32_t plane, std::uint32_t uplink,

@@ -66,7 +66,7 @@ std::vector<ProbedPath> probe_peer(Control& control, const Address& peer,
     std::vector<ProbedPath> probed;
     std::vector<Probe> round;
     for (const Path& path : paths_to(control, origin, peer)) {
-        if (path.state == PathState::spare || !options.paths.matches(path))
+        if (!options.paths.matches(path))
             continue;
         probed.push_back({path, {}});
         round.push_back({.plane = path.plane, .slot = path.slot, .full_size = options.full_size});

@@ -31,7 +31,7 @@ Settings read_settings(Arguments& arguments)
     Settings settings;
     std::vector<Keyword> keywords;
     for (const Setting& setting : all_settings())
-        keywords.push_back(keyword(setting.name, settings.*setting.member, setting.parse));
+        keywords.push_back(keyword(setting.name, settings.*setting.member, setting.notation.parse));
     arguments.read_keywords(keywords);
     return settings;
 }
@@ -58,6 +58,7 @@ Route read_route(Arguments& arguments)
     std::optional<Ipv6> host_mask;
     arguments.read_keywords({
         keyword("srv6", srv6, PathTemplate::parse),
+        keyword("srh", route.srh, PathTemplate::parse),
         keyword("uplinks", route.uplinks, parse_number),
         keyword("plane-mask", plane_mask, parse_ipv6),
         keyword("uplink-mask", uplink_mask, parse_ipv6),
@@ -92,15 +93,17 @@ Denial read_denial(Arguments& arguments)
     return denial;
 }
 
-std::string template_words(const PathTemplate& srv6)
+std::string template_words(const Route& route)
 {
+    const PathTemplate& srv6 = route.srv6;
     return to_string(srv6) + mask_words("plane-mask", srv6.plane_mask) +
-           mask_words("uplink-mask", srv6.uplink_mask) + mask_words("host-mask", srv6.host_mask);
+           mask_words("uplink-mask", srv6.uplink_mask) + mask_words("host-mask", srv6.host_mask) +
+           (route.srh ? " srh " + to_string(*route.srh) : "");
 }
 
 std::string route_words(const Route& route)
 {
-    return fmt::format("{} srv6 {} uplinks {}", to_string(route.prefix), template_words(route.srv6),
+    return fmt::format("{} srv6 {} uplinks {}", to_string(route.prefix), template_words(route),
                        route.uplinks);
 }
 

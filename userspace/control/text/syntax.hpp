@@ -19,7 +19,7 @@ DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>
 std::vector<Keyword> selector_keywords(PathSelector& paths);
 
 /// What read_route() takes after `srv6`, and after the device.
-std::string template_words(const PathTemplate& srv6);
+std::string template_words(const Route& route);
 std::string route_words(const Route& route);
 
 } // namespace mrc::text

@@ -32,12 +32,11 @@ std::vector<PlaneActivity> plane_activity(const Snapshot& before, const Snapshot
 
 /// How many paths are in each state.
 struct PathCounts {
-    std::uint32_t good = 0;
+    std::uint32_t good = 0; ///< with those that are being skipped
     std::uint32_t suspect = 0;
     std::uint32_t bad = 0;
     std::uint32_t down = 0;
     std::uint32_t denied = 0;
-    std::uint32_t spare = 0;
 
     void add(PathState state);
 };

@@ -40,7 +40,7 @@ struct ProbedPath {
     Tally tally;
 };
 
-/// Probes the peer's paths whatever their health, all but the spares. Its module answers.
+/// Probes the peer's paths whatever their health. Its module answers.
 std::vector<ProbedPath> probe_peer(Control& control, const Address& peer,
                                    const ProbeOptions& options = {});
 

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The attribute types that several commands share. */
+#include "control/netlink.h"
+#include "net/peer.h"
+#include "net/route.h"
+
+union mrc_address mrc_nla_get_address(const struct nlattr *attribute)
+{
+	union mrc_address address;
+
+	if (nla_len(attribute) == sizeof(__be32))
+		mrc_address_set_ipv4(&address, nla_get_in_addr(attribute));
+	else
+		mrc_address_set(&address, nla_data(attribute));
+	return address;
+}
+
+int mrc_nla_put_address(struct sk_buff *message, int type, const union mrc_address *address)
+{
+	if (mrc_address_is_ipv4(address))
+		return nla_put_in_addr(message, type, mrc_address_ipv4(address));
+	return mrc_nla_put_bits(message, type, address);
+}
+
+int mrc_nla_put_counter(struct sk_buff *message, const char *name, u64 value)
+{
+	struct nlattr *nest = nla_nest_start(message, MRC_A_COUNTER);
+
+	if (!nest || nla_put_string(message, MRC_A_COUNTER_NAME, name) ||
+	    nla_put_u64_64bit(message, MRC_A_COUNTER_VALUE, value, MRC_A_COUNTER_PAD))
+		return -EMSGSIZE;
+	nla_nest_end(message, nest);
+	return 0;
+}
+
+int mrc_read_prefix(struct mrc_prefix *prefix, struct genl_info *info)
+{
+	struct in6_addr masked;
+	bool ipv4;
+
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX) ||
+	    GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX_LEN))
+		return -EINVAL;
+	ipv4 = nla_len(info->attrs[MRC_A_ROUTE_PREFIX]) == sizeof(__be32);
+	prefix->address = mrc_nla_get_address(info->attrs[MRC_A_ROUTE_PREFIX]);
+	prefix->length = nla_get_u8(info->attrs[MRC_A_ROUTE_PREFIX_LEN]) +
+			 (ipv4 ? MRC_IPV4_PREFIX_OFFSET : 0);
+	if (prefix->length > 128) {
+		GENL_SET_ERR_MSG(info, "the prefix is longer than its address");
+		return -EINVAL;
+	}
+	if (ipv4 != mrc_address_is_ipv4(&prefix->address)) {
+		GENL_SET_ERR_MSG(info, "give an IPv4 prefix as such, not mapped into IPv6");
+		return -EINVAL;
+	}
+	ipv6_addr_prefix(&masked, mrc_address_in6(&prefix->address), prefix->length);
+	if (!ipv6_addr_equal(&masked, mrc_address_in6(&prefix->address))) {
+		GENL_SET_ERR_MSG(info, "the prefix has bits set beyond its length");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+int mrc_nla_put_prefix(struct sk_buff *message, const struct mrc_prefix *prefix)
+{
+	unsigned int offset = mrc_address_is_ipv4(&prefix->address) ? MRC_IPV4_PREFIX_OFFSET : 0;
+
+	return mrc_nla_put_address(message, MRC_A_ROUTE_PREFIX, &prefix->address) ?:
+	       nla_put_u8(message, MRC_A_ROUTE_PREFIX_LEN, prefix->length - offset);
+}
+
+int mrc_read_ends(struct mrc_peer_key *ends, const struct mrc_net *net,
+		  struct nlattr *const *attributes, struct netlink_ext_ack *extack)
+{
+	const struct nlattr *local = attributes[MRC_A_LOCAL_ADDRESS];
+	const struct nlattr *peer = attributes[MRC_A_PEER_ADDRESS];
+	bool owned;
+
+	if (local && peer)
+		*ends = (struct mrc_peer_key){ mrc_nla_get_address(local), mrc_nla_get_address(peer) };
+	if (!local || !peer || mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote)) {
+		NL_SET_ERR_MSG(extack, "give the local address and the peer's, of one family");
+		return -EINVAL;
+	}
+	rcu_read_lock();
+	owned = mrc_net_owns(net, &ends->local);
+	rcu_read_unlock();
+	if (owned)
+		return 0;
+	NL_SET_ERR_MSG(extack, "the device is down, or the local address is not one of its own");
+	return -EADDRNOTAVAIL;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A device's recent events. They are recorded from any context, and announced from a work queue. */
+#ifndef MRC_NET_EVENTS_H
+#define MRC_NET_EVENTS_H
+
+#include <linux/if.h>
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include "mrc_netlink.h"
+#include "proto/envelope.h"
+
+#define MRC_NO_UPLINK	(-1)
+
+struct mrc_net;
+
+struct mrc_path_event {
+	union mrc_address peer;
+	union mrc_address srv6;		/* if encapsulated */
+	bool encapsulated;
+	u8 state;			/* enum mrc_path_state */
+	u16 id;
+	int uplink;
+};
+
+struct mrc_plane_event {
+	char port[IFNAMSIZ];
+	u8 index;
+	u8 state;			/* enum mrc_plane_state */
+};
+
+struct mrc_qp_creator {
+	u32 pid;			/* 0 for the kernel */
+	char name[TASK_COMM_LEN];
+};
+
+struct mrc_qp_failure {
+	u32 wait_ms;			/* without progress, if its retries ran out */
+	u8 cause;			/* enum mrc_qp_error */
+	u8 status;			/* enum ib_wc_status */
+};
+
+struct mrc_qp_event {
+	union mrc_address peer;		/* if connected, as is @peer_number */
+	u32 peer_number;
+	u32 number;
+	struct mrc_qp_creator creator;
+	struct mrc_qp_failure failure;
+	bool connected;
+};
+
+struct mrc_event {
+	u64 number;			/* from 1 */
+	u64 time_ns;			/* since 1970 */
+	enum mrc_event_kind kind;
+	union {
+		struct mrc_path_event path;
+		struct mrc_plane_event plane;
+		struct mrc_qp_event qp;
+	};
+};
+
+struct mrc_event_ring {
+	struct mrc_event *slots;
+	u64 count;			/* ever recorded */
+};
+
+struct mrc_history {
+	spinlock_t lock;
+	/* One ring for each kind, so that a storm on the paths does not push out why a QP failed. */
+	struct mrc_event_ring rings[MRC_EVENT_QP + 1];
+	u64 latest;			/* the number of the last recorded */
+	u64 announced;			/* and of the last that @announcer has passed on */
+	struct work_struct announcer;
+};
+
+int mrc_history_init(struct mrc_net *net);
+void mrc_history_release(struct mrc_net *net);
+
+/* Fills in the number and the time. */
+void mrc_history_record(struct mrc_net *net, struct mrc_event *event);
+
+/* Copies out the oldest event that is still kept and is numbered above @after, if there is one. */
+bool mrc_history_next(struct mrc_net *net, u64 after, struct mrc_event *event);
+
+#endif

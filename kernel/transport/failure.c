@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "net/trace.h"
+#include "transport/failure.h"
+
+void mrc_failure_gather_evidence(struct mrc_qp *qp)
+{
+	if (qp->view && !qp->view->local)
+		mrc_peer_check_path(qp->peer, mrc_paths_pin(&qp->peer->paths, get_random_u32(),
+							    mrc_view_planes(qp->view, 0)));
+}
+
+/* Only the later half of the wait counts, since answers may still have been on their way before. */
+static enum mrc_qp_error why_retries_ran_out(const struct mrc_qp *qp, u64 waited_ns)
+{
+	u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
+	const struct mrc_paths *paths = &qp->peer->paths;
+	u64 lately_ns = qp->now_ns - waited_ns / 2;
+
+	if (!planes)
+		return MRC_QP_ERROR_NO_PLANE;
+	if (!(planes & READ_ONCE(paths->allowed_planes)))
+		return MRC_QP_ERROR_ALL_DENIED;
+	if (qp->heard_ns > lately_ns)
+		return MRC_QP_ERROR_DATA_LOST;
+	if (qp->view->local || data_race(paths->answered_ns) > lately_ns)
+		return MRC_QP_ERROR_QP_SILENT;
+	return MRC_QP_ERROR_NODE_SILENT;
+}
+
+static struct mrc_qp_failure explain(const struct mrc_qp *qp, enum mrc_qp_error cause)
+{
+	struct mrc_qp_failure failure = { .cause = cause };
+	u64 waited_ns = qp->now_ns - qp->requester.requests.sender.progress_ns;
+
+	if (cause == MRC_QP_ERROR_REQUEST)
+		failure.status = qp->requester.failure;
+	if (failure.status == IB_WC_RETRY_EXC_ERR && qp->peer) {
+		failure.cause = why_retries_ran_out(qp, waited_ns);
+		failure.wait_ms = min_t(u64, div_u64(waited_ns, NSEC_PER_MSEC), U32_MAX);
+	}
+	return failure;
+}
+
+void mrc_failure_record(struct mrc_qp *qp, enum mrc_qp_error cause)
+{
+	struct mrc_event event = {
+		.kind = MRC_EVENT_QP,
+		.qp = {
+			.number = qp->number,
+			.connected = qp->peer,
+			.peer = qp->config.ends.remote,
+			.peer_number = qp->config.remote_qpn,
+			.creator = qp->creator,
+			.failure = explain(qp, cause),
+		},
+	};
+
+	qp->last_failure = event.qp.failure;
+	trace_mrc_qp_error(qp->net, &event.qp);
+	mrc_history_record(qp->net, &event);
+}
