@@ -46,7 +46,7 @@ static struct net_device *find_port(struct genl_info *info)
 	port = __dev_get_by_name(genl_info_net(info), nla_data(info->attrs[MRC_A_PORT_NAME]));
 	if (port)
 		return port;
-	GENL_SET_ERR_MSG(info, "no such port in this network namespace");
+	GENL_SET_ERR_MSG(info, "no such port in this network namespace: see 'ip link'");
 	return ERR_PTR(-ENODEV);
 }
 
@@ -116,53 +116,42 @@ int mrc_cmd_plane_set(struct sk_buff *request, struct genl_info *info)
 	return 0;
 }
 
-static int read_prefix(struct mrc_prefix *prefix, struct genl_info *info)
-{
-	bool ipv4;
-
-	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX) ||
-	    GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_PREFIX_LEN))
-		return -EINVAL;
-	ipv4 = nla_len(info->attrs[MRC_A_ROUTE_PREFIX]) == sizeof(__be32);
-	prefix->address = mrc_nla_get_address(info->attrs[MRC_A_ROUTE_PREFIX]);
-	prefix->length = nla_get_u8(info->attrs[MRC_A_ROUTE_PREFIX_LEN]) +
-			 (ipv4 ? MRC_IPV4_PREFIX_OFFSET : 0);
-	if (prefix->length > 128) {
-		GENL_SET_ERR_MSG(info, "the prefix is longer than its address");
-		return -EINVAL;
-	}
-	if (ipv4 != mrc_address_is_ipv4(&prefix->address)) {
-		GENL_SET_ERR_MSG(info, "give an IPv4 prefix as such, not mapped into IPv6");
-		return -EINVAL;
-	}
-	return 0;
-}
-
 static union mrc_address bits_or_none(const struct nlattr *attribute)
 {
 	return attribute ? mrc_nla_get_address(attribute) : (union mrc_address){};
 }
 
-int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
+/* The attributes of the masks follow that of the @base. */
+static struct mrc_usid_template read_template(const struct genl_info *info, int base)
 {
 	const struct nlattr *uplinks = info->attrs[MRC_A_ROUTE_UPLINKS];
-	struct mrc_usid_template usid = {
-		.base = bits_or_none(info->attrs[MRC_A_ROUTE_BASE]),
-		.plane_mask = bits_or_none(info->attrs[MRC_A_ROUTE_PLANE_MASK]),
-		.uplink_mask = bits_or_none(info->attrs[MRC_A_ROUTE_UPLINK_MASK]),
-		.host_mask = bits_or_none(info->attrs[MRC_A_ROUTE_HOST_MASK]),
+
+	if (!info->attrs[base])
+		return (struct mrc_usid_template){};
+	return (struct mrc_usid_template){
+		.base = bits_or_none(info->attrs[base]),
+		.plane_mask = bits_or_none(info->attrs[base + 1]),
+		.uplink_mask = bits_or_none(info->attrs[base + 2]),
+		.host_mask = bits_or_none(info->attrs[base + 3]),
 		.uplinks = uplinks ? nla_get_u32(uplinks) : 1,
 	};
+}
+
+int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
+{
+	struct mrc_usid_template usid = read_template(info, MRC_A_ROUTE_BASE);
+	struct mrc_usid_template srh = read_template(info, MRC_A_ROUTE_SRH_BASE);
 	struct mrc_prefix prefix;
 
 	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_BASE))
 		return -EINVAL;
-	return read_prefix(&prefix, info) ?: mrc_route_add(net_of(info), &prefix, &usid, info->extack);
+	return mrc_read_prefix(&prefix, info) ?:
+	       mrc_route_add(net_of(info), &prefix, &usid, &srh, info->extack);
 }
 
 int mrc_cmd_route_del(struct sk_buff *request, struct genl_info *info)
 {
 	struct mrc_prefix prefix;
 
-	return read_prefix(&prefix, info) ?: mrc_route_remove(net_of(info), &prefix, info->extack);
+	return mrc_read_prefix(&prefix, info) ?: mrc_route_remove(net_of(info), &prefix, info->extack);
 }

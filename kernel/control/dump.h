@@ -20,9 +20,10 @@ struct mrc_dump {
 	struct mrc_dump_cursor *cursor;
 	struct mrc_device *device;
 	void *header;		/* of the message under way */
+	int error;		/* set by a lister that gives up */
 };
 
-/* Lists one device's objects, under RTNL. Returns false if the buffer is full. */
+/* Lists one device's objects, under RTNL. Returns false if the buffer is full, or on an error. */
 typedef bool mrc_lister(struct mrc_dump *dump);
 
 int mrc_dump_devices(struct sk_buff *message, struct netlink_callback *callback, mrc_lister *list);

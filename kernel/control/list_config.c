@@ -6,6 +6,7 @@
 #include "control/settings.h"
 #include "net/plane.h"
 #include "net/route.h"
+#include "net/tally.h"
 
 static bool put_counters(struct sk_buff *message, const u64 __percpu *counters,
 			 const char *const *names, unsigned int count)
@@ -43,6 +44,18 @@ int mrc_cmd_dev_get(struct sk_buff *message, struct netlink_callback *callback)
 	return mrc_dump_devices(message, callback, list_device);
 }
 
+static bool put_round_trips(struct sk_buff *message, const u64 __percpu *counters)
+{
+	u64 buckets[MRC_RTT_BUCKETS];
+	unsigned int i;
+
+	for (i = 0; i < MRC_RTT_BUCKETS; i++)
+		buckets[i] = mrc_counter_sum(counters, MRC_PLANE_RTT_BUCKET(i));
+	return nla_put_64bit(message, MRC_A_RTT_BUCKETS, sizeof(buckets), buckets, MRC_A_PAD) ||
+	       nla_put_u64_64bit(message, MRC_A_RTT_SUM_NS,
+				 mrc_counter_sum(counters, MRC_PLANE_RTT_SUM), MRC_A_PAD);
+}
+
 static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 {
 	struct sk_buff *message = dump->message;
@@ -56,6 +69,8 @@ static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 		     nla_put_u8(message, MRC_A_PLANE_DRAINED, plane->drained) ||
 		     nla_put_u32(message, MRC_A_MTU, plane->port->mtu) ||
 		     nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
+		     nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, mrc_plane_age_ms(plane), MRC_A_PAD) ||
+		     put_round_trips(message, plane->counters) ||
 		     put_counters(message, plane->counters, mrc_plane_counter_names, MRC_PLANE_COUNTERS);
 	return mrc_dump_end(dump, overflowed);
 }
@@ -78,21 +93,26 @@ int mrc_cmd_plane_get(struct sk_buff *message, struct netlink_callback *callback
 	return mrc_dump_devices(message, callback, list_planes);
 }
 
+/* The attributes of the masks follow that of the @base. */
+static bool put_template(struct sk_buff *message, int base, const struct mrc_usid_template *usid)
+{
+	return mrc_nla_put_bits(message, base, &usid->base) ||
+	       mrc_nla_put_bits(message, base + 1, &usid->plane_mask) ||
+	       mrc_nla_put_bits(message, base + 2, &usid->uplink_mask) ||
+	       mrc_nla_put_bits(message, base + 3, &usid->host_mask);
+}
+
 static bool list_route(struct mrc_dump *dump, const struct mrc_route *route)
 {
-	const struct mrc_prefix *prefix = &route->prefix;
 	const struct mrc_usid_template *usid = &route->usid;
-	unsigned int offset = mrc_address_is_ipv4(&prefix->address) ? MRC_IPV4_PREFIX_OFFSET : 0;
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
 	overflowed = mrc_dump_begin(dump) ||
-		     mrc_nla_put_address(message, MRC_A_ROUTE_PREFIX, &prefix->address) ||
-		     nla_put_u8(message, MRC_A_ROUTE_PREFIX_LEN, prefix->length - offset) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_BASE, &usid->base) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_PLANE_MASK, &usid->plane_mask) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_UPLINK_MASK, &usid->uplink_mask) ||
-		     mrc_nla_put_bits(message, MRC_A_ROUTE_HOST_MASK, &usid->host_mask) ||
+		     mrc_nla_put_prefix(message, &route->prefix) ||
+		     put_template(message, MRC_A_ROUTE_BASE, usid) ||
+		     (mrc_route_has_srh(route) &&
+		      put_template(message, MRC_A_ROUTE_SRH_BASE, &route->srh)) ||
 		     nla_put_u32(message, MRC_A_ROUTE_UPLINKS, usid->uplinks);
 	return mrc_dump_end(dump, overflowed);
 }

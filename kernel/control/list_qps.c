@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* QPs are read without their locks, so one message may mix two moments. */
 #include "control/dump.h"
+#include "control/events.h"
 #include "control/listings.h"
 #include "control/netlink.h"
 #include "transport/qp.h"
@@ -27,6 +28,7 @@ static bool put_connection(struct sk_buff *message, const struct mrc_qp *qp)
 
 static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 {
+	struct mrc_qp_failure failure = data_race(qp->last_failure);
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
@@ -34,6 +36,7 @@ static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 		     nla_put_u32(message, MRC_A_QP_NUMBER, qp->number) ||
 		     nla_put_u8(message, MRC_A_QP_TYPE, qp->type) ||
 		     nla_put_u8(message, MRC_A_QP_STATE, READ_ONCE(qp->state)) ||
+		     mrc_put_qp_story(message, &qp->creator, &failure) ||
 		     (READ_ONCE(qp->peer) && put_connection(message, qp));
 	return mrc_dump_end(dump, overflowed);
 }

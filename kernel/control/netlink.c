@@ -1,41 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/changes.h"
+#include "control/denials.h"
 #include "control/device.h"
+#include "control/events.h"
 #include "control/listings.h"
 #include "control/netlink.h"
+#include "control/probe.h"
 #include "proto/paths.h"
 #include "proto/usid.h"
 
 #define MAX_DSCP	63
-
-union mrc_address mrc_nla_get_address(const struct nlattr *attribute)
-{
-	union mrc_address address;
-
-	if (nla_len(attribute) == sizeof(__be32))
-		mrc_address_set_ipv4(&address, nla_get_in_addr(attribute));
-	else
-		mrc_address_set(&address, nla_data(attribute));
-	return address;
-}
-
-int mrc_nla_put_address(struct sk_buff *message, int type, const union mrc_address *address)
-{
-	if (mrc_address_is_ipv4(address))
-		return nla_put_in_addr(message, type, mrc_address_ipv4(address));
-	return mrc_nla_put_bits(message, type, address);
-}
-
-int mrc_nla_put_counter(struct sk_buff *message, const char *name, u64 value)
-{
-	struct nlattr *nest = nla_nest_start(message, MRC_A_COUNTER);
-
-	if (!nest || nla_put_string(message, MRC_A_COUNTER_NAME, name) ||
-	    nla_put_u64_64bit(message, MRC_A_COUNTER_VALUE, value, MRC_A_COUNTER_PAD))
-		return -EMSGSIZE;
-	nla_nest_end(message, nest);
-	return 0;
-}
 
 static int check_address(const struct nlattr *attribute, struct netlink_ext_ack *extack)
 {
@@ -51,6 +25,7 @@ static int check_address(const struct nlattr *attribute, struct netlink_ext_ack 
 
 static struct netlink_range_validation udp_ports = { .min = 1, .max = U16_MAX };
 static struct netlink_range_validation round_trips_us = { .max = USEC_PER_SEC };
+static struct netlink_range_validation probe_waits_us = { .max = MRC_MAX_PROBE_WAIT_US };
 
 static const struct nla_policy policy[__MRC_A_COUNT] = {
 	[MRC_A_DEV_NAME]		= NAME_POLICY,
@@ -61,6 +36,22 @@ static const struct nla_policy policy[__MRC_A_COUNT] = {
 	[MRC_A_DEV_DSCP_DATA]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
 	[MRC_A_DEV_DSCP_RESEND]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
 	[MRC_A_DEV_DSCP_CONTROL]	= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_DEV_DSCP_TRIMMED]	= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_DEV_DSCP_TRIMMED_LAST_HOP] = NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
+	[MRC_A_DEV_TIMESTAMPS]		= NLA_POLICY_MAX(NLA_U32, 1),
+	[MRC_A_DEV_QUICK_ADAPT]		= NLA_POLICY_MAX(NLA_U32, 1),
+	[MRC_A_DEV_LINE_RATE_MBPS]	= { .type = NLA_U32 },
+	[MRC_A_DEV_TARGET_DELAY_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
+	[MRC_A_DEV_MAX_WINDOW]		= { .type = NLA_U32 },
+	[MRC_A_DEV_FAIR_INCREASE]	= { .type = NLA_U32 },
+	[MRC_A_DEV_ETA]			= { .type = NLA_U32 },
+	[MRC_A_DEV_ADJUST_BYTES]	= { .type = NLA_U32 },
+	[MRC_A_DEV_ADJUST_PERIOD_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
+	[MRC_A_DEV_FAST_SCALE]		= NLA_POLICY_MAX(NLA_U32, 8000),
+	[MRC_A_DEV_GAMMA]		= NLA_POLICY_MAX(NLA_U32, 1000),
+	[MRC_A_DEV_MIN_DECREASE_FACTOR]	= NLA_POLICY_MAX(NLA_U32, 1000),
+	[MRC_A_DEV_ADAPT_GATE]		= NLA_POLICY_MAX(NLA_U32, 31),
+	[MRC_A_DEV_ADAPT_DELAY_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
 	[MRC_A_PORT_NAME]		= NAME_POLICY,
 	[MRC_A_PLANE_INDEX]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PLANES - 1),
 	[MRC_A_PLANE_VIA]		= ADDRESS_POLICY,
@@ -72,6 +63,16 @@ static const struct nla_policy policy[__MRC_A_COUNT] = {
 	[MRC_A_ROUTE_UPLINK_MASK]	= BITS_POLICY,
 	[MRC_A_ROUTE_HOST_MASK]		= BITS_POLICY,
 	[MRC_A_ROUTE_UPLINKS]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_UPLINKS),
+	[MRC_A_ROUTE_SRH_BASE]		= BITS_POLICY,
+	[MRC_A_ROUTE_SRH_PLANE_MASK]	= BITS_POLICY,
+	[MRC_A_ROUTE_SRH_UPLINK_MASK]	= BITS_POLICY,
+	[MRC_A_ROUTE_SRH_HOST_MASK]	= BITS_POLICY,
+	[MRC_A_LOCAL_ADDRESS]		= ADDRESS_POLICY,
+	[MRC_A_PEER_ADDRESS]		= ADDRESS_POLICY,
+	[MRC_A_PATH_SLOT]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PATHS - 1),
+	[MRC_A_PATH_UPLINK]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_UPLINKS - 1),
+	[MRC_A_PROBE]			= NLA_POLICY_NESTED(mrc_probe_policy),
+	[MRC_A_PROBE_WAIT_US]		= NLA_POLICY_FULL_RANGE(NLA_U32, &probe_waits_us),
 };
 
 /* In a command's internal_flags. */
@@ -109,12 +110,20 @@ static const struct genl_small_ops commands[] = {
 	CHANGE(MRC_CMD_PLANE_SET, mrc_cmd_plane_set),
 	CHANGE(MRC_CMD_ROUTE_NEW, mrc_cmd_route_new),
 	CHANGE(MRC_CMD_ROUTE_DEL, mrc_cmd_route_del),
+	CHANGE(MRC_CMD_DENIAL_NEW, mrc_cmd_denial_new),
+	CHANGE(MRC_CMD_DENIAL_DEL, mrc_cmd_denial_del),
+	{ .cmd = MRC_CMD_PROBE, .doit = mrc_cmd_probe, .flags = GENL_ADMIN_PERM },
 	{ .cmd = MRC_CMD_DEV_GET, .dumpit = mrc_cmd_dev_get },
 	{ .cmd = MRC_CMD_PLANE_GET, .dumpit = mrc_cmd_plane_get },
 	{ .cmd = MRC_CMD_ROUTE_GET, .dumpit = mrc_cmd_route_get },
 	{ .cmd = MRC_CMD_PATH_GET, .dumpit = mrc_cmd_path_get },
 	{ .cmd = MRC_CMD_QP_GET, .dumpit = mrc_cmd_qp_get },
+	{ .cmd = MRC_CMD_PATH_PREVIEW, .dumpit = mrc_cmd_path_preview },
+	{ .cmd = MRC_CMD_DENIAL_GET, .dumpit = mrc_cmd_denial_get },
+	{ .cmd = MRC_CMD_EVENT_GET, .dumpit = mrc_cmd_event_get },
 };
+
+static const struct genl_multicast_group groups[] = { { .name = MRC_GENL_EVENTS } };
 
 struct genl_family mrc_family __ro_after_init = {
 	.name = MRC_GENL_NAME,
@@ -129,4 +138,6 @@ struct genl_family mrc_family __ro_after_init = {
 	.post_doit = unlock_device,
 	.small_ops = commands,
 	.n_small_ops = ARRAY_SIZE(commands),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
 };

@@ -14,6 +14,11 @@ const char *const mrc_counter_names[MRC_COUNTERS] = {
 	[MRC_COUNT_NACKS_SENT]		= "nacks_sent",
 	[MRC_COUNT_RNR_NAKS_SENT]	= "rnr_naks_sent",
 	[MRC_COUNT_PATH_PROBES_SENT]	= "path_probes_sent",
+	[MRC_COUNT_TRIMMED_RECEIVED]	= "trimmed_received",
+	[MRC_COUNT_MARKED_RECEIVED]	= "marked_received",
+	[MRC_COUNT_NACKS_RECEIVED]	= "nacks_received",
+	[MRC_COUNT_PORT_UPDATES_SENT]	= "port_updates_sent",
+	[MRC_COUNT_PORT_UPDATES_RECEIVED] = "port_updates_received",
 	[MRC_COUNT_DATAGRAMS_SENT]	= "datagrams_sent",
 	[MRC_COUNT_DATAGRAMS_RECEIVED]	= "datagrams_received",
 	[MRC_COUNT_QP_ERRORS]		= "qp_errors",
@@ -37,6 +42,9 @@ const char *const mrc_plane_counter_names[MRC_PLANE_COUNTERS] = {
 	[MRC_PLANE_RX_PACKETS]		= "rx_packets",
 	[MRC_PLANE_RX_BYTES]		= "rx_bytes",
 	[MRC_PLANE_TX_REFUSED]		= "tx_refused",
+	[MRC_PLANE_LOST]		= "lost",
+	[MRC_PLANE_RX_ECN_MARKED]	= "rx_ecn_marked",
+	[MRC_PLANE_RX_TRIMMED]		= "rx_trimmed",
 };
 
 u64 __percpu *mrc_counters_alloc(unsigned int count)

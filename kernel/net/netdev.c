@@ -4,6 +4,7 @@
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 
+#include "net/denial.h"
 #include "net/ip.h"
 #include "net/netdev.h"
 #include "net/peer.h"
@@ -22,6 +23,9 @@ const struct mrc_settings mrc_default_settings = {
 	.burst = 1,
 	.paths = 128,
 	.dscp_control = 48,
+	.dscp_trimmed = 49,
+	.dscp_trimmed_last_hop = 50,
+	.quick_adapt = 1,
 };
 
 /* It has no setup function, so `ip link` can delete a device but not add one. */
@@ -91,20 +95,25 @@ struct mrc_net *mrc_net_alloc(struct net *namespace, const char *name, size_t si
 	net->netdev = netdev;
 	net->ops = ops;
 	net->settings = mrc_default_settings;
+	INIT_LIST_HEAD(&net->denials);
 	put_unaligned_be16(0xfe80, net->link_local.bytes);
 	addrconf_addr_eui48(net->link_local.bytes + 8, netdev->dev_addr);
 
 	net->counters = mrc_counters_alloc(MRC_COUNTERS);
 	if (!net->counters)
 		goto free_netdev;
-	if (mrc_routes_init(net))
+	if (mrc_history_init(net))
 		goto free_counters;
+	if (mrc_routes_init(net))
+		goto release_history;
 	if (mrc_peers_init(net))
 		goto release_routes;
 	return net;
 
 release_routes:
 	mrc_routes_release(net);
+release_history:
+	mrc_history_release(net);
 free_counters:
 	free_percpu(net->counters);
 free_netdev:
@@ -127,7 +136,9 @@ int mrc_net_register(struct mrc_net *net)
 void mrc_net_release(struct mrc_net *net)
 {
 	mrc_peers_release(net);
+	mrc_denials_release(net);
 	mrc_routes_release(net);
+	mrc_history_release(net);
 	free_percpu(net->counters);
 }
 
@@ -168,5 +179,33 @@ struct mrc_timing mrc_net_timing(const struct mrc_net *net)
 	return (struct mrc_timing){
 		.assumed_rtt_ns = base_rtt_ns ? 2 * base_rtt_ns : ASSUMED_RTT_NS,
 		.jitter_ns = HOST_JITTER_NS,
+	};
+}
+
+static u32 fraction(u32 thousandths)
+{
+	return thousandths * MRC_NSCC_ONE / 1000;
+}
+
+struct mrc_nscc_params mrc_net_nscc_params(const struct mrc_net *net, bool loopback)
+{
+	const struct mrc_settings *settings = &net->settings;
+	u32 line_rate_mbps = READ_ONCE(settings->line_rate_mbps) ?: READ_ONCE(net->speed_mbps);
+
+	return (struct mrc_nscc_params){
+		.line_rate_mbps = loopback ? 0 : line_rate_mbps,
+		.base_rtt_ns = READ_ONCE(settings->base_rtt_us) * NSEC_PER_USEC,
+		.target_delay_ns = READ_ONCE(settings->target_delay_us) * NSEC_PER_USEC,
+		.max_window = READ_ONCE(settings->max_window),
+		.fair_increase = READ_ONCE(settings->fair_increase),
+		.fast_scale = fraction(READ_ONCE(settings->fast_scale)),
+		.eta = READ_ONCE(settings->eta),
+		.gamma = fraction(READ_ONCE(settings->gamma)),
+		.min_decrease_factor = fraction(READ_ONCE(settings->min_decrease_factor)),
+		.adapt_gate = READ_ONCE(settings->adapt_gate),
+		.adapt_delay_ns = READ_ONCE(settings->adapt_delay_us) * NSEC_PER_USEC,
+		.adjust_bytes = READ_ONCE(settings->adjust_bytes),
+		.adjust_period_ns = READ_ONCE(settings->adjust_period_us) * NSEC_PER_USEC,
+		.no_quick_adapt = !READ_ONCE(settings->quick_adapt),
 	};
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/rhashtable.h>
 
+#include "net/denial.h"
+#include "net/endpoint.h"
 #include "net/frame.h"
 #include "net/peer.h"
 
@@ -26,11 +28,24 @@ static void unlock_and_arm(struct mrc_peer *peer)
 {
 	u64 due_ns = peer->paths.due_ns;
 
+	mrc_path_log_update(peer);
 	if (due_ns && !peer->dead && (!peer->armed_ns || due_ns < peer->armed_ns)) {
 		peer->armed_ns = due_ns;
 		hrtimer_start(&peer->timer, ns_to_ktime(due_ns), HRTIMER_MODE_ABS_SOFT);
 	}
 	spin_unlock(&peer->lock);
+}
+
+/* Under the lock: lays the paths out anew if it must, and applies the denials. */
+static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool reconfigured)
+{
+	u64 now_ns = ktime_get_ns();
+	bool reshaped = mrc_view_shape(view, &peer->paths, now_ns);
+
+	if (reshaped)
+		mrc_path_log_reset(peer);
+	if (reshaped || reconfigured)
+		mrc_denials_apply(view, &peer->paths, now_ns);
 }
 
 static const struct mrc_view *renew_view(struct mrc_peer *peer)
@@ -47,8 +62,7 @@ static const struct mrc_view *renew_view(struct mrc_peer *peer)
 	old = view;
 	if (!peer->dead) {
 		old = rcu_replace_pointer(peer->view, view, lockdep_is_held(&peer->lock));
-		mrc_paths_shape(&peer->paths, view->local ? BIT(0) : READ_ONCE(net->attached_planes),
-				view->local ? 1 : READ_ONCE(net->settings.paths), ktime_get_ns());
+		follow_view(peer, view, !old || old->generation != view->generation);
 	}
 	unlock_and_arm(peer);
 	if (old)
@@ -66,17 +80,28 @@ const struct mrc_view *mrc_peer_view(struct mrc_peer *peer)
 	return renew_view(peer);
 }
 
-static void send_probe(const struct mrc_view *view, const struct mrc_path_probe *probe)
+static void send_port_status(const struct mrc_view *view, const struct mrc_path_probe *probe,
+			     u16 usable)
 {
 	struct mrc_header header = {
 		.opcode = MRC_OP_ENDPOINT_REQUEST,
 		.dest_qpn = MRC_ENDPOINT_QPN,
 		.psn = probe->id,
-		.endpoint.op = MRC_ENDPOINT_PROBE,
+		.endpoint = { .op = MRC_ENDPOINT_PORT_STATUS, .port_mask = usable },
 	};
 
-	/* In the data class, so that it meets what data would. */
-	mrc_send_header(view, probe->path, READ_ONCE(view->net->settings.dscp_data), &header);
+	mrc_send_header(view, probe->path, READ_ONCE(view->net->settings.dscp_control), &header);
+	mrc_count(view->net, MRC_COUNT_PORT_UPDATES_SENT);
+}
+
+/* Full size is that of the data, since a fabric need not carry all that its ports could. */
+static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
+		       const struct mrc_path_probe *probe)
+{
+	struct mrc_header header = { .psn = probe->id };
+
+	mrc_endpoint_probe(view, probe->path, &header,
+			   probe->full_size ? READ_ONCE(peer->largest_lost) : 0);
 	mrc_count(view->net, MRC_COUNT_PATH_PROBES_SENT);
 }
 
@@ -87,16 +112,20 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	struct mrc_path_probe probes[PROBES_PER_RUN];
 	const struct mrc_view *view;
 	unsigned int count, i;
+	u16 usable;
 
 	rcu_read_lock();
 	view = mrc_peer_view(peer);
 	spin_lock(&peer->lock);
 	peer->armed_ns = 0;
-	count = mrc_paths_poll(&peer->paths, &timing, view ? mrc_view_planes(view, 0) : 0,
-			       ktime_get_ns(), probes, PROBES_PER_RUN);
+	usable = view ? mrc_view_planes(view, 0) : 0;
+	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes, PROBES_PER_RUN);
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++)
-		send_probe(view, &probes[i]);
+		if (probes[i].port_status)
+			send_port_status(view, &probes[i], usable);
+		else
+			send_probe(peer, view, &probes[i]);
 	rcu_read_unlock();
 	return HRTIMER_NORESTART;
 }
@@ -110,6 +139,7 @@ void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings,
 		   !(findings->delivered_planes & READ_ONCE(peer->paths.struck_planes))))
 		return;
 	spin_lock(&peer->lock);
+	WRITE_ONCE(peer->largest_lost, max(peer->largest_lost, findings->largest_lost));
 	for (i = 0; i < findings->blamed_count; i++)
 		mrc_paths_lost(&peer->paths, findings->blamed[i], rtt_ns, now_ns);
 	mrc_paths_delivered(&peer->paths, findings->delivered_planes);
@@ -125,11 +155,44 @@ void mrc_peer_check_path(struct mrc_peer *peer, u16 path)
 	unlock_and_arm(peer);
 }
 
-void mrc_peer_probe_answered(struct mrc_peer *peer, u16 probe_id)
+void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
 {
 	spin_lock(&peer->lock);
-	mrc_paths_answered(&peer->paths, probe_id, ktime_get_ns());
+	if (response->endpoint.op == MRC_ENDPOINT_PROBE)
+		mrc_paths_answered(&peer->paths, response->psn, ktime_get_ns());
+	else
+		mrc_paths_status_answered(&peer->paths, response->psn, ktime_get_ns());
 	unlock_and_arm(peer);
+}
+
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request)
+{
+	spin_lock(&peer->lock);
+	mrc_paths_port_status(&peer->paths, request->endpoint.port_mask, request->psn,
+			      ktime_get_ns());
+	unlock_and_arm(peer);
+}
+
+void mrc_peers_announce(struct mrc_net *net)
+{
+	struct mrc_peer *peer;
+	unsigned long id;
+
+	for (id = 0;; id++) {
+		local_bh_disable();
+		rcu_read_lock();
+		peer = xa_find(&net->peers.by_id, &id, ULONG_MAX, XA_PRESENT);
+		if (peer) {
+			spin_lock(&peer->lock);
+			peer->paths.due_ns = ktime_get_ns();
+			unlock_and_arm(peer);
+		}
+		rcu_read_unlock();
+		local_bh_enable();
+		if (!peer)
+			return;
+		cond_resched();
+	}
 }
 
 struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key)

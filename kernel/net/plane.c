@@ -2,9 +2,12 @@
 #include <linux/ethtool.h>
 #include <linux/if_arp.h>
 
+#include "net/peer.h"
 #include "net/plane.h"
 #include "net/receive.h"
 #include "net/route.h"
+#include "net/tally.h"
+#include "net/trace.h"
 
 #define MAX_PAUSE_DOUBLINGS	10
 
@@ -25,6 +28,22 @@ enum mrc_plane_state mrc_plane_state(const struct mrc_plane *plane)
 	if (!netif_running(port) || !netif_carrier_ok(port) || port->mtu < MRC_MIN_PORT_MTU)
 		return MRC_PLANE_DOWN;
 	return plane->drained ? MRC_PLANE_DRAINED : MRC_PLANE_UP;
+}
+
+static void note_state(struct mrc_plane *plane, enum mrc_plane_state state)
+{
+	struct mrc_event event = {
+		.kind = MRC_EVENT_PLANE,
+		.plane = { .index = plane->index, .state = state },
+	};
+
+	if (state == plane->told_state)
+		return;
+	plane->told_state = state;
+	plane->since_ns = ktime_get_ns();
+	strscpy(event.plane.port, plane->port->name, sizeof(event.plane.port));
+	trace_mrc_plane_state(plane->net, &event.plane);
+	mrc_history_record(plane->net, &event);
 }
 
 static u32 port_speed_mbps(struct net_device *port)
@@ -53,7 +72,7 @@ static void set_mtus(struct mrc_net *net, unsigned int port_mtu)
 void mrc_planes_update(struct mrc_net *net)
 {
 	unsigned int port_mtu = UINT_MAX, speed_mbps = 0, index, class;
-	u16 attached = 0, up[MRC_MTU_CLASSES] = {};
+	u16 attached = 0, were_up = net->up_planes[0], up[MRC_MTU_CLASSES] = {};
 
 	for (index = 0; index < MRC_MAX_PLANES; index++) {
 		struct mrc_plane *plane = rtnl_dereference(net->planes[index]);
@@ -61,6 +80,7 @@ void mrc_planes_update(struct mrc_net *net)
 		if (!plane)
 			continue;
 		attached |= BIT(index);
+		note_state(plane, mrc_plane_state(plane));
 		plane->speed_mbps = port_speed_mbps(plane->port);
 		if (plane->port->mtu >= MRC_MIN_PORT_MTU)
 			port_mtu = min3(port_mtu, plane->port->mtu, (unsigned int)MAX_USED_PORT_MTU);
@@ -78,6 +98,8 @@ void mrc_planes_update(struct mrc_net *net)
 	WRITE_ONCE(net->speed_mbps, speed_mbps);
 	set_mtus(net, port_mtu == UINT_MAX ? MRC_PLANELESS_MTU : port_mtu);
 	mrc_net_changed(net);
+	if (up[0] != were_up)
+		mrc_peers_announce(net);
 }
 
 static int check_port(struct net_device *port, struct netlink_ext_ack *extack)
@@ -87,11 +109,12 @@ static int check_port(struct net_device *port, struct netlink_ext_ack *extack)
 		return -EINVAL;
 	}
 	if (mrc_plane_of(port)) {
-		NL_SET_ERR_MSG(extack, "the port is already a plane");
+		NL_SET_ERR_MSG(extack, "the port is already a plane: free it with 'mrcctl plane del'");
 		return -EBUSY;
 	}
 	if (netdev_is_rx_handler_busy(port) || (port->priv_flags & IFF_NO_RX_HANDLER)) {
-		NL_SET_ERR_MSG(extack, "the port is in use by a bridge, bond, macvlan or the like");
+		NL_SET_ERR_MSG(extack,
+			       "the port is in use by a bridge, bond, macvlan or the like: release it");
 		return -EBUSY;
 	}
 	static_assert(MRC_MIN_PORT_MTU == 1408);
@@ -115,7 +138,8 @@ static int choose_index(struct mrc_net *net, int index, struct netlink_ext_ack *
 		return -EEXIST;
 	}
 	if (!mrc_routes_hold_plane(net, index)) {
-		NL_SET_ERR_MSG(extack, "a route's plane field is too narrow for this plane index");
+		NL_SET_ERR_MSG(extack,
+			       "a route's plane field is too narrow for this index: widen it first");
 		return -ERANGE;
 	}
 	return index;
@@ -161,10 +185,11 @@ int mrc_plane_add(struct mrc_net *net, struct net_device *port, int index,
 	plane->net = net;
 	plane->port = port;
 	plane->index = index;
+	plane->told_state = MRC_PLANE_REMOVED;
 	plane->has_via = via;
 	if (via)
 		plane->via = *via;
-	plane->counters = mrc_counters_alloc(MRC_PLANE_COUNTERS);
+	plane->counters = mrc_counters_alloc(MRC_PLANE_ALL_COUNTERS);
 	err = plane->counters ? take_port(plane, extack) : -ENOMEM;
 	if (err) {
 		free_plane(plane);
@@ -179,6 +204,7 @@ int mrc_plane_add(struct mrc_net *net, struct net_device *port, int index,
 
 void mrc_plane_remove(struct mrc_plane *plane)
 {
+	note_state(plane, MRC_PLANE_REMOVED);
 	RCU_INIT_POINTER(plane->net->planes[plane->index], NULL);
 	mrc_planes_update(plane->net);
 	/* Waits for a grace period, which also ends every sender's use of the plane. */

@@ -22,6 +22,8 @@ struct mrc_plane {
 	bool drained;
 	u8 index;
 	u32 speed_mbps;			/* 0 if unknown */
+	enum mrc_plane_state told_state; /* in its latest event */
+	u64 since_ns;
 
 	/* Back-pressure. Any CPU writes these; a lost update only shifts a pause. */
 	u32 refusals;			/* in a row */
@@ -34,6 +36,12 @@ int mrc_plane_add(struct mrc_net *net, struct net_device *port, int index,
 void mrc_plane_remove(struct mrc_plane *plane);
 void mrc_plane_set_drained(struct mrc_plane *plane, bool drained);
 enum mrc_plane_state mrc_plane_state(const struct mrc_plane *plane);
+
+/* How long it has been in that state. */
+static inline u64 mrc_plane_age_ms(const struct mrc_plane *plane)
+{
+	return div_u64(ktime_get_ns() - plane->since_ns, NSEC_PER_MSEC);
+}
 
 /* NULL unless @port is a plane of some device. */
 struct mrc_plane *mrc_plane_of(const struct net_device *port);

@@ -38,7 +38,6 @@ enum mrc_opcode {
 	MRC_OP_ATOMIC_REPLY	= 0xd2,	/* ours */
 	MRC_OP_COMPARE_SWAP	= 0xd3,	/* ours */
 	MRC_OP_FETCH_ADD	= 0xd4,	/* ours */
-	MRC_OP_ERROR_REPLY	= 0xd5,	/* ours */
 	MRC_OP_SEND_LAST_INV	= 0xd6,
 	MRC_OP_SEND_ONLY_INV	= 0xd7,
 	MRC_OP_ENDPOINT_REQUEST	= 0xd8,
@@ -147,6 +146,7 @@ struct mrc_sack {
 struct mrc_nack {
 	u32 entropy;
 	u32 psn;
+	u16 udp_length;		/* of a trimmed trigger, for the NACK's own UDP header; or 0 */
 	u8 reason;
 };
 
@@ -197,6 +197,24 @@ unsigned int mrc_header_write(u8 *to, const struct mrc_header *header);
  * unknown opcode it reads the BTH alone.
  */
 unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigned int size);
+
+/* Reads what a trimming switch leaves: the BTH, and the timestamp if that is there too. */
+bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size);
+
+#define MRC_TIMESTAMP_UNIT_NS	128
+
+static inline u16 mrc_timestamp(u64 time_ns)
+{
+	return (u16)(time_ns / MRC_TIMESTAMP_UNIT_NS);
+}
+
+/* For feedback on a packet with this @timestamp, or 0, that waited here for @service_ns. */
+static inline u16 mrc_timestamp_echo(u16 timestamp, bool is_private, u64 service_ns)
+{
+	u16 service = service_ns / MRC_TIMESTAMP_UNIT_NS > 0xffff ? 0xffff : mrc_timestamp(service_ns);
+
+	return timestamp + (is_private ? 0 : service);
+}
 
 static inline u8 mrc_pad_size(u32 payload_size)
 {

@@ -8,8 +8,8 @@
 void mrc_qp_raise(struct mrc_qp *qp, enum ib_event_type type);
 
 /* These only change the state. The flush follows at the end of the turn. */
-void mrc_qp_fail(struct mrc_qp *qp);
-void mrc_qp_fail_with_event(struct mrc_qp *qp, enum ib_event_type type);
+void mrc_qp_fail(struct mrc_qp *qp, enum mrc_qp_error cause);
+void mrc_qp_fail_with_event(struct mrc_qp *qp, enum mrc_qp_error cause, enum ib_event_type type);
 
 /* Retires the oldest send request. */
 void mrc_complete_send(struct mrc_qp *qp, enum ib_wc_status status);

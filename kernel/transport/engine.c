@@ -40,7 +40,7 @@ static void handle_for_responder(struct mrc_qp *qp, const struct mrc_packet *pac
 	else if (packet->traits & MRC_HAS_PETH)
 		mrc_inbound_probe(qp, &qp->responder.requests, packet);
 	else if (!mrc_outbound_feedback(qp, &qp->replier.stream, packet))
-		mrc_qp_fail_with_event(qp, IB_EVENT_QP_FATAL);
+		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_PROTOCOL, IB_EVENT_QP_FATAL);
 }
 
 static void handle_connected(struct mrc_qp *qp, const struct mrc_packet *packet)

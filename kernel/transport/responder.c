@@ -238,10 +238,11 @@ void mrc_responder_abort(struct mrc_qp *qp, u32 psn, enum mrc_syndrome syndrome)
 	responder->refusal = syndrome;
 	responder->refused_psn = psn;
 	if (responder->refusal_reported)
-		mrc_qp_fail(qp);
+		mrc_qp_fail(qp, MRC_QP_ERROR_RECEIVE);
+	else if (syndrome == MRC_SYNDROME_ACCESS_ERROR)
+		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_REFUSED_ACCESS, IB_EVENT_QP_ACCESS_ERR);
 	else
-		mrc_qp_fail_with_event(qp, syndrome == MRC_SYNDROME_ACCESS_ERROR ?
-					   IB_EVENT_QP_ACCESS_ERR : IB_EVENT_QP_REQ_ERR);
+		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_REFUSED_REQUEST, IB_EVENT_QP_REQ_ERR);
 }
 
 void mrc_responder_repeat_refusal(struct mrc_qp *qp, const struct mrc_packet *packet)

@@ -19,7 +19,7 @@ void mrc_tracker_fail(struct mrc_qp *qp, u32 index, enum ib_wc_status status)
 		return;
 	qp->requester.failed = index;
 	qp->requester.failure = status;
-	mrc_qp_fail(qp);
+	mrc_qp_fail(qp, MRC_QP_ERROR_REQUEST);
 }
 
 static bool is_finished(const struct mrc_requester *requester, const struct mrc_send_wqe *wqe)
@@ -178,7 +178,7 @@ static bool take_reply(struct mrc_qp *qp, const struct mrc_packet *packet)
 	enum ib_wc_status status;
 
 	if (!wqe || !executed(qp, wqe->end_psn)) {
-		mrc_qp_fail_with_event(qp, IB_EVENT_QP_FATAL);
+		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_PROTOCOL, IB_EVENT_QP_FATAL);
 		return false;
 	}
 	status = store_reply(qp, wqe, packet);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Working out why a QP failed, for the operator. All for the QP's owner. */
+#ifndef MRC_TRANSPORT_FAILURE_H
+#define MRC_TRANSPORT_FAILURE_H
+
+#include "transport/qp.h"
+
+/* While the peer's QP is silent: asks whether its node is too. */
+void mrc_failure_gather_evidence(struct mrc_qp *qp);
+
+/* Keeps the reason in the QP, and in the device's history, which outlives it. */
+void mrc_failure_record(struct mrc_qp *qp, enum mrc_qp_error cause);
+
+#endif
