@@ -167,8 +167,8 @@ enum mrc_attribute {
 	/* More of a queue pair */
 	MRC_A_QP_PID,		/* u32, in the initial PID namespace; absent for the kernel's */
 	MRC_A_QP_PROCESS,	/* string */
-	MRC_A_QP_ERROR,		/* u8, enum mrc_qp_error; this and the next two once it has failed */
-	MRC_A_QP_ERROR_STATUS,	/* u8, numbered as enum ibv_wc_status; 0 if no request is to blame */
+	MRC_A_QP_ERROR,		/* u8, enum mrc_qp_error; with the next two, once it failed */
+	MRC_A_QP_ERROR_STATUS,	/* u8, as enum ibv_wc_status; 0 if no request is to blame */
 	MRC_A_QP_ERROR_WAIT_MS,	/* u32: how long it had waited, if it gave up */
 
 	/* An event. The attributes of its path, plane or queue pair follow. */
@@ -177,7 +177,7 @@ enum mrc_attribute {
 	MRC_A_EVENT_KIND,	/* u8, enum mrc_event_kind */
 
 	/* Probes. Those to the local address are not answered: they come back themselves. */
-	MRC_A_PROBE,		/* nest, repeated: PLANE_INDEX, PATH_SLOT, [PATH_SRV6], [the next] */
+	MRC_A_PROBE,		/* nests of PLANE_INDEX, PATH_SLOT, [PATH_SRV6], [the next] */
 	MRC_A_PROBE_FULL_SIZE,	/* flag: as long as a full data packet */
 	MRC_A_PROBE_WAIT_US,	/* u32: for answers, after the last has left */
 	MRC_A_PROBE_RTTS,	/* the reply: a u32 of nanoseconds for each probe */

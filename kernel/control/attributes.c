@@ -77,8 +77,10 @@ int mrc_read_ends(struct mrc_peer_key *ends, const struct mrc_net *net,
 	bool owned;
 
 	if (local && peer)
-		*ends = (struct mrc_peer_key){ mrc_nla_get_address(local), mrc_nla_get_address(peer) };
-	if (!local || !peer || mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote)) {
+		*ends = (struct mrc_peer_key){ mrc_nla_get_address(local),
+					       mrc_nla_get_address(peer) };
+	if (!local || !peer ||
+	    mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote)) {
 		NL_SET_ERR_MSG(extack, "give the local address and the peer's, of one family");
 		return -EINVAL;
 	}

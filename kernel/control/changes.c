@@ -153,5 +153,6 @@ int mrc_cmd_route_del(struct sk_buff *request, struct genl_info *info)
 {
 	struct mrc_prefix prefix;
 
-	return mrc_read_prefix(&prefix, info) ?: mrc_route_remove(net_of(info), &prefix, info->extack);
+	return mrc_read_prefix(&prefix, info) ?:
+	       mrc_route_remove(net_of(info), &prefix, info->extack);
 }

@@ -107,7 +107,8 @@ static const struct mrc_net_ops device_net_ops = {
 
 static struct mrc_device *alloc_device(struct net *namespace, const char *name)
 {
-	struct mrc_net *net = mrc_net_alloc(namespace, name, sizeof(struct mrc_device), &device_net_ops);
+	struct mrc_net *net =
+		mrc_net_alloc(namespace, name, sizeof(struct mrc_device), &device_net_ops);
 	struct mrc_device *device;
 
 	if (!net)

@@ -61,7 +61,7 @@ static bool list_events(struct mrc_dump *dump)
 
 	/* Events can come faster than they are read. */
 	if (!cursor->subindex)
-		cursor->subindex = data_race(net->history.latest);
+		cursor->subindex = READ_ONCE(net->history.latest);
 	while (mrc_history_next(net, cursor->index, &event) && event.number <= cursor->subindex) {
 		if (!mrc_dump_end(dump, mrc_dump_begin(dump) || put_event(dump->message, &event)))
 			return false;
@@ -83,7 +83,7 @@ void mrc_event_announce(struct mrc_net *net, const struct mrc_event *event)
 	struct sk_buff *message;
 	void *header;
 
-	/* Unloading removes the family before the devices, and its group may be another's by now. */
+	/* Unloading removes the family first, and its group may be another's by now. */
 	if (!module_is_live(THIS_MODULE) || !genl_has_listeners(&mrc_family, namespace, 0))
 		return;
 	message = genlmsg_new(EVENT_MESSAGE_SIZE, GFP_KERNEL);

@@ -61,17 +61,18 @@ static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
-	overflowed = mrc_dump_begin(dump) ||
-		     nla_put_u32(message, MRC_A_PLANE_INDEX, plane->index) ||
-		     nla_put_string(message, MRC_A_PORT_NAME, plane->port->name) ||
-		     (plane->has_via && mrc_nla_put_address(message, MRC_A_PLANE_VIA, &plane->via)) ||
-		     nla_put_u8(message, MRC_A_PLANE_STATE, mrc_plane_state(plane)) ||
-		     nla_put_u8(message, MRC_A_PLANE_DRAINED, plane->drained) ||
-		     nla_put_u32(message, MRC_A_MTU, plane->port->mtu) ||
-		     nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
-		     nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, mrc_plane_age_ms(plane), MRC_A_PAD) ||
-		     put_round_trips(message, plane->counters) ||
-		     put_counters(message, plane->counters, mrc_plane_counter_names, MRC_PLANE_COUNTERS);
+	overflowed =
+		mrc_dump_begin(dump) || nla_put_u32(message, MRC_A_PLANE_INDEX, plane->index) ||
+		nla_put_string(message, MRC_A_PORT_NAME, plane->port->name) ||
+		(plane->has_via && mrc_nla_put_address(message, MRC_A_PLANE_VIA, &plane->via)) ||
+		nla_put_u8(message, MRC_A_PLANE_STATE, mrc_plane_state(plane)) ||
+		nla_put_u8(message, MRC_A_PLANE_DRAINED, plane->drained) ||
+		nla_put_u32(message, MRC_A_MTU, plane->port->mtu) ||
+		nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
+		nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, mrc_plane_age_ms(plane),
+				  MRC_A_PAD) ||
+		put_round_trips(message, plane->counters) ||
+		put_counters(message, plane->counters, mrc_plane_counter_names, MRC_PLANE_COUNTERS);
 	return mrc_dump_end(dump, overflowed);
 }
 

@@ -67,22 +67,24 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 	bool overflowed;
 
 	mrc_view_envelope(view, path->id, &envelope);
-	overflowed = mrc_dump_begin(dump) ||
-		     mrc_nla_put_address(message, MRC_A_LOCAL_ADDRESS, &envelope.source) ||
-		     mrc_nla_put_address(message, MRC_A_PEER_ADDRESS, &envelope.dest) ||
-		     nla_put_u32(message, MRC_A_PLANE_INDEX, mrc_path_plane(path->id)) ||
-		     nla_put_u32(message, MRC_A_PATH_SLOT, mrc_path_slot(path->id)) ||
-		     nla_put_u32(message, MRC_A_PATH_ENTROPY, mrc_envelope_entropy(&envelope)) ||
-		     (envelope.encapsulated &&
-		      mrc_nla_put_bits(message, MRC_A_PATH_SRV6, &envelope.outer_dest)) ||
-		     (envelope.has_srh && mrc_nla_put_bits(message, MRC_A_PATH_SRH, &envelope.srh_entry)) ||
-		     nla_put_u8(message, MRC_A_PATH_STATE, snapshot->state) ||
-		     nla_put_u64_64bit(message, MRC_A_PATH_LOSSES, path->losses, MRC_A_PAD) ||
-		     nla_put_u64_64bit(message, MRC_A_PATH_SENT, snapshot->sent, MRC_A_PAD) ||
-		     nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, snapshot->age_ms, MRC_A_PAD) ||
-		     mrc_nla_put_if_any(message, MRC_A_PATH_UPLINK, mrc_view_uplink(view, path->id)) ||
-		     (mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
-		     (path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
+	overflowed =
+		mrc_dump_begin(dump) ||
+		mrc_nla_put_address(message, MRC_A_LOCAL_ADDRESS, &envelope.source) ||
+		mrc_nla_put_address(message, MRC_A_PEER_ADDRESS, &envelope.dest) ||
+		nla_put_u32(message, MRC_A_PLANE_INDEX, mrc_path_plane(path->id)) ||
+		nla_put_u32(message, MRC_A_PATH_SLOT, mrc_path_slot(path->id)) ||
+		nla_put_u32(message, MRC_A_PATH_ENTROPY, mrc_envelope_entropy(&envelope)) ||
+		(envelope.encapsulated &&
+		 mrc_nla_put_bits(message, MRC_A_PATH_SRV6, &envelope.outer_dest)) ||
+		(envelope.has_srh &&
+		 mrc_nla_put_bits(message, MRC_A_PATH_SRH, &envelope.srh_entry)) ||
+		nla_put_u8(message, MRC_A_PATH_STATE, snapshot->state) ||
+		nla_put_u64_64bit(message, MRC_A_PATH_LOSSES, path->losses, MRC_A_PAD) ||
+		nla_put_u64_64bit(message, MRC_A_PATH_SENT, snapshot->sent, MRC_A_PAD) ||
+		nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, snapshot->age_ms, MRC_A_PAD) ||
+		mrc_nla_put_if_any(message, MRC_A_PATH_UPLINK, mrc_view_uplink(view, path->id)) ||
+		(mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
+		(path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
 	return mrc_dump_end(dump, overflowed);
 }
 

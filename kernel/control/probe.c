@@ -57,7 +57,8 @@ static int read_survey(struct mrc_survey *survey, struct genl_info *info)
 	const struct nlattr *attribute;
 	int err, left;
 
-	if (GENL_REQ_ATTR_CHECK(info, MRC_A_PROBE_WAIT_US) || GENL_REQ_ATTR_CHECK(info, MRC_A_PROBE))
+	if (GENL_REQ_ATTR_CHECK(info, MRC_A_PROBE_WAIT_US) ||
+	    GENL_REQ_ATTR_CHECK(info, MRC_A_PROBE))
 		return -EINVAL;
 	err = read_origin(survey, info);
 	nlmsg_for_each_attr(attribute, info->nlhdr, GENL_HDRLEN, left)

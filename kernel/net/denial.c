@@ -5,7 +5,8 @@
 static bool same_selector(const struct mrc_path_selector *a, const struct mrc_path_selector *b)
 {
 	return a->has_peers == b->has_peers && a->plane == b->plane && a->uplink == b->uplink &&
-	       a->slot == b->slot && (!a->has_peers || !memcmp(&a->peers, &b->peers, sizeof(a->peers)));
+	       a->slot == b->slot &&
+	       (!a->has_peers || !memcmp(&a->peers, &b->peers, sizeof(a->peers)));
 }
 
 static struct mrc_denial *find_denial(struct mrc_net *net, const struct mrc_path_selector *paths)

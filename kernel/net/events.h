@@ -68,7 +68,7 @@ struct mrc_event_ring {
 
 struct mrc_history {
 	spinlock_t lock;
-	/* One ring for each kind, so that a storm on the paths does not push out why a QP failed. */
+	/* One ring for each kind, or a storm on the paths would push out why a QP failed. */
 	struct mrc_event_ring rings[MRC_EVENT_QP + 1];
 	u64 latest;			/* the number of the last recorded */
 	u64 announced;			/* and of the last that @announcer has passed on */

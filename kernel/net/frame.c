@@ -188,7 +188,8 @@ void mrc_frame_add_reference(struct mrc_frame *frame, const void *data, unsigned
 {
 	while (size && !frame->failed) {
 		struct page *page = virt_to_head_page(data);
-		unsigned int piece = min_t(size_t, size, page_address(page) + page_size(page) - data);
+		unsigned int piece =
+			min_t(size_t, size, page_address(page) + page_size(page) - data);
 
 		add_within_page(frame, page, data, piece);
 		data += piece;
@@ -205,7 +206,8 @@ void mrc_frame_end(struct mrc_frame *frame)
 		frame->failed = true;
 	if (frame->failed)
 		return;
-	icrc = mrc_icrc_end(frame->pad ? mrc_icrc_add(frame->crc, trailer, frame->pad) : frame->crc);
+	icrc = mrc_icrc_end(frame->pad ? mrc_icrc_add(frame->crc, trailer, frame->pad) :
+					 frame->crc);
 	memcpy(trailer + frame->pad, &icrc, sizeof(icrc));
 	append(frame, trailer, frame->pad + sizeof(icrc));
 }

@@ -26,10 +26,11 @@ void mrc_path_log_update(struct mrc_peer *peer);
 u64 mrc_path_log_age_ms(const struct mrc_path_log *log, unsigned int index);
 enum mrc_path_state mrc_path_state_of(enum mrc_path_health health);
 
-static inline void mrc_path_log_sent(struct mrc_path_log *log, const struct mrc_paths *paths, u16 id,
-				     unsigned int packets)
+static inline void mrc_path_log_sent(struct mrc_path_log *log, const struct mrc_paths *paths,
+				     u16 id, unsigned int packets)
 {
-	atomic_long_add(packets, &log->sent[index_of(paths, mrc_path_plane(id), mrc_path_slot(id))]);
+	atomic_long_add(packets,
+			&log->sent[index_of(paths, mrc_path_plane(id), mrc_path_slot(id))]);
 }
 
 #endif

@@ -119,7 +119,8 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	spin_lock(&peer->lock);
 	peer->armed_ns = 0;
 	usable = view ? mrc_view_planes(view, 0) : 0;
-	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes, PROBES_PER_RUN);
+	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes,
+			       PROBES_PER_RUN);
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++)
 		if (probes[i].port_status)
@@ -287,7 +288,7 @@ const struct mrc_view *mrc_peer_route_datagram(struct mrc_net *net, const struct
 
 	if (!view)
 		return NULL;
-	if (READ_ONCE(peer->last_used) != jiffies)
+	if (time_before(READ_ONCE(peer->last_used), jiffies))
 		WRITE_ONCE(peer->last_used, jiffies);
 	*path = mrc_paths_pin(&peer->paths, hash, mrc_view_planes(view, mtu_class));
 	mrc_peer_check_path(peer, *path);

@@ -83,7 +83,8 @@ void mrc_planes_update(struct mrc_net *net)
 		note_state(plane, mrc_plane_state(plane));
 		plane->speed_mbps = port_speed_mbps(plane->port);
 		if (plane->port->mtu >= MRC_MIN_PORT_MTU)
-			port_mtu = min3(port_mtu, plane->port->mtu, (unsigned int)MAX_USED_PORT_MTU);
+			port_mtu =
+				min3(port_mtu, plane->port->mtu, (unsigned int)MAX_USED_PORT_MTU);
 		if (mrc_plane_state(plane) != MRC_PLANE_UP)
 			continue;
 		speed_mbps += plane->speed_mbps;

@@ -11,17 +11,7 @@
 #include "net/netdev.h"
 #include "proto/paths.h"
 
-/* Numbers, since a reader of the format file cannot resolve an enumerator. */
-#define MRC_PATH_STATE_NAMES							\
-	{ 0, "good" }, { 1, "suspect" }, { 2, "bad" }, { 3, "down" },		\
-	{ 4, "denied" }, { 5, "skipped" }, { 6, "spare" }
-#define MRC_PLANE_STATE_NAMES							\
-	{ 0, "up" }, { 1, "down" }, { 2, "drained" }, { 3, "removed" }
-#define MRC_QP_ERROR_NAMES							\
-	{ 1, "request" }, { 2, "no-plane" }, { 3, "all-denied" },		\
-	{ 4, "node-silent" }, { 5, "qp-silent" }, { 6, "data-lost" },		\
-	{ 7, "refused-access" }, { 8, "refused-request" }, { 9, "receive" },	\
-	{ 10, "cq-overflow" }, { 11, "protocol" }
+/* States and causes are given as numbers, since a format file cannot resolve an enumerator. */
 
 TRACE_EVENT(mrc_path_state,
 	    TP_PROTO(const struct mrc_net *net, const struct mrc_path_event *path),
@@ -40,7 +30,9 @@ TRACE_EVENT(mrc_path_state,
 			   __entry->state = path->state;),
 	    TP_printk("dev=%s peer=%pI6c plane=%u slot=%u srv6=%pI6c state=%s",
 		      __entry->dev, __entry->peer, __entry->plane, __entry->slot, __entry->srv6,
-		      __print_symbolic(__entry->state, MRC_PATH_STATE_NAMES))
+		      __print_symbolic(__entry->state, { 0, "good" }, { 1, "suspect" },
+				       { 2, "bad" }, { 3, "down" }, { 4, "denied" },
+				       { 5, "skipped" }, { 6, "spare" }))
 );
 
 TRACE_EVENT(mrc_plane_state,
@@ -55,7 +47,9 @@ TRACE_EVENT(mrc_plane_state,
 			   __entry->plane = plane->index;
 			   __entry->state = plane->state;),
 	    TP_printk("dev=%s plane=%u port=%s state=%s", __entry->dev, __entry->plane,
-		      __entry->port, __print_symbolic(__entry->state, MRC_PLANE_STATE_NAMES))
+		      __entry->port,
+		      __print_symbolic(__entry->state, { 0, "up" }, { 1, "down" },
+				       { 2, "drained" }, { 3, "removed" }))
 );
 
 TRACE_EVENT(mrc_qp_error,
@@ -78,9 +72,14 @@ TRACE_EVENT(mrc_qp_error,
 			   __entry->cause = qp->failure.cause;
 			   __entry->status = qp->failure.status;),
 	    TP_printk("dev=%s qpn=%u creator=%u peer=%pI6c peer_qpn=%u cause=%s status=%u wait_ms=%u",
-		      __entry->dev, __entry->qpn, __entry->creator, __entry->peer, __entry->peer_qpn,
-		      __print_symbolic(__entry->cause, MRC_QP_ERROR_NAMES), __entry->status,
-		      __entry->wait_ms)
+		      __entry->dev, __entry->qpn, __entry->creator, __entry->peer,
+		      __entry->peer_qpn,
+		      __print_symbolic(__entry->cause, { 1, "request" }, { 2, "no-plane" },
+				       { 3, "all-denied" }, { 4, "node-silent" },
+				       { 5, "qp-silent" }, { 6, "data-lost" },
+				       { 7, "refused-access" }, { 8, "refused-request" },
+				       { 9, "receive" }, { 10, "cq-overflow" }, { 11, "protocol" }),
+		      __entry->status, __entry->wait_ms)
 );
 
 #endif

@@ -50,7 +50,8 @@ void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelop
 
 	*envelope = view->envelope;
 	envelope->source_port = ENTROPY_SPLIT | path;
-	envelope->flow_label = 1 + reciprocal_scale(__hash_32(view->salt + path), ENTROPY_SPLIT - 1);
+	envelope->flow_label =
+		1 + reciprocal_scale(__hash_32(view->salt + path), ENTROPY_SPLIT - 1);
 	if (!route)
 		return;
 	plane = &route->plane_bits[mrc_path_plane(path)];

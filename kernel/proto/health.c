@@ -138,7 +138,8 @@ static void count_flap(struct mrc_paths *paths, struct mrc_path *path, u64 now_n
 	if (path->flaps < 2 || !paths->good_planes)
 		return;
 	path->unanswered = 0;
-	set_due(paths, path, now_ns + min((u64)paths->rtt_ns << 2 * (path->flaps - 1), MAX_HOLD_NS));
+	set_due(paths, path,
+		now_ns + min((u64)paths->rtt_ns << 2 * (path->flaps - 1), MAX_HOLD_NS));
 }
 
 /*
@@ -247,7 +248,8 @@ bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u
 	unsigned long rest;
 
 	if (count) {
-		active = clamp_t(unsigned int, DIV_ROUND_UP(wanted, count), 1, MRC_MAX_PATHS / count);
+		active = clamp_t(unsigned int, DIV_ROUND_UP(wanted, count), 1,
+				 MRC_MAX_PATHS / count);
 		per_plane = min(2 * active, MRC_MAX_PATHS / count);
 	}
 	if (planes == paths->planes && active == paths->active_per_plane)
@@ -269,7 +271,9 @@ bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u
 
 static u64 probe_timeout_ns(const struct mrc_paths *paths, const struct mrc_timing *timing)
 {
-	return 2 * ((u64)(paths->rtt_ns ? paths->rtt_ns : timing->assumed_rtt_ns) + timing->jitter_ns);
+	u64 rtt_ns = paths->rtt_ns ? paths->rtt_ns : timing->assumed_rtt_ns;
+
+	return 2 * (rtt_ns + timing->jitter_ns);
 }
 
 /* Once the verdict is in, or the whole peer is silent, probing slows down. */

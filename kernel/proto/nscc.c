@@ -162,8 +162,9 @@ static void drain_unmarked_queue(struct mrc_nscc *nscc, const struct mrc_nscc_fe
 		return;
 	}
 	delay_ns = min(delay_ns, nscc->delay_ns);
-	queue->left = fraction_of(queue->left, cut(nscc, delay_ns,
-						   (u64)delay_ns + nscc->scale.base_rtt_ns, now_ns));
+	queue->left = fraction_of(queue->left,
+				  cut(nscc, delay_ns, (u64)delay_ns + nscc->scale.base_rtt_ns,
+				      now_ns));
 }
 
 static void increase(struct mrc_nscc *nscc, u32 delivered, u32 delay_ns)
@@ -240,7 +241,8 @@ static void adjust(struct mrc_nscc *nscc, bool may_grow, u64 now_ns)
 	if (!period_over)
 		return;
 	if (may_grow)
-		measure_backlog(nscc, READ_ONCE(nscc->base->delivered_bytes) - nscc->period.peer_bytes,
+		measure_backlog(nscc,
+				READ_ONCE(nscc->base->delivered_bytes) - nscc->period.peer_bytes,
 				duration_ns);
 	weigh_congestion(nscc);
 	start_period(nscc, now_ns);
@@ -299,8 +301,9 @@ static u32 sample_delay(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *f
 
 static bool is_alarming(const struct mrc_nscc *nscc, u32 delay_ns)
 {
-	return delay_ns > mrc_nscc_setting(nscc->params.adapt_delay_ns,
-					   nscc->fabric.trims ? U32_MAX : 4 * nscc->scale.target_ns);
+	return delay_ns >
+	       mrc_nscc_setting(nscc->params.adapt_delay_ns,
+				nscc->fabric.trims ? U32_MAX : 4 * nscc->scale.target_ns);
 }
 
 bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)

@@ -78,6 +78,6 @@ void mrc_nscc_rescale(struct mrc_nscc_scale *scale, const struct mrc_nscc_params
 	scale->fair_increase = mrc_nscc_setting(params->fair_increase, 5 * unit);
 	scale->eta = mrc_nscc_setting(params->eta, div_u64(3 * unit, 20));
 	scale->fast_scale = mrc_nscc_setting(params->fast_scale,
-					     min_t(u64, div_u64(bdp * MRC_NSCC_ONE / 4, REFERENCE_BDP),
-						   MRC_NSCC_ONE));
+					     min_t(u64, MRC_NSCC_ONE,
+						   div_u64(bdp * MRC_NSCC_ONE / 4, REFERENCE_BDP)));
 }

@@ -414,7 +414,8 @@ enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mr
 u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
 {
 	const struct mrc_tx_window *window = &sender->window;
-	unsigned int doublings = clamp_t(s64, (s64)sender->timeouts - TIMEOUTS_BEFORE_BACKOFF, 0, 24);
+	unsigned int doublings =
+		clamp_t(s64, (s64)sender->timeouts - TIMEOUTS_BEFORE_BACKOFF, 0, 24);
 	u64 delay_ns = mrc_loss_probe_delay_ns(&sender->loss, &sender->timing);
 	u64 since_ns = sender->progress_ns;
 	u32 psn;

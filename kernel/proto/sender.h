@@ -86,7 +86,7 @@ bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn);
 /* The path for @psn, or MRC_NO_PATH. */
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes);
 
-/* Records a packet, and sets its header's PSN, resent, ack_request and, if it has one, timestamp. */
+/* Records a packet, and sets its header's PSN, resent, ack_request and any timestamp. */
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns);
 

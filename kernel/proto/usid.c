@@ -28,12 +28,13 @@ static bool holds(const union mrc_address *mask, u32 value)
 	unsigned int bit, width = 0;
 
 	for (bit = 0; bit <= 128; bit++) {
-		if (bit < 128 && bit_is_set(mask, bit))
+		if (bit < 128 && bit_is_set(mask, bit)) {
 			width++;
-		else if (width && width < 32 && value >> width)
+			continue;
+		}
+		if (width && width < 32 && value >> width)
 			return false;
-		else
-			width = 0;
+		width = 0;
 	}
 	return true;
 }

@@ -211,7 +211,8 @@ static inline u16 mrc_timestamp(u64 time_ns)
 /* For feedback on a packet with this @timestamp, or 0, that waited here for @service_ns. */
 static inline u16 mrc_timestamp_echo(u16 timestamp, bool is_private, u64 service_ns)
 {
-	u16 service = service_ns / MRC_TIMESTAMP_UNIT_NS > 0xffff ? 0xffff : mrc_timestamp(service_ns);
+	u16 service = service_ns / MRC_TIMESTAMP_UNIT_NS > 0xffff ? 0xffff :
+								    mrc_timestamp(service_ns);
 
 	return timestamp + (is_private ? 0 : service);
 }

@@ -178,7 +178,10 @@ int mrc_abi_respond_cq(struct ib_udata *udata, const struct mrc_ring *ring)
 int mrc_abi_respond_qp(struct ib_udata *udata, const struct mrc_ring *sends,
 		       const struct mrc_ring *receives)
 {
-	struct rxe_create_qp_resp response = { .rq_mi = describe(receives), .sq_mi = describe(sends) };
+	struct rxe_create_qp_resp response = {
+		.rq_mi = describe(receives),
+		.sq_mi = describe(sends),
+	};
 
 	return respond(udata, &response, sizeof(response));
 }

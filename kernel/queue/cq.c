@@ -4,8 +4,8 @@
 
 int mrc_cq_make_ring(struct mrc_ring *ring, u32 depth, struct ib_ucontext *context)
 {
-	return mrc_ring_init(ring, depth, context ? sizeof(struct ib_uverbs_wc) : sizeof(struct ib_wc),
-			     context);
+	return mrc_ring_init(ring, depth,
+			     context ? sizeof(struct ib_uverbs_wc) : sizeof(struct ib_wc), context);
 }
 
 static void report_overflow(struct mrc_cq *cq)

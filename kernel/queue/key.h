@@ -95,7 +95,8 @@ static inline bool mrc_key_grants(const struct mrc_key *key, const struct mrc_ac
 	return key->valid && key->value == value && key->pd == who->pd &&
 	       (key->rights & rights) == rights && (!key->qpn || key->qpn == who->qpn) &&
 	       ((rights & MRC_REMOTE_RIGHTS) || !mrc_key_is_window(key)) &&
-	       length <= key->extent.length && iova - key->extent.iova <= key->extent.length - length;
+	       length <= key->extent.length &&
+	       iova - key->extent.iova <= key->extent.length - length;
 }
 
 /* The device does no DMA, so the RDMA core hands it kernel addresses for DMA addresses. */

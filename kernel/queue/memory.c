@@ -37,7 +37,8 @@ static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const str
 	if (!key)
 		return false;
 	read_lock(&key->lock);
-	granted = mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length, buffer->rights);
+	granted =
+		mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length, buffer->rights);
 	if (granted && visit)
 		visit_extent(&key->extent, sge->addr + offset, size, visit, context);
 	read_unlock(&key->lock);

@@ -18,7 +18,8 @@ static int share(struct mrc_ring *ring, size_t size, struct ib_ucontext *context
 	if (!mapping)
 		return -ENOMEM;
 	mapping->memory = vmalloc_user(size);
-	err = mapping->memory ? rdma_user_mmap_entry_insert(context, &mapping->entry, size) : -ENOMEM;
+	err = mapping->memory ? rdma_user_mmap_entry_insert(context, &mapping->entry, size) :
+				-ENOMEM;
 	if (err) {
 		mrc_ring_mmap_free(&mapping->entry);
 		return err;
@@ -114,7 +115,8 @@ int mrc_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma)
 
 	if (!entry)
 		return -EINVAL;
-	err = remap_vmalloc_range(vma, container_of(entry, struct mrc_ring_mapping, entry)->memory, 0);
+	err = remap_vmalloc_range(vma, container_of(entry, struct mrc_ring_mapping, entry)->memory,
+				  0);
 	rdma_user_mmap_entry_put(entry);
 	return err;
 }

@@ -23,7 +23,8 @@ int mrc_send_queue_init(struct mrc_send_queue *queue, const struct ib_pd *pd,
 		return -ENOMEM;
 	if (!context)
 		return 0;
-	err = mrc_ring_init(&queue->ring, queue->mask, mrc_abi_send_size(queue->data_size), context);
+	err = mrc_ring_init(&queue->ring, queue->mask, mrc_abi_send_size(queue->data_size),
+			    context);
 	if (err)
 		kvfree(queue->wqes);
 	return err;

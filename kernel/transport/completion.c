@@ -141,8 +141,9 @@ static void flush_own_receives(struct mrc_qp *qp)
 		qp->flushed_ns = qp->now_ns;
 	}
 	if (qp->receives->ring.mapping)
-		mrc_qp_wake_at(qp, qp->now_ns + clamp_t(u64, (qp->now_ns - qp->flushed_ns) / 4,
-							MIN_FLUSH_INTERVAL_NS, MAX_FLUSH_INTERVAL_NS));
+		mrc_qp_wake_at(qp,
+			       qp->now_ns + clamp_t(u64, (qp->now_ns - qp->flushed_ns) / 4,
+						    MIN_FLUSH_INTERVAL_NS, MAX_FLUSH_INTERVAL_NS));
 }
 
 static void abandon_messages(struct mrc_qp *qp)

@@ -42,7 +42,8 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	u16 path;
 
 	view = mrc_peer_route_datagram(qp->net, &wqe->datagram.ends,
-				       jhash_2words(qp->number, header.dest_qpn, 0), mtu_class, &path);
+				       jhash_2words(qp->number, header.dest_qpn, 0), mtu_class,
+				       &path);
 	if (!view)
 		return true;
 	mrc_frame_open(&frame, view, path, READ_ONCE(qp->net->settings.dscp_data) << 2, 1);

@@ -22,7 +22,7 @@ static enum mrc_qp_error why_retries_ran_out(const struct mrc_qp *qp, u64 waited
 		return MRC_QP_ERROR_ALL_DENIED;
 	if (qp->heard_ns > lately_ns)
 		return MRC_QP_ERROR_DATA_LOST;
-	if (qp->view->local || data_race(paths->answered_ns) > lately_ns)
+	if (qp->view->local || READ_ONCE(paths->answered_ns) > lately_ns)
 		return MRC_QP_ERROR_QP_SILENT;
 	return MRC_QP_ERROR_NODE_SILENT;
 }

@@ -89,7 +89,8 @@ static struct mrc_trigger trigger_of(const struct mrc_qp *qp, const struct mrc_p
 		.entropy = mrc_envelope_entropy(&packet->envelope),
 		.timestamp = packet->header.has_timestamp ? packet->header.timestamp : 0,
 		.path = packet->path,
-		.private_timestamp = packet->header.has_timestamp && packet->header.private_timestamp,
+		.private_timestamp = packet->header.has_timestamp &&
+				     packet->header.private_timestamp,
 		.resent = packet->header.resent,
 		.congested = mrc_packet_congested(packet),
 		.probe = packet->traits & MRC_HAS_PETH,

@@ -117,7 +117,8 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 }
 
 /* Bursts shrink until the window holds two for each plane. */
-static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender *sender, u16 planes)
+static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender *sender,
+				u16 planes)
 {
 	unsigned int burst = READ_ONCE(qp->net->settings.burst);
 
@@ -197,7 +198,8 @@ bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
 	struct mrc_findings findings = {};
 
 	if (packet->traits & MRC_HAS_NETH) {
-		enum mrc_nack_verdict verdict = mrc_sender_nack(sender, header, qp->now_ns, &findings);
+		enum mrc_nack_verdict verdict =
+			mrc_sender_nack(sender, header, qp->now_ns, &findings);
 
 		mrc_count(qp->net, MRC_COUNT_NACKS_RECEIVED);
 		report(qp, stream, &findings);

@@ -30,7 +30,9 @@ static int acquire_resources(struct resources *resources, struct mrc_net *net,
 	resources->reply_slots = mrc_outbound_alloc_slots();
 	resources->replies = kcalloc(mrc_replier_capacity(config->max_replies),
 				     sizeof(struct mrc_reply), GFP_KERNEL_ACCOUNT);
-	return resources->request_slots && resources->reply_slots && resources->replies ? 0 : -ENOMEM;
+	if (!resources->request_slots || !resources->reply_slots || !resources->replies)
+		return -ENOMEM;
+	return 0;
 }
 
 /* Gives the QP @resources, and takes those that it had. */
@@ -113,7 +115,8 @@ static int take_number(struct mrc_qp *qp)
 		return xa_insert(&transport->qps, qp->number, NULL, GFP_KERNEL);
 	}
 	err = xa_alloc_cyclic(&transport->qps, &qp->number, NULL,
-			      XA_LIMIT(MRC_FIRST_QPN, MRC_LAST_QPN), &transport->next_qpn, GFP_KERNEL);
+			      XA_LIMIT(MRC_FIRST_QPN, MRC_LAST_QPN), &transport->next_qpn,
+			      GFP_KERNEL);
 	return min(err, 0);
 }
 

@@ -66,7 +66,8 @@ static bool must_wait(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 static enum ib_wc_status run_local(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
 	if (wqe->opcode == IB_WR_BIND_MW)
-		return mrc_key_bind(&qp->accessor, &wqe->binding) ? IB_WC_SUCCESS : IB_WC_MW_BIND_ERR;
+		return mrc_key_bind(&qp->accessor, &wqe->binding) ? IB_WC_SUCCESS :
+								    IB_WC_MW_BIND_ERR;
 	if (wqe->opcode == IB_WR_REG_MR ? mrc_key_register(&qp->accessor, &wqe->binding) :
 					  mrc_key_invalidate(&qp->accessor, wqe->immediate))
 		return IB_WC_SUCCESS;

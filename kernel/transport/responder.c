@@ -4,7 +4,7 @@
 #define MESSAGE_KINDS	(MRC_IS_SEND | MRC_IS_WRITE)
 
 /* What became of a packet: one of these, or the enum mrc_syndrome that refuses it. */
-#define EXECUTED	0
+#define DONE		0
 #define NO_RECEIVE	MRC_SYNDROME_RNR
 #define NO_REPLY_SLOT	1
 
@@ -74,7 +74,7 @@ static u8 execute_send(struct mrc_qp *qp, const struct mrc_packet *packet)
 		return fail_receive(qp, IB_WC_LOC_ACCESS_ERR, MRC_SYNDROME_ACCESS_ERROR);
 	if (packet->traits & MRC_IS_LAST)
 		complete_message(qp, packet, end);
-	return EXECUTED;
+	return DONE;
 }
 
 /* The first packet answers for the whole range, so that a refused write changes nothing. */
@@ -114,7 +114,7 @@ static u8 execute_write(struct mrc_qp *qp, const struct mrc_packet *packet)
 		return MRC_SYNDROME_ACCESS_ERROR;
 	if (packet->traits & MRC_HAS_IMM)
 		complete_message(qp, packet, length);
-	return EXECUTED;
+	return DONE;
 }
 
 /* An atomic runs here, once. Only its result is ever sent again. */
@@ -137,10 +137,11 @@ static u8 execute_with_reply(struct mrc_qp *qp, const struct mrc_packet *packet)
 		return MRC_SYNDROME_ACCESS_ERROR;
 	if (mrc_replier_full(&qp->replier))
 		return NO_REPLY_SLOT;
-	if (atomic ? !mrc_buffer_atomic(&buffer, packet, &reply.result) : !mrc_buffer_check(&buffer))
+	if (atomic ? !mrc_buffer_atomic(&buffer, packet, &reply.result) :
+		     !mrc_buffer_check(&buffer))
 		return MRC_SYNDROME_ACCESS_ERROR;
 	mrc_replier_add(qp, &reply);
-	return EXECUTED;
+	return DONE;
 }
 
 static u8 dispatch(struct mrc_qp *qp, const struct mrc_packet *packet)
@@ -148,7 +149,7 @@ static u8 dispatch(struct mrc_qp *qp, const struct mrc_packet *packet)
 	if (!is_well_formed(qp, packet))
 		return MRC_SYNDROME_INVALID_REQUEST;
 	if (qp->responder.discarding)
-		return EXECUTED;
+		return DONE;
 	if (packet->traits & MRC_IS_WRITE)
 		return execute_write(qp, packet);
 	if (packet->traits & MRC_IS_SEND)
@@ -191,7 +192,7 @@ static bool execute(struct mrc_qp *qp, const struct mrc_packet *packet)
 	responder->established = true;
 
 	outcome = dispatch(qp, packet);
-	if (unlikely(outcome != EXECUTED) && !handle_obstacle(qp, outcome))
+	if (unlikely(outcome != DONE) && !handle_obstacle(qp, outcome))
 		return false;
 	if (packet->traits & MRC_IS_LAST) {
 		responder->msn++;

@@ -47,7 +47,8 @@ bool mrc_tracker_complete(struct mrc_qp *qp)
 	}
 	if (sends->completed != sends->fetched && qp->state == IB_QPS_RTS &&
 	    mrc_send_wqe(sends, sends->completed)->status)
-		mrc_tracker_fail(qp, sends->completed, mrc_send_wqe(sends, sends->completed)->status);
+		mrc_tracker_fail(qp, sends->completed,
+				 mrc_send_wqe(sends, sends->completed)->status);
 	return sends->completed != first;
 }
 

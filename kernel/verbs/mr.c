@@ -42,8 +42,8 @@ static void free_region(struct mrc_mr *mr)
 }
 
 /* Consumes @mr. */
-static struct ib_mr *publish(struct mrc_mr *mr, struct ib_pd *pd, enum mrc_key_kind kind, u32 rights,
-			     const struct mrc_extent *extent)
+static struct ib_mr *publish(struct mrc_mr *mr, struct ib_pd *pd, enum mrc_key_kind kind,
+			     u32 rights, const struct mrc_extent *extent)
 {
 	mr->key = mrc_key_create(keys_of(pd->device), kind, pd, rights, extent);
 	if (!mr->key) {
@@ -67,7 +67,8 @@ static void **alloc_blocks(size_t count)
 /* Huge pages make for a short table, and long runs to copy. */
 static int list_blocks(struct mrc_mr *mr, u64 iova, struct mrc_extent *extent)
 {
-	unsigned long block_size = ib_umem_find_best_pgsz(mr->umem, MRC_BLOCK_SIZES & PAGE_MASK, iova);
+	unsigned long block_size =
+		ib_umem_find_best_pgsz(mr->umem, MRC_BLOCK_SIZES & PAGE_MASK, iova);
 	struct ib_block_iter block;
 	size_t count = 0;
 

@@ -12,7 +12,8 @@
 struct mrc_qp_config mrc_qp_config_initial(enum ib_qp_type type)
 {
 	if (type == IB_QPT_UC)
-		return (struct mrc_qp_config){ .timeout = UC_TIMEOUT_CODE, .retry_count = MAX_RETRIES };
+		return (struct mrc_qp_config){ .timeout = UC_TIMEOUT_CODE,
+					       .retry_count = MAX_RETRIES };
 	return (struct mrc_qp_config){};
 }
 
@@ -68,7 +69,8 @@ static void copy_numbers(struct mrc_qp_config *config, const struct ib_qp_attr *
 	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
 		config->max_replies = attr->max_dest_rd_atomic;
 	if (mask & IB_QP_STATE)
-		config->report_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
+		config->report_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY &&
+					 attr->en_sqd_async_notify;
 }
 
 int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vector,
@@ -78,7 +80,8 @@ int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vect
 	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) || (mask & IB_QP_AV && qp->peer) ||
 	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED))
 		return -EOPNOTSUPP;
-	if (!are_in_range(attr, mask) || (mask & IB_QP_PATH_MTU && !planes_carry(qp, attr->path_mtu)))
+	if (!are_in_range(attr, mask) ||
+	    (mask & IB_QP_PATH_MTU && !planes_carry(qp, attr->path_mtu)))
 		return -EINVAL;
 	copy_numbers(config, attr, mask);
 	return mask & IB_QP_AV ? mrc_vector_read(&attr->ah_attr, &config->ends, vector) : 0;

@@ -61,7 +61,8 @@ static bool apply(struct mrc_recv_queue *queue, const struct ib_srq_attr *attr,
 	spin_lock_irqsave(&queue->lock, flags);
 	limit = mask & IB_SRQ_LIMIT ? attr->srq_limit : queue->limit;
 	if (spare)
-		valid = limit <= attr->max_wr && mrc_ring_replace(&queue->ring, spare, attr->max_wr);
+		valid = limit <= attr->max_wr &&
+			mrc_ring_replace(&queue->ring, spare, attr->max_wr);
 	else
 		valid = limit <= queue->ring.mask;
 	if (valid)
