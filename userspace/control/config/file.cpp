@@ -5,6 +5,7 @@
 #include "text/choose.hpp"
 #include "text/settings.hpp"
 #include "text/syntax.hpp"
+#include "text/units.hpp"
 
 #include <algorithm>
 #include <set>
