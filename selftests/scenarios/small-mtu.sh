@@ -10,7 +10,7 @@ sprays family=4
 pings h1 h2 6 -M 'do' -s $(($(on h1 cat /sys/class/net/mrc1/mtu) - 48))
 
 step "A program that insists on 4096"
-verbs_program h2 6 ibv_rc_pingpong -m 4096 >"$RESULTS/server.log" 2>&1 &
+{ verbs_program h2 6 ibv_rc_pingpong -m 4096 || exit; } >"$RESULTS/server.log" 2>&1 &
 server=$!
 poll listening h2 18515
 expect_failure "it cannot connect" verbs_program h1 6 ibv_rc_pingpong -m 4096 "$(address h2 4)"
