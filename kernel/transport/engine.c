@@ -237,9 +237,13 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+/* It must wait for the lock: the owner that queued it may still hold that, and reads no note. */
 static void do_leftovers(struct work_struct *work)
 {
-	mrc_qp_kick(container_of(work, struct mrc_qp, work));
+	struct mrc_qp *qp = container_of(work, struct mrc_qp, work);
+
+	mrc_qp_lock(qp);
+	mrc_qp_unlock(qp);
 }
 
 void mrc_engine_init(struct mrc_qp *qp)
