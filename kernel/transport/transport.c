@@ -32,7 +32,8 @@ void mrc_transport_receive(struct mrc_transport *transport, const struct mrc_pac
 {
 	struct mrc_qp *qp = xa_load(&transport->qps, packet->header.dest_qpn);
 
-	if (qp)
+	/* A QP in RESET cannot defer work, so a flood would keep its owner in softirq. */
+	if (qp && READ_ONCE(qp->state) != IB_QPS_RESET)
 		mrc_qp_receive(qp, packet);
 	else
 		mrc_count(transport->net, MRC_COUNT_RX_NO_QP);
