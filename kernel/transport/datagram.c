@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
+#include <rdma/ib_mad.h>
 
 #include "net/plane.h"
 #include "transport/completion.h"
@@ -126,6 +127,9 @@ void mrc_datagram_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	if (packet->header.data.key != qp->config.qkey)
 		mrc_count(qp->net, MRC_COUNT_RX_BAD_QKEY);
+	/* The MAD layer never replaces a receive that failed, so these would use them all up. */
+	else if (qp->type == IB_QPT_GSI && packet->payload_size != IB_MGMT_MAD_SIZE)
+		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
 	else if (!mrc_take_receive(qp))
 		mrc_count(qp->net, MRC_COUNT_RX_NO_RECEIVE);
 	else
