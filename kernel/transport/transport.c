@@ -21,9 +21,14 @@ int mrc_transport_init(struct mrc_transport *transport, struct mrc_net *net)
 
 void mrc_transport_release(struct mrc_transport *transport)
 {
-	WARN_ON(!xa_empty(&transport->qps) || !xa_empty(&transport->keys.by_index));
+	unsigned long number = 0;
+
+	/* An insertion that ran out of memory leaves empty nodes, which xa_empty() counts. */
+	WARN_ON(xa_find(&transport->qps, &number, ULONG_MAX, XA_PRESENT));
+	WARN_ON(atomic_read(&transport->keys.count));
 	WARN_ON(percpu_counter_sum(&transport->held_bytes));
 	xa_destroy(&transport->qps);
+	xa_destroy(&transport->keys.by_index);
 	xa_destroy(&transport->handles);
 	percpu_counter_destroy(&transport->held_bytes);
 }
