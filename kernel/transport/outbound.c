@@ -202,6 +202,9 @@ bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
 			mrc_sender_nack(sender, header, qp->now_ns, &findings);
 
 		mrc_count(qp->net, MRC_COUNT_NACKS_RECEIVED);
+		if (!mrc_psn_before(mrc_psn_expand(sender->window.next, header->nack.psn),
+				    sender->window.next))
+			mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
 		report(qp, stream, &findings);
 		return verdict != MRC_NACK_FATAL;
 	}

@@ -126,6 +126,10 @@ void mrc_tracker_ack(struct mrc_qp *qp, const struct mrc_header *header)
 	u8 syndrome = header->ack.syndrome;
 	u32 index;
 
+	if (unlikely(!mrc_psn_before(psn, requester->requests.sender.window.next))) {
+		mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
+		return;
+	}
 	if (likely(!(syndrome & MRC_SYNDROME_KIND_MASK))) {
 		executed(qp, psn + 1);
 		return;
