@@ -226,11 +226,14 @@ static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_pee
 		kfree(peer);
 		return existing;
 	}
-	err = __xa_alloc(&table->by_id, &peer->id, peer, XA_LIMIT(0, MAX_PEERS - 1), GFP_ATOMIC);
+	/* Only a reservation, since a peer that readers have seen cannot simply be freed. */
+	err = __xa_alloc(&table->by_id, &peer->id, NULL, XA_LIMIT(0, MAX_PEERS - 1), GFP_ATOMIC);
 	if (!err) {
 		err = rhashtable_insert_fast(&table->by_address, &peer->node, peer_hash);
 		if (err)
 			__xa_erase(&table->by_id, peer->id);
+		else
+			__xa_store(&table->by_id, peer->id, peer, GFP_ATOMIC);
 	}
 	if (err) {
 		kfree(peer);
