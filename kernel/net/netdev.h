@@ -78,6 +78,7 @@ struct mrc_peer_table {
 	struct xarray by_id;		/* for listing; its lock also guards peers' @users */
 	struct delayed_work reaper;
 	u32 count;
+	u32 in_use;			/* those that have @users */
 };
 
 /* The start of the netdev's private area. RTNL serialises all changes. */

@@ -9,7 +9,7 @@
 #define MAX_PEERS		262144
 
 /* Strangers can cause datagrams, by pinging for one, so those may not fill the table. */
-#define MAX_PEERS_FOR_DATAGRAMS	16384
+#define MAX_PEERS_WITHOUT_QPS	16384
 
 #define PEER_LINGER		(60 * HZ)
 #define REAP_INTERVAL		(20 * HZ)
@@ -252,27 +252,28 @@ struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *ke
 		return ERR_PTR(-ENOMEM);
 	xa_lock_bh(&net->peers.by_id);
 	peer = insert_peer(&net->peers, peer);
-	if (!IS_ERR(peer))
-		peer->users++;
+	if (!IS_ERR(peer) && !peer->users++)
+		net->peers.in_use++;
 	xa_unlock_bh(&net->peers.by_id);
 	return peer;
 }
 
 void mrc_peer_put(struct mrc_peer *peer)
 {
-	struct xarray *table = &peer->net->peers.by_id;
+	struct mrc_peer_table *table = &peer->net->peers;
 
-	xa_lock_bh(table);
-	peer->users--;
+	xa_lock_bh(&table->by_id);
+	if (!--peer->users)
+		table->in_use--;
 	WRITE_ONCE(peer->last_used, jiffies);
-	xa_unlock_bh(table);
+	xa_unlock_bh(&table->by_id);
 }
 
 static struct mrc_peer *peer_for_datagram(struct mrc_net *net, const struct mrc_peer_key *key)
 {
 	struct mrc_peer *peer = mrc_peer_find(net, key);
 
-	if (peer || READ_ONCE(net->peers.count) >= MAX_PEERS_FOR_DATAGRAMS)
+	if (peer || data_race(net->peers.count - net->peers.in_use) >= MAX_PEERS_WITHOUT_QPS)
 		return peer;
 	peer = new_peer(net, key, GFP_ATOMIC | __GFP_NOWARN);
 	if (!peer)
