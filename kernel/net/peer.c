@@ -105,6 +105,21 @@ static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
 	mrc_count(view->net, MRC_COUNT_PATH_PROBES_SENT);
 }
 
+/*
+ * Under the lock: how many of @count probes may leave. A forged ping draws a datagram to
+ * any address, so until that answers or has a QP, a datagram pays for just one round.
+ */
+static unsigned int ration_probes(struct mrc_peer *peer, unsigned int count)
+{
+	unsigned int ration = READ_ONCE(peer->probe_ration);
+
+	if (peer->paths.answered_ns || data_race(peer->users))
+		return count;
+	count = min(count, ration);
+	WRITE_ONCE(peer->probe_ration, ration - count);
+	return count;
+}
+
 static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 {
 	struct mrc_peer *peer = container_of(timer, struct mrc_peer, timer);
@@ -121,6 +136,7 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	usable = view ? mrc_view_planes(view, 0) : 0;
 	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes,
 			       PROBES_PER_RUN);
+	count = ration_probes(peer, count);
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++)
 		if (probes[i].port_status)
@@ -210,6 +226,7 @@ static struct mrc_peer *new_peer(struct mrc_net *net, const struct mrc_peer_key 
 	peer->key = *key;
 	peer->net = net;
 	peer->last_used = jiffies;
+	peer->probe_ration = MRC_MAX_PATHS;
 	spin_lock_init(&peer->lock);
 	hrtimer_init(&peer->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	peer->timer.function = probe_paths;
@@ -292,8 +309,10 @@ const struct mrc_view *mrc_peer_route_datagram(struct mrc_net *net, const struct
 
 	if (!view)
 		return NULL;
-	if (time_before(READ_ONCE(peer->last_used), jiffies))
+	if (time_before(READ_ONCE(peer->last_used), jiffies)) {
 		WRITE_ONCE(peer->last_used, jiffies);
+		WRITE_ONCE(peer->probe_ration, MRC_MAX_PATHS);
+	}
 	*path = mrc_paths_pin(&peer->paths, hash, mrc_view_planes(view, mtu_class));
 	mrc_peer_check_path(peer, *path);
 	return *path == MRC_NO_PATH ? NULL : view;

@@ -36,6 +36,7 @@ struct mrc_peer {
 	struct hrtimer timer;		/* sends the probes that @paths asks for */
 	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
 	u16 largest_lost;		/* of the data packets, in nominal bytes */
+	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	bool dead;
 	struct mrc_path_log log;
 };
