@@ -64,17 +64,6 @@ static struct mrc_plane *find_plane(struct genl_info *info)
 	return ERR_PTR(-ENOENT);
 }
 
-static bool can_be_next_hop(const union mrc_address *address)
-{
-	__be32 ipv4 = mrc_address_ipv4(address);
-	int type = ipv6_addr_type(mrc_address_in6(address));
-
-	if (mrc_address_is_ipv4(address))
-		return !ipv4_is_zeronet(ipv4) && !ipv4_is_loopback(ipv4) &&
-		       !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
-	return (type & IPV6_ADDR_UNICAST) && !(type & IPV6_ADDR_LOOPBACK);
-}
-
 int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
 {
 	const struct nlattr *index = info->attrs[MRC_A_PLANE_INDEX];
@@ -86,7 +75,7 @@ int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
 		return PTR_ERR(port);
 	if (hop) {
 		via = mrc_nla_get_address(hop);
-		if (!can_be_next_hop(&via)) {
+		if (!mrc_address_is_unicast(&via)) {
 			GENL_SET_ERR_MSG(info, "the next hop must be a unicast address");
 			return -EINVAL;
 		}

@@ -22,6 +22,18 @@ static inline __be32 mrc_address_ipv4(const union mrc_address *address)
 	return mrc_address_in6(address)->s6_addr32[3];
 }
 
+/* Whether it can be another node's. */
+static inline bool mrc_address_is_unicast(const union mrc_address *address)
+{
+	__be32 ipv4 = mrc_address_ipv4(address);
+	int type = ipv6_addr_type(mrc_address_in6(address));
+
+	if (mrc_address_is_ipv4(address))
+		return !ipv4_is_zeronet(ipv4) && !ipv4_is_loopback(ipv4) &&
+		       !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
+	return (type & IPV6_ADDR_UNICAST) && !(type & IPV6_ADDR_LOOPBACK);
+}
+
 static inline void mrc_address_set_ipv4(union mrc_address *address, __be32 ipv4)
 {
 	ipv6_addr_set_v4mapped(ipv4, (struct in6_addr *)address);

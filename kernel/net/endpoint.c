@@ -5,6 +5,9 @@
 #include "net/peer.h"
 #include "net/survey.h"
 
+/* Room for 32 nodes at a time to probe every path. */
+#define STRANGER_ANSWERS_PER_SECOND	8192
+
 bool mrc_endpoint_probe(const struct mrc_view *view, u16 path, struct mrc_header *header, u32 size)
 {
 	u32 most = mrc_nominal_size(mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE,
@@ -59,6 +62,16 @@ static void answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 		&request->header);
 }
 
+/* The kernel's own rate limiter refuses whenever two CPUs meet in it. */
+static bool may_answer_stranger(struct mrc_net *net)
+{
+	unsigned long began = READ_ONCE(net->strangers.began), now = jiffies;
+
+	if (now - began >= HZ && cmpxchg(&net->strangers.began, began, now) == began)
+		atomic_set(&net->strangers.answers, 0);
+	return atomic_add_unless(&net->strangers.answers, 1, STRANGER_ANSWERS_PER_SECOND);
+}
+
 /* A node that we have no dealings with gets its answer, but no state. */
 static noinline void answer_stranger(struct mrc_net *net, const struct mrc_peer_key *key,
 				     const struct mrc_packet *request)
@@ -73,6 +86,12 @@ static noinline void answer_stranger(struct mrc_net *net, const struct mrc_peer_
 		plane = find_nth_bit(&planes, MRC_MAX_PLANES, get_random_u8() % hweight16(planes));
 	mrc_view_init(&view, net, &key->local, &key->remote, BIT(plane));
 	respond(&view, mrc_path_id(plane, mrc_path_slot(request->path)), &request->header);
+}
+
+static bool is_from_one_node(const struct mrc_envelope *envelope)
+{
+	return mrc_address_is_unicast(&envelope->source) &&
+	       mrc_address_is_ipv4(&envelope->source) == envelope->ipv4;
 }
 
 void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
@@ -90,7 +109,11 @@ void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
 			mrc_peer_answered(peer, header);
 	} else if (peer) {
 		answer_peer(peer, packet);
-	} else {
+	} else if (!is_from_one_node(&packet->envelope)) {
+		mrc_count(net, MRC_COUNT_RX_WRONG_SOURCE);
+	} else if (may_answer_stranger(net)) {
 		answer_stranger(net, &key, packet);
+	} else {
+		mrc_count(net, MRC_COUNT_RX_NO_ANSWER);
 	}
 }

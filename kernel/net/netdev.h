@@ -81,6 +81,12 @@ struct mrc_peer_table {
 	u32 in_use;			/* those that have @users */
 };
 
+/* How many requests from nodes that are not peers were answered in the present second. */
+struct mrc_stranger_quota {
+	unsigned long began;		/* jiffies */
+	atomic_t answers;
+};
+
 /* The start of the netdev's private area. RTNL serialises all changes. */
 struct mrc_net {
 	struct net_device *netdev;
@@ -105,6 +111,7 @@ struct mrc_net {
 	struct list_head denials;
 	u32 denial_count;
 	struct mrc_history history;
+	struct mrc_stranger_quota strangers;
 };
 
 extern struct rtnl_link_ops mrc_link_ops;
