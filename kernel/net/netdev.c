@@ -75,7 +75,9 @@ static void mrc_netdev_setup(struct net_device *netdev)
 	netdev->rtnl_link_ops = &mrc_link_ops;
 	netdev->needs_free_netdev = true;
 	netdev->flags = IFF_NOARP;
-	netdev->priv_flags |= IFF_NO_QUEUE;
+	/* Transmitting changes the skb, and takes locks that need interrupts enabled. */
+	netdev->priv_flags &= ~IFF_TX_SKB_SHARING;
+	netdev->priv_flags |= IFF_NO_QUEUE | IFF_DISABLE_NETPOLL;
 	netdev->features |= NETIF_F_VLAN_CHALLENGED;
 	netdev->min_mtu = IPV6_MIN_MTU;
 	netdev->max_mtu = MRC_PLANELESS_MTU - MRC_IP_OVERHEAD;
