@@ -41,6 +41,10 @@ static inline void mrc_netdev_set_local_lockless(struct net_device *netdev)
 #define mrc_dump_attributes(callback)	(genl_dumpit_info(callback)->attrs)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
+#endif
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
 #define mrc_genl_op			genl_split_ops
 #else

@@ -263,7 +263,7 @@ static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_pee
 
 struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key)
 {
-	struct mrc_peer *peer = new_peer(net, key, GFP_KERNEL);
+	struct mrc_peer *peer = new_peer(net, key, GFP_KERNEL_ACCOUNT);
 
 	if (!peer)
 		return ERR_PTR(-ENOMEM);

@@ -17,7 +17,8 @@ static int share(struct mrc_ring *ring, size_t size, struct ib_ucontext *context
 
 	if (!mapping)
 		return -ENOMEM;
-	mapping->memory = vmalloc_user(size);
+	/* Unlike vmalloc_user(), this is charged to the process's control group. */
+	mapping->memory = __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
 	err = mapping->memory ? rdma_user_mmap_entry_insert(context, &mapping->entry, size) :
 				-ENOMEM;
 	if (err) {
@@ -107,16 +108,27 @@ void *mrc_ring_reserve(struct mrc_ring *ring)
 	return mrc_ring_entry(ring, ring->produced);
 }
 
+static int map_pages(struct vm_area_struct *vma, const u8 *memory)
+{
+	unsigned long offset;
+	int err = 0;
+
+	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);
+	for (offset = 0; !err && offset < vma->vm_end - vma->vm_start; offset += PAGE_SIZE)
+		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(memory + offset));
+	return err;
+}
+
 /* It sets no vm_ops: a mapping may outlive the module. */
 int mrc_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma)
 {
+	/* This finds only an entry that is exactly as long as @vma. */
 	struct rdma_user_mmap_entry *entry = rdma_user_mmap_entry_get(context, vma);
 	int err;
 
 	if (!entry)
 		return -EINVAL;
-	err = remap_vmalloc_range(vma, container_of(entry, struct mrc_ring_mapping, entry)->memory,
-				  0);
+	err = map_pages(vma, container_of(entry, struct mrc_ring_mapping, entry)->memory);
 	rdma_user_mmap_entry_put(entry);
 	return err;
 }

@@ -12,7 +12,7 @@ int mrc_transport_init(struct mrc_transport *transport, struct mrc_net *net)
 	xa_init_flags(&transport->qps, XA_FLAGS_ALLOC);
 	/* After a reboot, stale packets should not find their numbers in use again. */
 	transport->next_qpn = get_random_u32() & MRC_LAST_QPN;
-	xa_init(&transport->keys.by_index);
+	xa_init_flags(&transport->keys.by_index, XA_FLAGS_ACCOUNT);
 	mrc_handles_init(&transport->handles);
 	transport->held_limit = min_t(u64, (u64)totalram_pages() * PAGE_SIZE / HELD_SHARE_OF_RAM,
 				      MAX_HELD_BYTES);
