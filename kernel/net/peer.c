@@ -113,7 +113,7 @@ static unsigned int ration_probes(struct mrc_peer *peer, unsigned int count)
 {
 	unsigned int ration = READ_ONCE(peer->probe_ration);
 
-	if (peer->paths.answered_ns || data_race(peer->users))
+	if (peer->paths.answered_ns || READ_ONCE(peer->users))
 		return count;
 	count = min(count, ration);
 	WRITE_ONCE(peer->probe_ration, ration - count);
@@ -290,6 +290,7 @@ static struct mrc_peer *peer_for_datagram(struct mrc_net *net, const struct mrc_
 {
 	struct mrc_peer *peer = mrc_peer_find(net, key);
 
+	/* Without the lock, the limit may be off by one for each CPU. */
 	if (peer || data_race(net->peers.count - net->peers.in_use) >= MAX_PEERS_WITHOUT_QPS)
 		return peer;
 	peer = new_peer(net, key, GFP_ATOMIC | __GFP_NOWARN);
