@@ -78,6 +78,18 @@ TEST_CASE("top shows each uplink's load or trouble")
     CHECK_THAT(mrcctl::top_frame(before, now, {}, {.colour = true}), Contains("\033[31mX\033[0m"));
 }
 
+TEST_CASE("top tells the events of one uplink in one line")
+{
+    std::vector<Event> events;
+    for (std::uint32_t slot = 0; slot < 7; ++slot)
+        events.push_back(
+            {"mrc0", slot + 1, 0, PathEvent{Address::parse("fd00::2"), 1, slot, slot % 2, {}}});
+    const Snapshot node = healthy_node(2, 2);
+    CHECK_THAT(mrcctl::top_frame(node, node, events, {}),
+               Contains("mrc0 3 paths bad: fd00::2 plane 1 uplink 1\n") &&
+                   Contains("mrc0 4 paths bad: fd00::2 plane 1 uplink 0\n"));
+}
+
 TEST_CASE("top fits any screen")
 {
     const auto [columns, rows] =

@@ -133,6 +133,8 @@ TEST_CASE("a mistake gets one line that names it")
         {"dev set mrc0 base-rtt 1.0.0ms", "is not a time with a unit"},
         {"dev set mrc0 base-rtt 0.5us", "is not a whole number of microseconds"},
         {"dev set mrc0 base-rtt 4295s", "'4295s' is too large"},
+        {"dev set mrc0 burst 0", "burst must be from 1 to 16"},
+        {"dev set mrc0 gamma 1.5", "gamma must be at most 1\n"},
         {"dev set mrc0 gamma 0.0001", "is not a whole number of thousandths"},
         {"dev set mrc0 gamma 0,8", "gamma: '0,8' is not a decimal number"},
         {"dev set mrc0 line-rate 100", "is not a speed with a unit"},

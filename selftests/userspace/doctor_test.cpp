@@ -42,6 +42,16 @@ TEST_CASE_METHOD(Patient, "a healthy node gets its GID index")
     CHECK(diagnosis::judge(facts).usages.at(0).gid_index == 3);
 }
 
+TEST_CASE_METHOD(Patient, "the GID to use is IPv6, unless only IPv4 has routes")
+{
+    auto& addresses = facts.interfaces["mrc0"].addresses;
+    addresses.insert(addresses.begin(), Prefix::parse("10.0.1.1/16"));
+    facts.gids["mrc0"][Address::parse("10.0.1.1")] = 5;
+    CHECK(diagnosis::judge(facts).usages.at(0).gid_index == 3);
+    facts.routes.push_back({"mrc0", Prefix::parse("10.0.2.0/24"), {}});
+    CHECK(diagnosis::judge(facts).usages.at(0).gid_index == 5);
+}
+
 TEST_CASE_METHOD(Patient, "the doctor says why a plane is down")
 {
     node.planes[1].state = PlaneState::down;

@@ -56,7 +56,8 @@ std::string process_cell(const mrc::QueuePair& qp)
     return qp.pid ? printable(fmt::format("{}[{}]", qp.process.value_or(""), *qp.pid)) : "kernel";
 }
 
-/// Local time, to the millisecond.
+} // namespace
+
 std::string time_cell(std::uint64_t time_ns)
 {
     const auto seconds = static_cast<std::time_t>(time_ns / 1'000'000'000);
@@ -65,8 +66,6 @@ std::string time_cell(std::uint64_t time_ns)
     std::strftime(text.data(), text.size(), "%F %T", localtime_r(&seconds, &parts));
     return fmt::format("{}.{:03}", text.data(), time_ns / 1'000'000 % 1000);
 }
-
-} // namespace
 
 Table to_table(const std::vector<mrc::Device>& devices)
 {

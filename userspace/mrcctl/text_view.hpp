@@ -17,6 +17,9 @@ Table to_table(const std::vector<mrc::Denial>& denials);
 
 /// For paths that have no history.
 Table preview_table(const std::vector<mrc::Path>& paths);
+
+/// The local date and time, to the millisecond.
+std::string time_cell(std::uint64_t time_ns);
 std::string to_lines(const std::vector<mrc::Event>& events);
 
 } // namespace mrcctl

@@ -22,6 +22,7 @@ constexpr std::size_t figures_width = 42;
 constexpr std::size_t least_bar_width = 10;
 constexpr std::size_t date_width = sizeof("2000-01-01");
 constexpr std::size_t events_in_a_pipe = 3;
+constexpr std::uint64_t story_ns = 5'000'000'000;
 
 /// Lines that are cut at the screen's edge.
 class Canvas {
@@ -197,6 +198,51 @@ void draw_device(Canvas& canvas, const mrc::Device& device, const mrc::Snapshot&
     canvas.end_line();
 }
 
+/// An event, and how many earlier ones tell the same of other paths through its uplink.
+struct Story {
+    const mrc::Event* last;
+    std::size_t others = 0;
+};
+
+bool belongs_to(const Story& story, const mrc::Event& event)
+{
+    const auto* one = std::get_if<mrc::PathEvent>(&event.subject);
+    const auto* last = std::get_if<mrc::PathEvent>(&story.last->subject);
+    return one && last && event.dev == story.last->dev &&
+           story.last->time_ns - event.time_ns < story_ns && one->peer == last->peer &&
+           one->plane == last->plane && one->uplink == last->uplink && one->state == last->state;
+}
+
+/// Oldest first. One dead link would otherwise fill the screen with its paths.
+std::vector<Story> latest_stories(const std::vector<mrc::Event>& events, std::size_t most)
+{
+    std::vector<Story> stories;
+    for (auto event = events.rbegin(); event != events.rend(); ++event) {
+        const auto same = std::find_if(stories.begin(), stories.end(), [&](const Story& story) {
+            return belongs_to(story, *event);
+        });
+        if (same != stories.end())
+            ++same->others;
+        else if (stories.size() < most)
+            stories.push_back({&*event});
+    }
+    return {stories.rbegin(), stories.rend()};
+}
+
+std::string tell(const Story& story)
+{
+    const mrc::Event& event = *story.last;
+    std::string words = mrc::describe(event);
+    if (story.others != 0) {
+        const auto& path = std::get<mrc::PathEvent>(event.subject);
+        words = format("{} paths {}: {} {}", story.others + 1, to_string(path.state),
+                       to_string(path.peer),
+                       to_string(mrc::PathSelector{.plane = path.plane, .uplink = path.uplink}));
+    }
+    return printable(
+        format("{} {} {}", time_cell(event.time_ns).substr(date_width), event.dev, words));
+}
+
 } // namespace
 
 std::string top_frame(const mrc::Snapshot& before, const mrc::Snapshot& now,
@@ -210,10 +256,8 @@ std::string top_frame(const mrc::Snapshot& before, const mrc::Snapshot& now,
     canvas.end_line("Uplinks: 1-9 load  . idle  ? suspect  X bad  D denied  _ down      q quits");
 
     const std::size_t room = screen.rows == 0 ? events_in_a_pipe : canvas.rows_left();
-    for (const mrc::Event& event : std::span(events).last(std::min(events.size(), room))) {
-        const std::string line = to_lines({event});
-        canvas.end_line(line.substr(date_width, line.size() - date_width - 1));
-    }
+    for (const Story& story : latest_stories(events, room))
+        canvas.end_line(tell(story));
     return canvas.text();
 }
 

@@ -79,7 +79,7 @@ void check_device(const DeviceConfig& device, Repeats& names)
     blame_line(device.dev.line, [&] {
         check_name(device.dev.value);
         names.note(device.dev.value, device.dev.line);
-        check_settings(device.settings);
+        text::check_settings(device.settings);
         if (device.routes.size() > max_routes || device.denials.size() > MRC_MAX_DENIALS)
             throw InvalidInput(fmt::format("a device has at most {} routes and {} denials",
                                            max_routes, MRC_MAX_DENIALS));
@@ -175,17 +175,6 @@ std::uint32_t highest_plane(const DeviceConfig& device)
     for (const auto& plane : device.planes)
         highest = std::max(highest, plane.value.index);
     return highest;
-}
-
-void check_settings(const Settings& settings)
-{
-    for (const text::Setting& setting : text::all_settings()) {
-        const auto value = settings.*setting.member;
-        if (value && (*value < setting.range.least || *value > setting.range.most))
-            throw InvalidInput(fmt::format("{} must be from {} to {}", setting.name,
-                                           setting.notation.format(setting.range.least),
-                                           setting.notation.format(setting.range.most)));
-    }
 }
 
 void check_alone(const Config& config)

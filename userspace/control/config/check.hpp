@@ -8,8 +8,6 @@
 
 namespace mrc::config {
 
-void check_settings(const Settings& settings);
-
 /// Ranges, repeats, and templates that are too narrow.
 void check_alone(const Config& config);
 

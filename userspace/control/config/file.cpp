@@ -59,7 +59,7 @@ private:
     {
         const text::Setting& setting = text::choose(text::all_settings(), "setting", name_);
         device_.settings.*setting.member = setting.notation.parse(only_value(arguments));
-        config::check_settings(device_.settings);
+        text::check_settings(device_.settings);
     }
 
     void read_link(Arguments& arguments)

@@ -183,12 +183,29 @@ private:
                           : count_of(static_cast<std::uint64_t>(count), "SRv6 route");
     }
 
+    /// The one to recommend comes first: of a family that has routes, and IPv6 if both have.
+    [[nodiscard]] std::vector<Prefix> addresses_by_merit() const
+    {
+        const auto merit = [&](const Prefix& own) {
+            const bool ipv4 = own.address.is_ipv4();
+            const auto serves = [&](const Route& route) {
+                return route.dev == dev_ && route.prefix.address.is_ipv4() == ipv4;
+            };
+            return std::pair(std::any_of(facts_.routes.begin(), facts_.routes.end(), serves),
+                             !ipv4);
+        };
+        std::vector<Prefix> addresses = interface(dev_).addresses;
+        std::stable_sort(addresses.begin(), addresses.end(),
+                         [&](const Prefix& a, const Prefix& b) { return merit(a) > merit(b); });
+        return addresses;
+    }
+
     std::string check_gids()
     {
         const std::string rdma_name = device_.rdma_name.value_or("");
         const auto table = facts_.gids.find(rdma_name);
         std::string all;
-        for (const Prefix& own : interface(dev_).addresses) {
+        for (const Prefix& own : addresses_by_merit()) {
             if (table == facts_.gids.end() || !table->second.contains(own.address)) {
                 fault(to_string(own.address) + " has no GID",
                       "remove addresses that are not needed, and add this one again");

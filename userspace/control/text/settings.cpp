@@ -95,4 +95,17 @@ const std::vector<Setting>& all_settings()
     return all;
 }
 
+void check_settings(const Settings& settings)
+{
+    for (const Setting& setting : all_settings()) {
+        const auto value = settings.*setting.member;
+        const auto [least, most] = setting.range;
+        if (!value || (*value >= least && *value <= most))
+            continue;
+        throw InvalidInput(fmt::format("{} must be {} {}", setting.name,
+                                       least == 0 ? "at most" : fmt::format("from {} to", least),
+                                       setting.notation.format(most)));
+    }
+}
+
 } // namespace mrc::text

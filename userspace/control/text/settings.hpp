@@ -12,7 +12,7 @@ struct Notation {
     std::string (*format)(std::uint32_t);
 };
 
-/// What the module accepts, for checking a file before any of it is applied.
+/// What the module accepts, so that an error can give it in the setting's own notation.
 struct Range {
     std::uint32_t least = 0;
     std::uint32_t most = UINT32_MAX;
@@ -29,5 +29,8 @@ struct Setting {
 };
 
 const std::vector<Setting>& all_settings();
+
+/// Throws InvalidInput for a value that the module would refuse.
+void check_settings(const Settings& settings);
 
 } // namespace mrc::text

@@ -33,6 +33,7 @@ Settings read_settings(Arguments& arguments)
     for (const Setting& setting : all_settings())
         keywords.push_back(keyword(setting.name, settings.*setting.member, setting.notation.parse));
     arguments.read_keywords(keywords);
+    check_settings(settings);
     return settings;
 }
 

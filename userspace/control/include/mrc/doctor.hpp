@@ -27,7 +27,7 @@ struct Usage {
 
 struct Diagnosis {
     std::vector<Finding> findings;
-    std::vector<Usage> usages;
+    std::vector<Usage> usages; ///< each device's best comes first
 
     [[nodiscard]] bool healthy() const;
 };
