@@ -6,12 +6,13 @@ source "$LAB/scenario.sh"
 # UDP, which leaves out neighbour discovery.
 mrc_only='protocol ipv6 u32 match ip6 protocol 17 0xff'
 
-# witness HOST ingress|egress: counts MRC packets on each port, in front of any fault.
+# witness HOST ingress|egress PRIORITY: counts MRC packets on each port, in front of any fault.
+# Each needs its own priority, since tc lists a port's u32 filters of both directions together.
 witness() {
 	local plane batch=""
 	for plane in 1 2; do
 		batch+="qdisc replace dev eth$plane clsact"$'\n'
-		batch+="filter add dev eth$plane $2 pref 1 $mrc_only action continue"$'\n'
+		batch+="filter add dev eth$plane $2 pref $3 $mrc_only action continue"$'\n'
 	done
 	tc -netns "$1" -batch - <<<"$batch"
 }
@@ -28,22 +29,22 @@ readings() {
 }
 
 is_quiet() {
-	local before
-	before=$(readings)
+	local earlier
+	earlier=$(readings)
 	sleep 0.3
-	[[ $(readings) == "$before" ]]
+	[[ $(readings) == "$earlier" ]]
 }
 
 wire cables planes=2
 for host in h1 h2; do
 	segment_bursts $host
-	witness $host egress
-	witness $host ingress
+	witness $host egress 3
+	witness $host ingress 1
 	add_device $host
 done
-# Only on plane 1, and only data: full packets.
+# Only on plane 1, and only writes, which leaves out full-size probes.
 tc -netns h2 filter add dev eth2 ingress pref 2 protocol ipv6 \
-	u32 match u16 0x1000 0xf000 at 4 action pass random determ drop 50
+	u32 match u8 0xc0 0xf0 at 48 action pass random determ drop 50
 
 step "A stream over one clean and one lossy link"
 STREAM_SECONDS=2 transfers
@@ -53,7 +54,7 @@ read -r _ _ drops < <(witnessed h2 eth2 ingress 2)
 expect "packets that the link dropped" "$drops" -ge 3
 
 for plane in 0 1; do
-	read -r bytes packets _ < <(witnessed h1 "eth$((plane + 1))" egress 1)
+	read -r bytes packets _ < <(witnessed h1 "eth$((plane + 1))" egress 3)
 	read -r _ arrived _ < <(witnessed h2 "eth$((plane + 1))" ingress 1)
 	# The port counts Ethernet's header too.
 	holds "plane $plane sent $packets packets" "$sender" \

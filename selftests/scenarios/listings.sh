@@ -34,6 +34,7 @@ for host in 1 2; do
 		echo "address add 10.0.$((100 + host)).$number/16 dev mrc$host"
 	done | ip -netns h$host -batch -
 done
+on h1 mrcctl dev set mrc1 paths 256
 on h1 /usr/bin/python3 -S - <<-END
 	import socket
 	for source in range(1, $ADDRESSES + 1):

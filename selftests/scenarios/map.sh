@@ -12,7 +12,13 @@ echo "seed ${SEED:-6}"
 wire srv6 planes=3 spines=3
 add_device h1
 
+is_sound() {
+	on h1 mrcctl map count 10 wait 50ms >/dev/null
+}
+
+# After a fault on the host's link, neighbour discovery can take a second to try again.
 choose_place() {
+	poll is_sound || fail "the last fault is still named after it was mended"
 	p=$((RANDOM % PLANES)) s=$((RANDOM % SPINES))
 	port=eth$((p + 1)) spine=p${p}spine$s
 	step "$1: plane $p, spine $s"
@@ -20,10 +26,32 @@ choose_place() {
 
 # names ELEMENT LEAF UPLINK SYMPTOM: the one fault, in plane $p.
 names() {
+	local leaf="\"${p}00$2\""
+	[[ $2 != null ]] || leaf=null
 	ask 3 h1 -j map count 30 wait 50ms
 	holds "$(grep -o '"text":"[^"]*"' <<<"$answer")" "$answer" \
 		".faults | map([.plane, .element, .leaf, .uplink, .symptom]) ==
-			[[$p, \"$1\", \"${p}00$2\", $3, \"$4\"]]"
+			[[$p, \"$1\", $leaf, $3, \"$4\"]]"
+}
+
+# add_third_leaf: in every plane, with no host on it.
+add_third_leaf() {
+	local plane number batch="" file
+	for ((plane = 0; plane < PLANES; plane++)); do
+		batch+="netns add p${plane}leaf3"$'\n'
+		for ((number = 0; number < SPINES; number++)); do
+			batch+="link add name tospine$number netns p${plane}leaf3 type veth"
+			batch+=" peer name toleaf3 netns p${plane}spine$number"$'\n'
+		done
+	done
+	new_namespace_defaults 1
+	ip -batch - <<<"$batch"
+	mrcctl fabric plan planes "$PLANES" spines "$SPINES" radix 8 hosts 9 --ip |
+		awk '$1 == "#" { node = $2 }
+			(node $0) ~ /leaf3/ && !/toh1/ && $1 != "#" { print >"/tmp/switch-" node }'
+	for file in /tmp/switch-*; do
+		ip -netns "${file#*-}" -batch "$file"
+	done
 }
 
 step "A sound fabric"
@@ -31,12 +59,10 @@ ask 0 h1 map count 20 wait 1s
 expect_text "map" "$answer" 'no fault in 24 loops, which reach 1 of 1 far leaves'
 
 choose_place "The host's link loses its carrier"
-ip -netns "p${p}leaf1" link set toh1 down
+cut_cable h1 "$p"
+wait_for "the module sees it" reads = down query h1 plane ".[$p].state"
 names host-link 1 null down
-ip -netns "p${p}leaf1" -batch - < <(plan plane "$p" leaf 1 | grep ' toh1\b')
-neighbour_mac=$(on h1 cat "/sys/class/net/$port/address")
-ip -netns "p${p}leaf1" neighbour replace fe80::1 lladdr "$neighbour_mac" dev toh1 nud permanent
-wait_for "it is back" on h1 grep -q up "/sys/class/net/$port/operstate"
+mend_cable h1 "$p"
 
 choose_place "The host's link goes silent"
 add_drop h1 $SILENCE drop "$port"
@@ -65,6 +91,15 @@ for leaf in 1 2; do
 	names link "$leaf" "$s" mtu-hole
 	ip -netns "$spine" link set "toleaf$leaf" mtu 9000
 done
+
+choose_place "A spine reaches neither of two far leaves"
+add_third_leaf
+on h1 mrcctl route add mrc1 fd00:0:0:3::/64 srv6 fcbb:bb00:p001:p8uu:p003:pchh:: uplinks "$SPINES"
+ask 0 h1 map count 10 wait 1s
+add_drop "$spine" $SILENCE drop toleaf2 toleaf3
+names spine null "$s" silent
+remove_drop "$spine" $SILENCE toleaf2 toleaf3
+on h1 mrcctl route del mrc1 fd00:0:0:3::/64
 
 choose_place "A map that goes on denies the paths through a fault until it is mended"
 on h1 mrcctl path deny mrc1 peer 10.9.0.0/16

@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: timeout=240
 # A command that the kernel refuses prints its reason and changes nothing.
 source "$LAB/scenario.sh"
 
 state() {
-	on h1 sh -c 'mrcctl dev; mrcctl plane; mrcctl route; ls /sys/class/net /sys/class/infiniband'
+	on h1 mrcctl config show
+	echo /sys/class/infiniband/*
 }
 
 # refused REASON_REGEX COMMAND...: runs in h1.

@@ -27,6 +27,7 @@ step "On a terminal"
 open_top ""
 wait_for "the dead spine" shows '^ 2 eth3 +up .*\|.*\] [1-9]X[1-9]$'
 wait_for "the denied one" shows '^ 3 eth4 +up .*\] D[1-9][1-9]$'
+wait_for "its paths' events share a line" shows 'mrc1 [0-9]+ paths bad: .* plane 2 uplink 1$'
 cat "$RESULTS/screen.txt"
 expect_text "nothing has scrolled" "$(head -n 1 "$RESULTS/screen.txt")" '^mrc1: up, 4/4 planes'
 wait_for "in red" shows $'\e\\[31mX' -e
@@ -34,7 +35,7 @@ terminal resize-window -x 120 -y 30
 wait_for "it follows the size" shows '^ 0 eth1 .{90,}\]'
 terminal send-keys q
 wait_for "q gives the terminal back" shows ' icanon .* echo '
-expect_text "cleanly" "$(<"$RESULTS/screen.txt")" '^status 0'
+expect_text "cleanly" "$(<"$RESULTS/screen.txt")" 'status 0'
 terminal kill-server
 
 step "With NO_COLOR"

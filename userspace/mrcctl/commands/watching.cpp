@@ -25,15 +25,21 @@ using namespace std::chrono_literals;
 constexpr auto glance = 250ms;
 constexpr auto lately = 1h;
 
+std::vector<mrc::Event> late_failures(std::vector<mrc::Event> events)
+{
+    const auto horizon = (std::chrono::system_clock::now() - lately).time_since_epoch();
+    std::erase_if(events, [&](const mrc::Event& event) {
+        return !std::holds_alternative<mrc::QpEvent>(event.subject) ||
+               std::chrono::nanoseconds(event.time_ns) < horizon;
+    });
+    return events;
+}
+
 Overview look(Control& control, const mrc::DeviceFilter& dev, mrc::Snapshot before)
 {
     Overview overview{std::move(before), mrc::take_snapshot(control, dev), {}};
     overview.diagnosis = mrc::diagnose_quietly(control, overview.now);
-    const auto horizon = (std::chrono::system_clock::now() - lately).time_since_epoch();
-    for (const mrc::Event& event : control.events(dev))
-        if (std::holds_alternative<mrc::QpEvent>(event.subject) &&
-            std::chrono::nanoseconds(event.time_ns) > horizon)
-            overview.failures.push_back(event);
+    overview.failures = late_failures(control.events(dev));
     return overview;
 }
 
@@ -102,7 +108,8 @@ public:
             std::this_thread::sleep_until(due_);
             advance();
             if (call.json)
-                call.out << to_json(Overview{before_, now_, mrc::diagnose_quietly(control_, now_)});
+                call.out << to_json(Overview{before_, now_, mrc::diagnose_quietly(control_, now_),
+                                             late_failures(events_)});
             else
                 call.out << top_frame(before_, now_, events_, {}) << '\n';
             call.out.flush();
