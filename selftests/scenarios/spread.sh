@@ -6,7 +6,7 @@ source "$LAB/scenario.sh"
 # packets_by_path: for each outer address and source port in the capture, a count.
 packets_by_path() {
 	tcpdump -Z root -ntr "$RESULTS/spread.pcap" 2>/dev/null |
-		awk '{ packets[$7 $9]++ } END { for (path in packets) print packets[path] }'
+		awk '{ packets[$6 $8]++ } END { for (path in packets) print packets[path] }'
 }
 
 fabric srv6
