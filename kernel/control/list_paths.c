@@ -52,6 +52,10 @@ static bool take_snapshot(struct mrc_peer *peer, const struct mrc_view *view, un
 	if (exists) {
 		*snapshot = snapshot_of(&peer->paths, view, index);
 		snapshot->sent = (unsigned long)atomic_long_read(&peer->log.sent[index]);
+		/* A path in use is timed by its data, and one that is out by its probes. */
+		if (is_good(&peer->paths, index) || !snapshot->path.rtt_ns)
+			snapshot->path.rtt_ns = READ_ONCE(peer->log.rtt_ns[index]) ?:
+						snapshot->path.rtt_ns;
 		snapshot->age_ms = mrc_path_log_age_ms(&peer->log, index);
 	}
 	spin_unlock(&peer->lock);

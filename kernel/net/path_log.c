@@ -35,8 +35,10 @@ void mrc_path_log_reset(struct mrc_peer *peer)
 	memcpy(log->health, peer->paths.health, sizeof(log->health));
 	bitmap_zero(log->told_bad, MRC_MAX_PATHS);
 	memset32(log->since, tenths_now(), MRC_MAX_PATHS);
-	for (index = 0; index < MRC_MAX_PATHS; index++)
+	for (index = 0; index < MRC_MAX_PATHS; index++) {
 		atomic_long_set(&log->sent[index], 0);
+		WRITE_ONCE(log->rtt_ns[index], 0);
+	}
 }
 
 static void describe(struct mrc_peer *peer, unsigned int index, struct mrc_path_event *event)

@@ -15,6 +15,7 @@ struct mrc_path_log {
 	DECLARE_BITMAP(told_bad, MRC_MAX_PATHS);
 	u32 since[MRC_MAX_PATHS];		/* in tenths of a second, which wrap in 13 years */
 	atomic_long_t sent[MRC_MAX_PATHS];	/* data packets; needs no lock */
+	u32 rtt_ns[MRC_MAX_PATHS];		/* of the last that was timed, or 0; likewise */
 };
 
 /* The table has a new layout. */

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counting, for each plane and CPU, what senders find out: losses and round trips. */
+/* Keeping, for each plane and path, what senders find out: losses and round trips. */
 #ifndef MRC_NET_TALLY_H
 #define MRC_NET_TALLY_H
 
+#include "net/peer.h"
 #include "net/plane.h"
 #include "proto/sender.h"
 
@@ -12,6 +13,6 @@
 #define MRC_PLANE_ALL_COUNTERS		(MRC_PLANE_RTT_SUM + 1)
 
 /* Under RCU. */
-void mrc_tally_findings(const struct mrc_net *net, const struct mrc_findings *findings);
+void mrc_tally_findings(struct mrc_peer *peer, const struct mrc_findings *findings);
 
 #endif

@@ -277,7 +277,7 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	/* Bytes move the window only along with a sample, so they wait for one. */
 	if (!feedback.rtt_ns)
 		return feedback.sent_ns;
-	findings->timed_plane = feedback.plane;
+	findings->timed_path = slot->path;
 	findings->rtt_ns = feedback.rtt_ns;
 	sender->delivered_bytes = 0;
 	if (mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns))

@@ -59,8 +59,8 @@ struct mrc_findings {
 	u16 largest_lost;			/* nominal bytes */
 	u16 needless_resends;
 	u16 lost[MRC_MAX_PLANES];		/* packets; none without a blamed path */
-	u16 timed_plane;
-	u32 rtt_ns;				/* a sample from that plane, or 0 */
+	u16 timed_path;
+	u32 rtt_ns;				/* a sample from that path, or 0 */
 };
 
 /* What a NACK means to the owner. */

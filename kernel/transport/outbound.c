@@ -185,7 +185,7 @@ static void report(struct mrc_qp *qp, const struct mrc_outbound *stream,
 {
 	mrc_peer_report(qp->peer, findings, stream->sender.loss.rtt_ns, qp->now_ns);
 	if (qp->view && !qp->view->local)
-		mrc_tally_findings(qp->net, findings);
+		mrc_tally_findings(qp->peer, findings);
 	if (unlikely(findings->needless_resends))
 		mrc_count(qp->net, MRC_COUNT_SPURIOUS_RESENDS);
 }

@@ -70,6 +70,8 @@ holds "and is laid at that plane's door" "$sender" \
 		(.[1].counters.lost | . >= $drops and . <= $drops + $duplicates)"
 holds "the paths account for all the data" "$(on h1 mrcctl -j path show)" \
 	"map(.sent) | add == $(jq '.[0].counters | .data_sent + .resent' <<<"$sender")"
+holds "and nearly all have been timed by it" "$(on h1 mrcctl -j path show state good)" \
+	'(map(select(.rtt_ns)) | length) >= 0.9 * length'
 
 step "Round trips"
 shape_plane 1 delay 40ms
@@ -78,7 +80,7 @@ transfers
 holds "the delayed plane's are all long" "[$before, $(on h1 mrcctl -j stats)]" \
 	'map(.[0].planes[1].rtt | [.count, (.buckets | map(select(.up_to_ns < 80e6).count) | add)]) |
 		.[1][0] > .[0][0] and .[1][1] == .[0][1]'
-on h1 mrcctl stats
+holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_ns >= 80e6)'
 
 step "Prometheus"
 on h1 mrcctl stats --prometheus >"$RESULTS/metrics.prom"

@@ -117,7 +117,7 @@ struct Path {
     std::uint32_t entropy = 0; ///< flow label bits 15..0, then the UDP source port
     std::optional<Ipv6> srv6;  ///< the outer destination; empty if not encapsulated
     PathState state = PathState::down;
-    std::optional<std::uint64_t> rtt_ns;   ///< empty until measured
+    std::optional<std::uint64_t> rtt_ns;   ///< the latest sample; empty until there is one
     std::uint64_t losses = 0;              ///< data packets
     std::uint64_t sent = 0;                ///< data packets
     std::optional<std::uint32_t> uplink{}; ///< empty if the route names no spine
