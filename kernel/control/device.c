@@ -2,6 +2,7 @@
 #include "control/device.h"
 #include "control/events.h"
 #include "net/plane.h"
+#include "transport/engine.h"
 
 /* Long enough for the ib_unregister_driver() that took the device to have finished. */
 #define REREGISTER_DELAY	HZ
@@ -83,9 +84,10 @@ static void release(struct work_struct *work)
 	netdev_put(device->net.netdev, &device->tracker);
 }
 
-static void packet_arrived(struct mrc_net *net, const struct mrc_packet *packet)
+static struct mrc_qp *packet_arrived(struct mrc_net *net, const struct mrc_packet *packet,
+				     struct mrc_qp *turn)
 {
-	mrc_transport_receive(&mrc_device_of(net)->transport, packet);
+	return mrc_transport_receive(&mrc_device_of(net)->transport, packet, turn);
 }
 
 static void port_changed(struct mrc_net *net)
@@ -100,6 +102,7 @@ static void netdev_removed(struct mrc_net *net)
 
 static const struct mrc_net_ops device_net_ops = {
 	.packet = packet_arrived,
+	.end_turn = mrc_qp_end_turn,
 	.announce = mrc_event_announce,
 	.port_changed = port_changed,
 	.removed = netdev_removed,

@@ -4,6 +4,7 @@
 #include <net/sock.h>
 #include <net/udp.h>
 
+#include "net/copy.h"
 #include "net/frame.h"
 #include "net/neighbour.h"
 #include "proto/paths.h"
@@ -31,6 +32,7 @@ void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 pa
 {
 	frame->view = view;
 	frame->skb = NULL;
+	frame->frag_end = NULL;
 	frame->path = path;
 	frame->packets = 0;
 	frame->max_packets = max_packets;
@@ -55,51 +57,56 @@ bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
 	       free_frags(frame->skb) >= FRAGS_FOR_COPY;
 }
 
-static void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
-		   unsigned int size)
+static __always_inline void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
+				   unsigned int size)
 {
 	struct sk_buff *skb = frame->skb;
-	unsigned int count = skb_shinfo(skb)->nr_frags;
 
-	if (skb_can_coalesce(skb, count, page, offset)) {
-		skb_coalesce_rx_frag(skb, count - 1, size, size);
-	} else if (count < MAX_SKB_FRAGS) {
-		get_page(page);
-		skb_add_rx_frag(skb, count, page, offset, size, size);
-	} else {
+	if (unlikely(!free_frags(skb))) {
 		frame->failed = true;
+		return;
 	}
+	get_page(page);
+	skb_fill_page_desc_noacc(skb, skb_shinfo(skb)->nr_frags, page, offset, size);
+	skb_len_add(skb, size);
 }
 
-/* Returns where to write the frame's next *@size bytes, of which it may grant fewer. */
-static void *extend(struct mrc_frame *frame, unsigned int *size)
+static void grow_last_frag(struct sk_buff *skb, unsigned int size)
+{
+	skb_frag_size_add(&skb_shinfo(skb)->frags[skb_shinfo(skb)->nr_frags - 1], size);
+	skb_len_add(skb, size);
+}
+
+/*
+ * Returns where to write the frame's next *@size bytes, or NULL. It may grant fewer, though
+ * never fewer than MRC_COPY_BREAK.
+ */
+static __always_inline u8 *extend(struct mrc_frame *frame, unsigned int *size)
 {
 	struct page_frag *scratch = this_cpu_ptr(&scratch_pages);
+	unsigned int least = min_t(unsigned int, *size, MRC_COPY_BREAK);
 	struct sk_buff *skb = frame->skb;
-	void *room;
+	u8 *room;
 
 	if (frame->failed)
 		return NULL;
 	if (*size <= skb_tailroom(skb))
 		return __skb_put(skb, *size);
-	if (!skb_page_frag_refill(min(*size, 256U), scratch, GFP_ATOMIC | __GFP_NOWARN)) {
-		frame->failed = true;
-		return NULL;
+	if (unlikely(scratch->offset + least > scratch->size || !scratch->page)) {
+		frame->frag_end = NULL;
+		frame->failed = !skb_page_frag_refill(least, scratch, GFP_ATOMIC | __GFP_NOWARN);
+		if (frame->failed)
+			return NULL;
 	}
 	*size = min(*size, scratch->size - scratch->offset);
-	attach(frame, scratch->page, scratch->offset, *size);
 	room = page_address(scratch->page) + scratch->offset;
+	if (room == frame->frag_end)
+		grow_last_frag(skb, *size);
+	else
+		attach(frame, scratch->page, scratch->offset, *size);
+	frame->frag_end = room + *size;
 	scratch->offset += *size;
 	return room;
-}
-
-static void append(struct mrc_frame *frame, const void *data, unsigned int size)
-{
-	/* A piece this small is always granted whole. */
-	void *room = extend(frame, &size);
-
-	if (room)
-		memcpy(room, data, size);
 }
 
 static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
@@ -123,32 +130,39 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 	mrc_envelope_write(__skb_put(skb, envelope_size), &frame->envelope);
 }
 
+/* The iCRC covers the headers as they will be after segmentation. */
+static void sum_envelope(struct mrc_frame *frame, unsigned int index)
+{
+	const u8 *inner = frame->skb->data + mrc_envelope_outer_size(&frame->envelope);
+
+	frame->envelope_crc = mrc_icrc_begin(inner, frame->envelope.ipv4,
+					     index ? frame->last_size : 0, index);
+}
+
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size)
 {
-	const struct mrc_envelope *envelope = &frame->envelope;
-	unsigned int inner_size = mrc_envelope_inner_size(envelope);
-	u8 headers[MRC_ICRC_HEADERS_SIZE];
-	unsigned int header_size;
+	unsigned int header_size = mrc_header_size(header), index = frame->packets++;
+	u8 *room;
 
 	header->pkey = MRC_DEFAULT_PKEY;
 	header->pad = mrc_pad_size(payload_size);
-	header_size = mrc_header_write(headers + inner_size, header);
 	frame->pad = header->pad;
 	frame->missing_payload = payload_size;
 	frame->last_size = mrc_packet_size(header_size, payload_size);
-	if (!frame->packets++) {
+	if (!index) {
 		frame->segment_size = frame->last_size;
 		allocate(frame, header, header_size, payload_size);
 	}
-	append(frame, headers + inner_size, header_size);
-	if (frame->failed)
+	room = extend(frame, &header_size);
+	if (!room)
 		return;
+	mrc_header_write(room, header);
 
-	/* The iCRC covers the headers as they will be after segmentation. */
-	memcpy(headers, frame->skb->data + mrc_envelope_outer_size(envelope), inner_size);
-	if (frame->packets > 1)
-		mrc_inner_to_segment(headers, envelope->ipv4, frame->last_size, frame->packets - 1);
-	frame->crc = mrc_icrc_begin(headers, inner_size + header_size, envelope->ipv4);
+	/* IPv4 numbers its segments. */
+	if (!index || frame->envelope.ipv4 || frame->last_size != frame->segment_size)
+		sum_envelope(frame, index);
+	frame->crc = mrc_icrc_add(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room,
+				  header_size);
 }
 
 void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int size)
@@ -160,7 +174,7 @@ void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int 
 		if (!room)
 			return;
 		/* The CRC is of the copy, since the original may be changing. */
-		memcpy(room, data, piece);
+		mrc_copy(room, data, piece);
 		frame->crc = mrc_icrc_add(frame->crc, room, piece);
 		frame->missing_payload -= piece;
 		data += piece;
@@ -181,6 +195,7 @@ static void add_within_page(struct mrc_frame *frame, struct page *page, const vo
 	frame->crc = mrc_icrc_add(frame->crc, data, size);
 	frame->missing_payload -= size;
 	skb_shinfo(frame->skb)->flags |= SKBFL_SHARED_FRAG;
+	frame->frag_end = NULL;
 	attach(frame, page, data - page_address(page), size);
 }
 
@@ -199,17 +214,19 @@ void mrc_frame_add_reference(struct mrc_frame *frame, const void *data, unsigned
 
 void mrc_frame_end(struct mrc_frame *frame)
 {
-	u8 trailer[TRAILER_SIZE] = {};
-	__le32 icrc;
+	unsigned int size = frame->pad + MRC_ICRC_SIZE;
+	u8 *trailer;
 
 	if (frame->missing_payload)
 		frame->failed = true;
-	if (frame->failed)
+	trailer = extend(frame, &size);
+	if (!trailer)
 		return;
-	icrc = mrc_icrc_end(frame->pad ? mrc_icrc_add(frame->crc, trailer, frame->pad) :
-					 frame->crc);
-	memcpy(trailer + frame->pad, &icrc, sizeof(icrc));
-	append(frame, trailer, frame->pad + sizeof(icrc));
+	if (frame->pad) {
+		memset(trailer, 0, frame->pad);
+		frame->crc = mrc_icrc_add(frame->crc, trailer, frame->pad);
+	}
+	put_unaligned(mrc_icrc_end(frame->crc), (__le32 *)(trailer + frame->pad));
 }
 
 static __be16 ip_protocol(bool ipv4)
@@ -312,7 +329,7 @@ bool mrc_frame_send(struct mrc_frame *frame)
 bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
 		     unsigned int padding)
 {
-	struct mrc_frame frame;
+	struct mrc_frame frame __uninitialized;
 
 	if (path == MRC_NO_PATH)
 		return false;

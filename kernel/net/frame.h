@@ -24,6 +24,8 @@ struct mrc_frame {
 	u16 max_packets;
 	u16 segment_size;		/* of the first packet, from BTH to iCRC */
 	u16 last_size;			/* and of the latest */
+	u32 envelope_crc;		/* for a packet of that size */
+	const u8 *frag_end;		/* of the last fragment, if that is in the scratch page */
 	u8 pad;				/* these three are of the packet under way */
 	u32 missing_payload;
 	u32 crc;

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <crypto/hash.h>
-#include <linux/crc32.h>
+#include <linux/crc32poly.h>
 
 #include "net/icrc.h"
-
-/* Below this, setting up the vector unit costs more than the tables do. */
-#define ACCELERATED_MIN_SIZE	128
 
 /* On x86, crc32_le() is table-driven, and the fast code is behind the crypto API. */
 static struct crypto_shash *accelerated __read_mostly;
@@ -31,13 +28,13 @@ void mrc_icrc_exit(void)
 	crypto_free_shash(accelerated);
 }
 
-u32 mrc_icrc_add(u32 crc, const void *data, unsigned int size)
+u32 mrc_icrc_add_accelerated(u32 crc, const void *data, unsigned int size)
 {
 	/* The hash's whole state is the CRC register, so it can be resumed from any value. */
 	u8 storage[sizeof(struct shash_desc) + sizeof(crc)] __aligned(ARCH_SLAB_MINALIGN);
 	struct shash_desc *desc = (struct shash_desc *)storage;
 
-	if (size < ACCELERATED_MIN_SIZE || !accelerated)
+	if (!accelerated)
 		return crc32_le(crc, data, size);
 	desc->tfm = accelerated;
 	*(u32 *)shash_desc_ctx(desc) = crc;
@@ -45,25 +42,28 @@ u32 mrc_icrc_add(u32 crc, const void *data, unsigned int size)
 	return *(u32 *)shash_desc_ctx(desc);
 }
 
-u32 mrc_icrc_begin(u8 *headers, unsigned int size, bool ipv4)
+u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index)
 {
+	u8 headers[MRC_MAX_INNER_SIZE + MRC_BTH_SIZE] __aligned(4) __uninitialized;
+
+	if (ipv4)
+		memcpy(headers, inner, MRC_IPV4_SIZE + MRC_UDP_SIZE);
+	else
+		memcpy(headers, inner, MRC_IPV6_SIZE + MRC_UDP_SIZE);
+	if (size)
+		mrc_inner_to_segment(headers, ipv4, size, index);
 	mrc_icrc_mask(headers, ipv4);
-	return mrc_icrc_add(MRC_ICRC_SEED, headers, size);
+	return crc32_le(MRC_ICRC_SEED, headers,
+			(ipv4 ? MRC_IPV4_SIZE : MRC_IPV6_SIZE) + MRC_UDP_SIZE);
 }
 
-u32 mrc_icrc_add_skb(u32 crc, struct sk_buff *skb, unsigned int offset, unsigned int size)
+/* Runs the register backwards over the bytes in front of the difference. */
+u32 mrc_icrc_variant_mask(u8 value)
 {
-	struct skb_seq_state state;
-	unsigned int done, block;
-	const u8 *data;
+	u32 mask = (u8)~value;
+	unsigned int bit;
 
-	if (offset + size <= skb_headlen(skb))
-		return mrc_icrc_add(crc, skb->data + offset, size);
-
-	skb_prepare_seq_read(skb, offset, offset + size, &state);
-	for (done = 0; (block = skb_seq_read(done, &data, &state)); done += block) {
-		block = min(block, size - done);
-		crc = mrc_icrc_add(crc, data, block);
-	}
-	return crc;
+	for (bit = 0; bit < MRC_ICRC_VARIANT_OFFSET * BITS_PER_BYTE; bit++)
+		mask = mask & BIT(31) ? (mask ^ CRC32_POLY_LE) << 1 | 1 : mask << 1;
+	return mask;
 }

@@ -3,22 +3,40 @@
 #ifndef MRC_NET_ICRC_H
 #define MRC_NET_ICRC_H
 
-#include <linux/skbuff.h>
+#include <linux/crc32.h>
 
 #include "proto/envelope.h"
 #include "proto/wire.h"
 
-/* Room for the headers that an iCRC covers. */
-#define MRC_ICRC_HEADERS_SIZE	(MRC_MAX_INNER_SIZE + MRC_MAX_HEADER_SIZE)
+/* Below this, setting up the vector unit costs more than the tables do. */
+#define MRC_ICRC_ACCELERATED_MIN_SIZE	128
 
 int mrc_icrc_init(void);
 void mrc_icrc_exit(void);
 
-/* Masks @headers, a scratch copy from the inner IP header on, and starts a CRC with them. */
-u32 mrc_icrc_begin(u8 *headers, unsigned int size, bool ipv4);
+/*
+ * Starts the CRC of a packet of @size bytes, which is segment @index under the IP and UDP
+ * headers at @inner. If @size is 0, it is no segment, and their lengths are right as they are.
+ */
+u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index);
 
-u32 mrc_icrc_add(u32 crc, const void *data, unsigned int size);
-u32 mrc_icrc_add_skb(u32 crc, struct sk_buff *skb, unsigned int offset, unsigned int size);
+/*
+ * The iCRC takes the BTH's fifth byte as all ones. A CRC is linear, so XORing this into the
+ * register before the BTH does the same for a byte of @value, and the packet is read as it lies.
+ */
+u32 mrc_icrc_variant_mask(u8 value);
+
+#define MRC_ICRC_VARIANT_OFFSET		4
+#define MRC_ICRC_ZERO_VARIANT_MASK	0x0f6a70d9U	/* the above, for 0 */
+
+u32 mrc_icrc_add_accelerated(u32 crc, const void *data, unsigned int size);
+
+static inline u32 mrc_icrc_add(u32 crc, const void *data, unsigned int size)
+{
+	if (size < MRC_ICRC_ACCELERATED_MIN_SIZE)
+		return crc32_le(crc, data, size);
+	return mrc_icrc_add_accelerated(crc, data, size);
+}
 
 static inline __le32 mrc_icrc_end(u32 crc)
 {

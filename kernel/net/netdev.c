@@ -20,7 +20,7 @@
 
 const struct mrc_settings mrc_default_settings = {
 	.udp_port = MRC_DEFAULT_UDP_PORT,
-	.burst = 1,
+	.burst = 8,
 	.paths = 128,
 	.dscp_control = 48,
 	.dscp_trimmed = 49,
@@ -208,6 +208,7 @@ struct mrc_nscc_params mrc_net_nscc_params(const struct mrc_net *net, bool loopb
 		.adapt_delay_ns = READ_ONCE(settings->adapt_delay_us) * NSEC_PER_USEC,
 		.adjust_bytes = READ_ONCE(settings->adjust_bytes),
 		.adjust_period_ns = READ_ONCE(settings->adjust_period_us) * NSEC_PER_USEC,
+		.burst = READ_ONCE(settings->burst),
 		.no_quick_adapt = !READ_ONCE(settings->quick_adapt),
 	};
 }

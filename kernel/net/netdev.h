@@ -26,10 +26,17 @@
 
 struct mrc_net;
 struct mrc_packet;
+struct mrc_qp;
 
 struct mrc_net_ops {
-	/* In softirq, under RCU. The packet is valid during the call only. */
-	void (*packet)(struct mrc_net *net, const struct mrc_packet *packet);
+	/*
+	 * In softirq, under RCU. The packet is valid during the call only. So that a burst is
+	 * served in one turn, this takes the QP that the last call returned, or NULL, and may
+	 * return one that it has kept locked. The last of those is given to @end_turn.
+	 */
+	struct mrc_qp *(*packet)(struct mrc_net *net, const struct mrc_packet *packet,
+				 struct mrc_qp *turn);
+	void (*end_turn)(struct mrc_qp *turn);
 	/* Something has happened. From a work queue, in order. */
 	void (*announce)(struct mrc_net *net, const struct mrc_event *event);
 	/* The netdev went up or down. Under RTNL, as is the next. */

@@ -5,8 +5,8 @@
 
 #include <linux/llist.h>
 #include <linux/rbtree.h>
-#include <linux/skbuff.h>
 
+#include "net/reader.h"
 #include "proto/envelope.h"
 #include "proto/wire.h"
 
@@ -14,6 +14,7 @@ struct mrc_packet {
 	struct mrc_header header;
 	struct mrc_envelope envelope;	/* its sizes are those of the whole burst */
 	struct sk_buff *skb;		/* read-only: the packets of a burst share it */
+	struct mrc_reader payload;
 	u32 traits;			/* of the opcode */
 	u32 payload_offset;		/* in @skb */
 	u32 memory;			/* its share of the skb's true size, in bytes */

@@ -16,6 +16,12 @@ struct arrival {
 	struct mrc_net *net;
 	const u8 *inner;	/* the inner IP and UDP headers */
 	bool burst;
+	unsigned int offset;	/* of the next packet, as are @reader and @index */
+	unsigned int index;
+	unsigned int end;
+	unsigned int segment_size;
+	struct mrc_reader reader;
+	struct mrc_qp *turn;
 	struct mrc_packet packet;
 	u8 envelope_copy[MRC_MAX_ENVELOPE_SIZE];
 };
@@ -24,56 +30,119 @@ struct arrival {
 static bool open_envelope(struct arrival *arrival, struct mrc_net *net, struct sk_buff *skb)
 {
 	unsigned int size = min_t(unsigned int, skb->len, MRC_MAX_ENVELOPE_SIZE);
-	const u8 *bytes = skb_header_pointer(skb, 0, size, arrival->envelope_copy);
 	struct mrc_envelope *envelope = &arrival->packet.envelope;
+	const u8 *bytes = skb->data;
 
-	if (!bytes || !mrc_envelope_parse(envelope, bytes, size) ||
-	    envelope->dest_port != READ_ONCE(net->settings.udp_port) ||
+	/* The headers are nearly always in the linear part, though that may end right after. */
+	if (unlikely(!mrc_envelope_parse(envelope, bytes, skb_headlen(skb)))) {
+		bytes = arrival->envelope_copy;
+		if (size <= skb_headlen(skb) ||
+		    skb_copy_bits(skb, 0, arrival->envelope_copy, size) ||
+		    !mrc_envelope_parse(envelope, bytes, size))
+			return false;
+	}
+	if (envelope->dest_port != READ_ONCE(net->settings.udp_port) ||
 	    envelope->ipv4 != mrc_address_is_ipv4(&envelope->dest) ||
 	    !mrc_net_owns(net, &envelope->dest))
 		return false;
 	arrival->net = net;
 	arrival->inner = bytes + mrc_envelope_outer_size(envelope);
 	arrival->burst = skb_is_gso(skb);
+	arrival->turn = NULL;
 	arrival->packet.skb = skb;
 	return true;
 }
 
-/* Parses packet number @index, the @size bytes at @offset. Returns the counter of its fault. */
-static int check_packet(struct arrival *arrival, unsigned int offset, unsigned int size,
-			unsigned int index)
+static bool is_plausible(unsigned int size)
 {
-	struct mrc_packet *packet = &arrival->packet;
-	unsigned int inner_size = mrc_envelope_inner_size(&packet->envelope);
-	unsigned int covered = size - MRC_ICRC_SIZE, header_size;
-	u8 headers[MRC_ICRC_HEADERS_SIZE];
-	const __le32 *icrc;
-	__le32 icrc_copy;
-	u32 crc;
+	return size >= MRC_BTH_SIZE + MRC_ICRC_SIZE && size % 4 == 0;
+}
 
-	if (size < MRC_BTH_SIZE + MRC_ICRC_SIZE || size % 4)
-		return MRC_COUNT_RX_MALFORMED;
-	header_size = min_t(unsigned int, covered, MRC_MAX_HEADER_SIZE);
-	if (skb_copy_bits(packet->skb, offset, headers + inner_size, header_size))
-		return MRC_COUNT_RX_MALFORMED;
-	header_size = mrc_header_parse(&packet->header, headers + inner_size, header_size);
+static __always_inline u32 variant_mask(const struct mrc_reader *at_bth)
+{
+	u8 start[MRC_ICRC_VARIANT_OFFSET + 1] = {};
+	struct mrc_reader reader;
+
+	if (likely(at_bth->left >= sizeof(start) && !at_bth->data[MRC_ICRC_VARIANT_OFFSET]))
+		return MRC_ICRC_ZERO_VARIANT_MASK;
+	reader = *at_bth;
+	mrc_reader_copy(&reader, start, sizeof(start));
+	return mrc_icrc_variant_mask(start[MRC_ICRC_VARIANT_OFFSET]);
+}
+
+/* Passes a packet of @size bytes. @crc has been begun. */
+static __always_inline bool icrc_holds(struct mrc_reader *reader, u32 crc, u32 size)
+{
+	const u8 *data;
+	__le32 bounce;
+	u32 piece;
+
+	if (!mrc_reader_fill(reader))
+		return false;
+	crc ^= variant_mask(reader);
+	for (size -= MRC_ICRC_SIZE; size; size -= piece) {
+		piece = mrc_reader_take(reader, size, &data);
+		if (!piece)
+			return false;
+		crc = mrc_icrc_add(crc, data, piece);
+	}
+	data = mrc_reader_get(reader, MRC_ICRC_SIZE, &bounce);
+	return data && get_unaligned((const __le32 *)data) == mrc_icrc_end(crc);
+}
+
+/* Returns a bit for each of the next BITS_PER_LONG packets whose iCRC is good. */
+static unsigned long check_icrcs(const struct arrival *arrival)
+{
+	unsigned int offset = arrival->offset, index = arrival->index;
+	bool ipv4 = arrival->packet.envelope.ipv4;
+	struct mrc_reader reader = arrival->reader;
+	unsigned long good = 0, bit;
+	u32 crc = 0;
+
+	for (bit = 1; bit && offset < arrival->end; bit <<= 1, index++) {
+		unsigned int size = min(arrival->segment_size, arrival->end - offset);
+
+		if (!is_plausible(size))
+			break;
+		if (bit == 1 || ipv4 || size != arrival->segment_size)
+			crc = mrc_icrc_begin(arrival->inner, ipv4, arrival->burst ? size : 0, index);
+		if (icrc_holds(&reader, crc, size))
+			good |= bit;
+		offset += size;
+	}
+	return good;
+}
+
+/* Returns the size of the headers, or 0. */
+static unsigned int parse_headers(struct mrc_header *header, const struct mrc_reader *at_bth,
+				  unsigned int limit)
+{
+	unsigned int size = mrc_header_parse(header, at_bth->data, min(limit, at_bth->left));
+	u8 bounce[MRC_MAX_HEADER_SIZE] __uninitialized;
+	struct mrc_reader reader __uninitialized;
+
+	if (likely(size))
+		return size;
+	reader = *at_bth;
+	limit = min_t(unsigned int, limit, sizeof(bounce));
+	return mrc_reader_copy(&reader, bounce, limit) ? mrc_header_parse(header, bounce, limit) : 0;
+}
+
+/* Describes the next packet, of @size bytes. Returns the counter of its fault, or -1. */
+static int parse_packet(struct arrival *arrival, unsigned int size)
+{
+	unsigned int covered = size - MRC_ICRC_SIZE, header_size;
+	struct mrc_packet *packet = &arrival->packet;
+
+	mrc_reader_fill(&arrival->reader);
+	header_size = parse_headers(&packet->header, &arrival->reader, covered);
 	if (!header_size || header_size + packet->header.pad > covered)
 		return MRC_COUNT_RX_MALFORMED;
-
-	memcpy(headers, arrival->inner, inner_size);
-	if (arrival->burst)
-		mrc_inner_to_segment(headers, packet->envelope.ipv4, size, index);
-	crc = mrc_icrc_begin(headers, inner_size + header_size, packet->envelope.ipv4);
-	if (covered > header_size)
-		crc = mrc_icrc_add_skb(crc, packet->skb, offset + header_size,
-				       covered - header_size);
-	icrc = skb_header_pointer(packet->skb, offset + covered, MRC_ICRC_SIZE, &icrc_copy);
-	if (!icrc || get_unaligned(icrc) != mrc_icrc_end(crc))
-		return MRC_COUNT_RX_BAD_ICRC;
-
 	packet->traits = mrc_opcode_traits(packet->header.opcode);
 	packet->size = size;
-	packet->payload_offset = offset + header_size;
+	packet->payload = arrival->reader;
+	mrc_reader_skip(&packet->payload, header_size);
+	packet->payload_offset = arrival->offset + header_size;
 	packet->payload_size = covered - header_size - packet->header.pad;
 	if ((packet->header.pkey & PKEY_BASE_MASK) != (MRC_DEFAULT_PKEY & PKEY_BASE_MASK))
 		return MRC_COUNT_RX_BAD_PKEY;
@@ -82,14 +151,50 @@ static int check_packet(struct arrival *arrival, unsigned int offset, unsigned i
 	return -1;
 }
 
-static void dispatch(struct mrc_net *net, const struct mrc_packet *packet)
+static void end_turn(struct arrival *arrival)
 {
-	if (packet->traits & (MRC_HAS_ERTH | MRC_HAS_EETH))
+	if (arrival->turn)
+		arrival->net->ops->end_turn(arrival->turn);
+	arrival->turn = NULL;
+}
+
+static void dispatch(struct arrival *arrival)
+{
+	const struct mrc_packet *packet = &arrival->packet;
+	struct mrc_net *net = arrival->net;
+
+	if (packet->traits & (MRC_HAS_ERTH | MRC_HAS_EETH)) {
+		end_turn(arrival);
 		mrc_endpoint_receive(net, packet);
-	else if (packet->header.opcode == MRC_OP_IP)
+	} else if (packet->header.opcode == MRC_OP_IP) {
+		end_turn(arrival);
 		mrc_ip_receive(net, packet);
-	else
-		net->ops->packet(net, packet);
+	} else {
+		arrival->turn = net->ops->packet(net, packet, arrival->turn);
+	}
+}
+
+/* The iCRCs come first, so that no QP is locked while they are worked out. */
+static void take_packets(struct arrival *arrival)
+{
+	unsigned long good = check_icrcs(arrival), bit;
+
+	for (bit = 1; bit && arrival->offset < arrival->end; bit <<= 1) {
+		unsigned int size = min(arrival->segment_size, arrival->end - arrival->offset);
+		int fault = is_plausible(size) ? MRC_COUNT_RX_BAD_ICRC : MRC_COUNT_RX_MALFORMED;
+
+		if (likely(good & bit))
+			fault = parse_packet(arrival, size);
+		if (likely(fault < 0))
+			dispatch(arrival);
+		else
+			mrc_count(arrival->net, fault);
+		arrival->index++;
+		arrival->offset += size;
+		if (arrival->offset < arrival->end)
+			mrc_reader_skip(&arrival->reader, size);
+	}
+	end_turn(arrival);
 }
 
 /*
@@ -103,7 +208,7 @@ static bool take_trimmed(struct arrival *arrival, unsigned int offset)
 	unsigned int size = min_t(unsigned int, packet->skb->len - offset,
 				  packet->envelope.transport_size);
 	u8 dscp = packet->envelope.traffic_class >> 2;
-	u8 headers[MRC_MAX_HEADER_SIZE];
+	u8 headers[MRC_MAX_HEADER_SIZE] __uninitialized;
 
 	if (likely(packet->envelope.udp_length <= MRC_UDP_SIZE + size) ||
 	    (dscp != READ_ONCE(settings->dscp_trimmed) &&
@@ -122,7 +227,8 @@ static bool take_trimmed(struct arrival *arrival, unsigned int offset)
 	packet->trimmed = dscp == READ_ONCE(settings->dscp_trimmed) ? MRC_NACK_TRIMMED :
 								      MRC_NACK_TRIMMED_LAST_HOP;
 	if (packet->traits & MRC_IS_SEQUENCED)
-		arrival->net->ops->packet(arrival->net, packet);
+		dispatch(arrival);
+	end_turn(arrival);
 	return true;
 }
 
@@ -135,11 +241,11 @@ static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 	unsigned int end = offset + envelope->transport_size;
 	struct sk_buff *skb = packet->skb;
 	unsigned int segment_size = arrival->burst ? skb_shinfo(skb)->gso_size : end - offset;
-	unsigned int index;
 
 	packet->path = mrc_path_id(plane, mrc_path_slot(envelope->source_port));
 	packet->memory = skb->truesize;
 	packet->trimmed = 0;
+	packet->payload_size = 0;
 	if (take_trimmed(arrival, offset)) {
 		consume_skb(skb);
 		return 1;
@@ -155,16 +261,16 @@ static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 		mrc_count(arrival->net, MRC_COUNT_RX_BURSTS);
 	}
 
-	for (index = 0; offset < end; index++, offset += segment_size) {
-		int fault = check_packet(arrival, offset, min(segment_size, end - offset), index);
-
-		if (likely(fault < 0))
-			dispatch(arrival->net, packet);
-		else
-			mrc_count(arrival->net, fault);
-	}
+	arrival->offset = offset;
+	arrival->index = 0;
+	arrival->end = end;
+	arrival->segment_size = segment_size;
+	mrc_reader_init(&arrival->reader, skb);
+	mrc_reader_skip(&arrival->reader, offset);
+	while (arrival->offset < end)
+		take_packets(arrival);
 	consume_skb(skb);
-	return index ?: 1;
+	return arrival->index ?: 1;
 }
 
 /*
@@ -177,7 +283,7 @@ rx_handler_result_t mrc_receive(struct sk_buff **pskb)
 	struct mrc_plane *plane = rcu_dereference(skb->dev->rx_handler_data);
 	bool ipv6 = skb->protocol == htons(ETH_P_IPV6);
 	unsigned int packets, bytes = skb->len;
-	struct arrival arrival;
+	struct arrival arrival __uninitialized;
 
 	if ((!ipv6 && skb->protocol != htons(ETH_P_IP)) || skb->pkt_type == PACKET_OTHERHOST ||
 	    (skb_vlan_tag_present(skb) && skb_vlan_tag_get_id(skb)))
@@ -202,7 +308,7 @@ rx_handler_result_t mrc_receive(struct sk_buff **pskb)
 rx_handler_result_t mrc_receive_loopback(struct sk_buff **pskb)
 {
 	struct sk_buff *skb = *pskb;
-	struct arrival arrival;
+	struct arrival arrival __uninitialized;
 
 	/* Anything else is plain IP that has just been unwrapped, and must not be so twice. */
 	if (skb->pkt_type != PACKET_LOOPBACK ||

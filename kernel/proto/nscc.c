@@ -9,6 +9,10 @@
 #define MAX_FIRST_PACKETS	512
 #define BACKLOG_PACKETS		32
 
+/* Bursts need a larger window to cover the planes. They get it where that is soon sent. */
+#define BACKLOG_BURSTS		24
+#define MAX_BURST_BACKLOG_NS	1500000ULL
+
 /* Marks on up to this share of the packets are left to the choice of paths. */
 #define TOLERATED_SHARE		(MRC_NSCC_ONE / 4)
 
@@ -194,6 +198,10 @@ static void measure_backlog(struct mrc_nscc *nscc, u32 peer_bytes, u64 duration_
 	u64 new_ns = div_u64(min_t(u64, duration_ns, MRC_MAX_RTT_NS) * BACKLOG_PACKETS *
 			     nscc->fabric.packet_size, max(peer_bytes, 1U));
 
+	if (nscc->params.burst > 1)
+		new_ns = max_t(u64, new_ns,
+			       min_t(u64, MAX_BURST_BACKLOG_NS,
+				     new_ns * nscc->params.burst * BACKLOG_BURSTS / BACKLOG_PACKETS));
 	new_ns = min_t(u64, new_ns, min(2 * old_ns + 8, MRC_MAX_RTT_NS));
 	nscc->fabric.backlog_ns = old_ns - old_ns / 8 + new_ns / 8;
 }

@@ -4,6 +4,21 @@
 
 #define WINDOW_RIGHTS	(MRC_REMOTE_RIGHTS | IB_ACCESS_LOCAL_WRITE | IB_ZERO_BASED)
 
+DEFINE_PER_CPU(spinlock_t, mrc_region_use) = __SPIN_LOCK_UNLOCKED(mrc_region_use);
+
+/* After this, whoever uses @key sees what was changed before. */
+static void wait_for_users(const struct mrc_key *key)
+{
+	int cpu;
+
+	if (key->kind > MRC_KEY_DMA)
+		return;
+	for_each_possible_cpu(cpu) {
+		spin_lock_bh(per_cpu_ptr(&mrc_region_use, cpu));
+		spin_unlock_bh(per_cpu_ptr(&mrc_region_use, cpu));
+	}
+}
+
 /* The table is at most a sixteenth full, so a free index is soon drawn. */
 static int insert(struct mrc_keys *keys, struct mrc_key *key)
 {
@@ -39,24 +54,28 @@ struct mrc_key *mrc_key_create(struct mrc_keys *keys, enum mrc_key_kind kind,
 	return NULL;
 }
 
+/* What the old and the new terms both allow goes on working, and no mixture grants more. */
 int mrc_key_change(struct mrc_key *key, const struct ib_pd *pd, u32 rights)
 {
-	int err = -EBUSY;
+	bool busy;
 
 	write_lock_bh(&key->lock);
-	if (!atomic_read(&key->windows)) {
-		key->pd = pd;
-		key->rights = rights;
-		err = 0;
+	busy = atomic_read(&key->windows);
+	if (!busy) {
+		WRITE_ONCE(key->rights, key->rights & rights);
+		wait_for_users(key);
+		WRITE_ONCE(key->pd, pd);
+		wait_for_users(key);
+		WRITE_ONCE(key->rights, rights);
 	}
 	write_unlock_bh(&key->lock);
-	return err;
+	return busy ? -EBUSY : 0;
 }
 
 /* Under the write lock. */
 static void revoke(struct mrc_key *key)
 {
-	key->valid = false;
+	WRITE_ONCE(key->valid, false);
 	key->qpn = 0;
 	if (key->region)
 		atomic_dec(&key->region->windows);
@@ -71,13 +90,15 @@ int mrc_key_destroy(struct mrc_keys *keys, struct mrc_key *key)
 	busy = atomic_read(&key->windows);
 	if (!busy) {
 		revoke(key);
-		key->pd = NULL;
+		WRITE_ONCE(key->pd, NULL);
 	}
 	write_unlock_bh(&key->lock);
 	if (busy)
 		return -EBUSY;
 
+	wait_for_users(key);
 	xa_erase(&keys->by_index, key->value >> 8);
+	atomic_long_inc_return_release(&keys->destroyed);
 	atomic_dec(&keys->count);
 	kfree_rcu(key, rcu);
 	return 0;

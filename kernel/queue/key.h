@@ -3,8 +3,10 @@
  * Memory keys: what a region or a window grants, and to whom. A key is a random
  * index above an 8-bit tag, and serves as both L_Key and R_Key.
  *
- * Keys are found under RCU, and their memory is touched under their read lock. So
- * once a key has been invalidated or destroyed, nothing is still using it.
+ * Keys are found under RCU, and their memory is touched under a lock. So once a key has been
+ * invalidated or destroyed, nothing is still using it. For keys that work requests can change,
+ * that is their read lock. For plain regions, which many QPs use at once, it is a lock of the
+ * CPU's own, and whoever changes one then passes through the lock of every CPU.
  */
 #ifndef MRC_QUEUE_KEY_H
 #define MRC_QUEUE_KEY_H
@@ -48,6 +50,14 @@ struct mrc_key {
 struct mrc_keys {
 	struct xarray by_index;
 	atomic_t count;
+	atomic_long_t destroyed;	/* steps before a key is freed */
+};
+
+/* The latest key that a QP looked up, good until any of the device's keys is destroyed. */
+struct mrc_recent_key {
+	struct mrc_key *key;
+	long destroyed;
+	u32 index;
 };
 
 /* Who presents a key. */
@@ -55,7 +65,10 @@ struct mrc_accessor {
 	struct mrc_keys *keys;
 	const struct ib_pd *pd;
 	u32 qpn;
+	struct mrc_recent_key *recent;	/* for local and for remote access; the QP's owner's */
 };
+
+DECLARE_PER_CPU(spinlock_t, mrc_region_use);
 
 /* The arguments for binding a window, or for registering a fast region. */
 struct mrc_binding {
@@ -83,17 +96,47 @@ static inline struct mrc_key *mrc_key_find(const struct mrc_accessor *who, u32 v
 	return xa_load(&who->keys->by_index, value >> 8);
 }
 
+/* mrc_key_find(), for the data path. */
+static __always_inline struct mrc_key *mrc_key_recall(const struct mrc_accessor *who, u32 value,
+						      bool remote)
+{
+	/* Pairs with mrc_key_destroy(): a key that is counted can no longer be found. */
+	long destroyed = atomic_long_read_acquire(&who->keys->destroyed);
+	struct mrc_recent_key *recent = &who->recent[remote];
+
+	if (unlikely(!recent->key || recent->index != value >> 8 || recent->destroyed != destroyed))
+		*recent = (struct mrc_recent_key){ mrc_key_find(who, value), destroyed, value >> 8 };
+	return recent->key;
+}
+
+static __always_inline void mrc_key_begin_use(struct mrc_key *key)
+{
+	if (key->kind <= MRC_KEY_DMA)
+		spin_lock(this_cpu_ptr(&mrc_region_use));
+	else
+		read_lock(&key->lock);
+}
+
+static __always_inline void mrc_key_end_use(struct mrc_key *key)
+{
+	if (key->kind <= MRC_KEY_DMA)
+		spin_unlock(this_cpu_ptr(&mrc_region_use));
+	else
+		read_unlock(&key->lock);
+}
+
 static inline bool mrc_key_is_window(const struct mrc_key *key)
 {
 	return key->kind >= MRC_KEY_WINDOW_1;
 }
 
-/* Under the key's lock. An access that asks for no remote right is a local one. */
+/* While it is in use. An access that asks for no remote right is a local one. */
 static inline bool mrc_key_grants(const struct mrc_key *key, const struct mrc_accessor *who,
 				  u32 value, u64 iova, u64 length, u32 rights)
 {
-	return key->valid && key->value == value && key->pd == who->pd &&
-	       (key->rights & rights) == rights && (!key->qpn || key->qpn == who->qpn) &&
+	return READ_ONCE(key->valid) && key->value == value && READ_ONCE(key->pd) == who->pd &&
+	       (READ_ONCE(key->rights) & rights) == rights &&
+	       (!key->qpn || key->qpn == who->qpn) &&
 	       ((rights & MRC_REMOTE_RIGHTS) || !mrc_key_is_window(key)) &&
 	       length <= key->extent.length &&
 	       iova - key->extent.iova <= key->extent.length - length;

@@ -31,17 +31,18 @@ static __always_inline void visit_extent(const struct mrc_extent *extent, u64 io
 static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const struct ib_sge *sge,
 				      u32 offset, u32 size, mrc_visitor *visit, void *context)
 {
-	struct mrc_key *key = mrc_key_find(buffer->who, sge->lkey);
+	bool remote = buffer->rights & MRC_REMOTE_RIGHTS;
+	struct mrc_key *key = mrc_key_recall(buffer->who, sge->lkey, remote);
 	bool granted;
 
 	if (!key)
 		return false;
-	read_lock(&key->lock);
-	granted =
-		mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length, buffer->rights);
+	mrc_key_begin_use(key);
+	granted = mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length,
+				 buffer->rights);
 	if (granted && visit)
 		visit_extent(&key->extent, sge->addr + offset, size, visit, context);
-	read_unlock(&key->lock);
+	mrc_key_end_use(key);
 	return granted;
 }
 
@@ -94,27 +95,23 @@ bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
 	return visit_buffer(buffer, offset, size, add_copy, frame);
 }
 
-struct payload_reader {
-	const struct sk_buff *skb;
-	u32 offset;
-	u32 unordered;		/* bytes still to come before the ordered tail */
-};
-
-static void copy_payload(void *context, void *memory, u32 size)
+static void copy_payload(void *reader, void *memory, u32 size)
 {
-	struct payload_reader *reader = context;
-
-	skb_copy_bits(reader->skb, reader->offset, memory, size);
-	reader->offset += size;
+	mrc_reader_copy(reader, memory, size);
 }
 
 bool mrc_buffer_scatter(const struct mrc_buffer *buffer, u32 offset,
 			const struct mrc_packet *packet)
 {
-	struct payload_reader reader = { packet->skb, packet->payload_offset };
+	struct mrc_reader reader = packet->payload;
 
 	return visit_buffer(buffer, offset, packet->payload_size, copy_payload, &reader);
 }
+
+struct ordered_copy {
+	struct mrc_reader reader;
+	u32 unordered;		/* bytes still to come before the ordered tail */
+};
 
 /* Stores the widest aligned unit that fits, whole, and returns its size. */
 static u32 store_unit(void *to, const void *from, u32 size)
@@ -139,28 +136,27 @@ static u32 store_unit(void *to, const void *from, u32 size)
 
 static void copy_payload_in_order(void *context, void *memory, u32 size)
 {
-	struct payload_reader *reader = context;
-	u32 bulk = min(size, reader->unordered), done = 0;
-	u8 bounce[ORDERED_TAIL_SIZE];
+	struct ordered_copy *copy = context;
+	u32 bulk = min(size, copy->unordered), done = 0;
+	u8 bounce[ORDERED_TAIL_SIZE] __uninitialized;
 	const u8 *tail;
 
 	if (bulk)
-		copy_payload(reader, memory, bulk);
-	reader->unordered -= bulk;
+		mrc_reader_copy(&copy->reader, memory, bulk);
+	copy->unordered -= bulk;
 	size -= bulk;
-	tail = skb_header_pointer(reader->skb, reader->offset, size, bounce);
+	tail = size ? mrc_reader_get(&copy->reader, size, bounce) : NULL;
 	while (tail && done < size)
 		done += store_unit(memory + bulk + done, tail + done, size - done);
-	reader->offset += size;
 }
 
 bool mrc_buffer_scatter_in_order(const struct mrc_buffer *buffer, const struct mrc_packet *packet)
 {
-	struct payload_reader reader = { packet->skb, packet->payload_offset };
+	struct ordered_copy copy = { packet->payload };
 
 	if (packet->payload_size > ORDERED_TAIL_SIZE)
-		reader.unordered = packet->payload_size - ORDERED_TAIL_SIZE;
-	return visit_buffer(buffer, 0, packet->payload_size, copy_payload_in_order, &reader);
+		copy.unordered = packet->payload_size - ORDERED_TAIL_SIZE;
+	return visit_buffer(buffer, 0, packet->payload_size, copy_payload_in_order, &copy);
 }
 
 static void copy_bytes(void *context, void *memory, u32 size)

@@ -181,17 +181,33 @@ static void enqueue(struct mrc_qp *qp, const struct mrc_packet *packet)
 	}
 }
 
-void mrc_qp_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
+void mrc_qp_end_turn(struct mrc_qp *qp)
+{
+	__acquire(&qp->lock);
+	finish_turn(qp);
+}
+
+struct mrc_qp *mrc_qp_continue_turn(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	handle(qp, packet);
+	/* A SACK echoes one mark, so each needs its own. */
+	if (likely(!mrc_packet_congested(packet)))
+		return qp;
+	mrc_qp_end_turn(qp);
+	return NULL;
+}
+
+struct mrc_qp *mrc_qp_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	if (llist_empty(&qp->backlog) && spin_trylock(&qp->lock)) {
+		__release(&qp->lock);
 		qp->budget = TURN_BUDGET;
 		begin_pass(qp);
-		handle(qp, packet);
-		finish_turn(qp);
-	} else {
-		enqueue(qp, packet);
-		serve(qp, TURN_BUDGET);
+		return mrc_qp_continue_turn(qp, packet);
 	}
+	enqueue(qp, packet);
+	serve(qp, TURN_BUDGET);
+	return NULL;
 }
 
 void mrc_qp_kick(struct mrc_qp *qp)

@@ -21,8 +21,13 @@ void mrc_engine_stop(struct mrc_qp *qp);
 /* Has the QP looked at, from any context. */
 void mrc_qp_kick(struct mrc_qp *qp);
 
-/* In softirq, under RCU. */
-void mrc_qp_receive(struct mrc_qp *qp, const struct mrc_packet *packet);
+/*
+ * In softirq, under RCU. The first two return @qp if the caller now owns it, and must go on
+ * with one of the last two; else NULL.
+ */
+struct mrc_qp *mrc_qp_receive(struct mrc_qp *qp, const struct mrc_packet *packet);
+struct mrc_qp *mrc_qp_continue_turn(struct mrc_qp *qp, const struct mrc_packet *packet);
+void mrc_qp_end_turn(struct mrc_qp *qp);
 
 /* For the control path, which waits for its turn. Unlocking acts on what has changed. */
 void mrc_qp_lock(struct mrc_qp *qp) __acquires(&qp->lock);

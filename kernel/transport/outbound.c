@@ -5,6 +5,9 @@
 
 #define FIRST_SLOTS		32
 
+/* Messages that come one at a time, and that nobody waits for, share a SACK for this long. */
+#define ASK_INTERVAL_NS		(100 * NSEC_PER_USEC)
+
 struct mrc_tx_slot *mrc_outbound_alloc_slots(void)
 {
 	return kcalloc(FIRST_SLOTS, sizeof(struct mrc_tx_slot), GFP_KERNEL_ACCOUNT);
@@ -28,6 +31,7 @@ void mrc_outbound_init(struct mrc_qp *qp, struct mrc_outbound *stream,
 
 	stream->source = source;
 	stream->generation = 0;
+	stream->unasked = false;
 	mrc_sender_init(&stream->sender, &qp->peer->paths, &timing, first_psn,
 			mrc_nominal_size(full_size), get_random_u32(), stream->sender.window.slots,
 			FIRST_SLOTS);
@@ -99,12 +103,20 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		.path = frame->path,
 		.size = mrc_nominal_size(size_of(packet)),
 	};
+	bool idle = false;
 	u32 cookie;
 
 	transmission.last = resend || packet->wants_ack ||
-			    window->next + 1 - window->oldest == window->capacity ||
-			    !stream->source->offer(qp, packet->psn + 1, &cookie);
+			    window->next + 1 - window->oldest == window->capacity;
+	if (!transmission.last && !stream->source->offer(qp, packet->psn + 1, &cookie)) {
+		idle = true;
+		transmission.last = !stream->source->patient ||
+				    qp->now_ns - stream->asked_ns >= ASK_INTERVAL_NS;
+	}
 	mrc_sender_send(&stream->sender, &transmission, &packet->header, qp->now_ns);
+	if (packet->header.ack_request)
+		stream->asked_ns = qp->now_ns;
+	stream->unasked = idle && !packet->header.ack_request && !packet->has_reply;
 	mrc_frame_begin(frame, &packet->header, packet->payload_size);
 	if (packet->payload_size)
 		stream->source->fill(qp, packet, frame);
@@ -116,15 +128,16 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	mrc_count(qp->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT);
 }
 
-/* Bursts shrink until the window holds two for each plane. */
+/* Bursts shrink until the window holds two for each plane, or one for each of the most planes. */
 static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender *sender,
 				u16 planes)
 {
-	unsigned int burst = READ_ONCE(qp->net->settings.burst);
+	unsigned int burst = READ_ONCE(qp->net->settings.burst), in_window;
 
 	if (burst == 1)
 		return 1;
-	return clamp(sender->cwnd.bytes / (2 * hweight16(planes) * mrc_qp_mtu(qp)), 1U, burst);
+	in_window = min_t(unsigned int, 2 * hweight16(planes), MRC_MAX_PLANES);
+	return clamp((sender->cwnd.bytes >> mrc_qp_mtu_shift(qp)) / in_window, 1U, burst);
 }
 
 /* Sends @packet, and the new ones that can share its frame. Returns whether they left. */
@@ -137,7 +150,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
 	u16 path = mrc_sender_choose_path(sender, packet->psn, planes);
 	u32 psn = packet->psn;
-	struct mrc_frame frame;
+	struct mrc_frame frame __uninitialized;
 
 	if (path == MRC_NO_PATH)
 		return false;
@@ -159,7 +172,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 
 void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
 {
-	struct mrc_outgoing packet;
+	struct mrc_outgoing packet __uninitialized;
 
 	if (unlikely(qp->view && qp->view->generation != stream->generation))
 		tune(qp, stream);
@@ -248,6 +261,7 @@ void mrc_outbound_probe(struct mrc_qp *qp, struct mrc_outbound *stream)
 	u16 id = mrc_sender_probe(&stream->sender, qp->now_ns);
 	unsigned int plane;
 
+	stream->unasked = false;
 	if (planes && stream->sender.timeouts == 1) {
 		send_probe(qp, stream, id, planes);
 		return;
@@ -261,8 +275,10 @@ void mrc_outbound_watch(struct mrc_qp *qp, struct mrc_outbound *stream, u64 max_
 	u64 deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
 
 	if (qp->now_ns >= deadline_ns) {
-		stream->timeouts++;
-		mrc_count(qp->net, MRC_COUNT_TIMEOUTS);
+		if (!stream->unasked) {
+			stream->timeouts++;
+			mrc_count(qp->net, MRC_COUNT_TIMEOUTS);
+		}
 		mrc_outbound_probe(qp, stream);
 		if (stream->sender.timeouts > 1)
 			mrc_failure_gather_evidence(qp);

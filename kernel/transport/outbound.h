@@ -19,6 +19,7 @@ struct mrc_outgoing {
 	u32 offset;		/* of the payload in the message */
 	u32 payload_size;
 	bool wants_ack;		/* somebody is waiting for this one */
+	bool has_reply;		/* which will acknowledge it */
 };
 
 struct mrc_source {
@@ -30,6 +31,7 @@ struct mrc_source {
 	void (*fill)(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame);
 	u8 probe_opcode;
 	bool may_stamp;		/* its opcodes have room for a timestamp */
+	bool patient;		/* it waits only for the packets that it says so of */
 };
 
 struct mrc_outbound {
@@ -37,6 +39,8 @@ struct mrc_outbound {
 	const struct mrc_source *source;
 	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
 	bool timestamps;
+	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
+	u64 asked_ns;		/* when a packet last asked for a SACK */
 	u64 sent;		/* these three count packets, for display */
 	u64 resent;
 	u64 timeouts;

@@ -169,6 +169,7 @@ static void describe(struct mrc_qp *qp, struct mrc_outgoing *packet)
 	header->data.msn = wqe->msn;
 	header->data.receive_msn = wqe->receive_msn;
 
+	packet->has_reply = mrc_request_has_reply(wqe);
 	if (wqe->opcode == IB_WR_RDMA_READ) {
 		header->opcode = MRC_OP_READ;
 	} else if (mrc_request_is_atomic(wqe)) {
@@ -198,6 +199,7 @@ static const struct mrc_source request_source = {
 	.fill = fill,
 	.probe_opcode = MRC_OP_PROBE,
 	.may_stamp = true,
+	.patient = true,
 };
 
 void mrc_requester_init(struct mrc_qp *qp)
@@ -214,6 +216,17 @@ void mrc_requester_init(struct mrc_qp *qp)
 	mrc_tracker_init(qp);
 }
 
+/* Whether something that has no packet to ask with is waiting for those already sent. */
+static bool is_held_up(const struct mrc_qp *qp)
+{
+	const struct mrc_send_queue *sends = &qp->sends;
+	u32 started = qp->requester.started;
+
+	return started != sends->completed && qp->state != IB_QPS_ERR &&
+	       (started != sends->fetched || qp->state == IB_QPS_SQD ||
+		is_local(mrc_send_wqe(sends, started - 1)));
+}
+
 void mrc_requester_run(struct mrc_qp *qp)
 {
 	struct mrc_requester *requester = &qp->requester;
@@ -225,6 +238,8 @@ void mrc_requester_run(struct mrc_qp *qp)
 	do {
 		mrc_outbound_send(qp, &requester->requests);
 	} while (mrc_tracker_complete(qp));
+	if (requester->requests.unasked && is_held_up(qp))
+		mrc_outbound_probe(qp, &requester->requests);
 	mrc_inbound_report(qp, &requester->replies);
 	mrc_tracker_watch(qp);
 }

@@ -33,15 +33,20 @@ void mrc_transport_release(struct mrc_transport *transport)
 	percpu_counter_destroy(&transport->held_bytes);
 }
 
-void mrc_transport_receive(struct mrc_transport *transport, const struct mrc_packet *packet)
+struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
+				     const struct mrc_packet *packet, struct mrc_qp *turn)
 {
-	struct mrc_qp *qp = xa_load(&transport->qps, packet->header.dest_qpn);
+	struct mrc_qp *qp;
 
-	/* A QP in RESET cannot defer work, so a flood would keep its owner in softirq. */
-	if (qp && READ_ONCE(qp->state) != IB_QPS_RESET)
-		mrc_qp_receive(qp, packet);
-	else
-		mrc_count(transport->net, MRC_COUNT_RX_NO_QP);
+	if (turn && turn->number == packet->header.dest_qpn)
+		return mrc_qp_continue_turn(turn, packet);
+	if (turn)
+		mrc_qp_end_turn(turn);
+	qp = xa_load(&transport->qps, packet->header.dest_qpn);
+	if (qp)
+		return mrc_qp_receive(qp, packet);
+	mrc_count(transport->net, MRC_COUNT_RX_NO_QP);
+	return NULL;
 }
 
 void mrc_transport_fail_all(struct mrc_transport *transport)

@@ -21,8 +21,9 @@ struct mrc_transport {
 int mrc_transport_init(struct mrc_transport *transport, struct mrc_net *net);
 void mrc_transport_release(struct mrc_transport *transport);
 
-/* In softirq, under RCU. */
-void mrc_transport_receive(struct mrc_transport *transport, const struct mrc_packet *packet);
+/* See struct mrc_net_ops. */
+struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
+				     const struct mrc_packet *packet, struct mrc_qp *turn);
 
 /* Moves every QP that is in use to the error state, and flushes it. May sleep. */
 void mrc_transport_fail_all(struct mrc_transport *transport);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Copying a payload. */
+#ifndef MRC_NET_COPY_H
+#define MRC_NET_COPY_H
+
+#include <linux/string.h>
+
+/* Below this, starting a string instruction costs more than a loop. */
+#define MRC_STRING_COPY_MIN_SIZE	512
+
+/*
+ * On x86 without FSRM, memcpy() is a loop, for the sake of short copies. Long ones do better
+ * with the string instruction that copy_page() uses. KASAN could not see it, so it gets memcpy().
+ */
+static __always_inline void mrc_copy(void *to, const void *from, size_t size)
+{
+#if defined(CONFIG_X86_64) && !defined(CONFIG_KASAN)
+	if (size >= MRC_STRING_COPY_MIN_SIZE && cpu_feature_enabled(X86_FEATURE_REP_GOOD) &&
+	    !cpu_feature_enabled(X86_FEATURE_FSRM)) {
+		size_t words = size / sizeof(u64);
+
+		asm volatile("rep movsq" : "+D"(to), "+S"(from), "+c"(words) : : "memory");
+		size %= sizeof(u64);
+		if (!size)
+			return;
+	}
+#endif
+	memcpy(to, from, size);
+}
+
+#endif
