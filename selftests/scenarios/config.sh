@@ -25,7 +25,7 @@ on h1 sh -ec 'mrcctl dev set mrc1 burst 2 base-rtt 1.5ms dscp-data 10
 	mrcctl plane drain mrc1 eth3
 	mrcctl path deny mrc1 peer 10.0.2.0/24 plane 1 uplink 0
 	ip address add 10.0.1.77/16 dev mrc1'
-saved | tee /tmp/old
+saved >/tmp/old
 
 step "A saved file brings back the same working device"
 expect "the difference" "$(on h1 mrcctl config apply /tmp/old --dry-run)" = ""
@@ -55,7 +55,7 @@ edited 's/burst 2/burst 1/; s/eth3/eth9/'
 refused 1 "^mrcctl: /tmp/new: line $(grep -n eth9 /tmp/new | cut -d: -f1): there is no port eth9"
 edited '/address fd00/d'
 refused 1 'queue pair [0-9]+ uses the address fd00:0:0:1::1/48'
-edited '/route fd00:0:0:2/,$d'
+edited "/route fd00:0:0:2/,\$d"
 refused 1 'cut short'
 
 step "What only the kernel refuses is undone"
@@ -65,7 +65,7 @@ ip -netns h1 -batch - <<-END
 END
 edited 's/burst 2/burst 1/; /deny/d; s/eth1 index 0 via fe80::2/eth1 index 0/; s/eth3/taken/'
 refused 2 'line [0-9]+: .mrcctl plane add mrc1 taken .* in use .*everything is as it was'
-edited 's/10.0.1.77/10.0.1.78/; $a dev fresh\naddress fd01::1/48\nend\ndev mrc2\nend'
+edited "s/10.0.1.77/10.0.1.78/; \$a dev fresh\naddress fd01::1/48\nend\ndev mrc2\nend"
 refused 2 'an RDMA device has this name.*everything is as it was'
 
 sent=$(counter h1 data_sent)

@@ -73,14 +73,30 @@ holds "the paths account for all the data" "$(on h1 mrcctl -j path show)" \
 holds "and nearly all have been timed by it" "$(on h1 mrcctl -j path show state good)" \
 	'(map(select(.rtt_ns)) | length) >= 0.9 * length'
 
+step "A queue that marks and trims"
+queue_ports h1 eth1 mark_from=4000 mark_all=16000 limit=16000
+# The queue also counts a small probe as trimmed, which only changes class. These were full-size.
+tc -netns h2 filter add dev eth1 ingress pref 4 protocol ipv6 u32 \
+	match ip6 priority $((DSCP_TRIMMED << 2)) 0xfc match u16 0x1000 0xf000 at 44 action continue
+transfers
+wait_for "both ends fall quiet" is_quiet
+marked=$(queue_counter h1 eth1 marked)
+read -r _ trimmed _ < <(witnessed h2 eth1 ingress 4)
+expect "packets that it marked" "$marked" -ge 1
+expect "and trimmed" "$trimmed" -ge 1
+holds "h2 counts them on that plane" "$(on h2 mrcctl -j stats)" \
+	".[0].planes | map(.counters | [.rx_ecn_marked, .rx_trimmed]) == [[$marked, $trimmed], [0, 0]]"
+unqueue_port h1 eth1
+
 step "Round trips"
+# An acknowledgement may return by the other plane, so only one way is sure to be slow.
 shape_plane 1 delay 40ms
-before=$sender
+before=$(on h1 mrcctl -j stats)
 transfers
 holds "the delayed plane's are all long" "[$before, $(on h1 mrcctl -j stats)]" \
-	'map(.[0].planes[1].rtt | [.count, (.buckets | map(select(.up_to_ns < 80e6).count) | add)]) |
+	'map(.[0].planes[1].rtt | [.count, (.buckets | map(select(.up_to_ns < 40e6).count) | add)]) |
 		.[1][0] > .[0][0] and .[1][1] == .[0][1]'
-holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_ns >= 80e6)'
+holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_ns >= 40e6)'
 
 step "Prometheus"
 on h1 mrcctl stats --prometheus >"$RESULTS/metrics.prom"

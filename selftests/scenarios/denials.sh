@@ -25,6 +25,8 @@ expect_text "an address off the fabric" "$answer" 'no mrc device leads to'
 step "Probes"
 ask 0 h1 probe "$(address h3 4)" count 1 --full
 expect_text "to an IPv4 peer on the same leaf" "$answer" '128 paths: 128 lost nothing'
+ask 0 h1 probe "$(address h3)" count 70
+echo "ok: many probes stay within what a stranger is answered"
 ip -netns p1spine0 link set toleaf2 mtu 1500
 ask 0 h1 probe "$peer" count 1
 ask 3 h1 -j probe "$peer" count 2 --full

@@ -9,9 +9,9 @@ monitored() {
 	grep -Eq "$1" "$RESULTS/monitor.txt"
 }
 
-# A netlink socket that has joined a group.
+# subscribed PID: in its namespace, a generic netlink socket has joined a group.
 subscribed() {
-	on "$1" awk '$2 == 16 && $4 != "00000000" { found = 1 } END { exit !found }' /proc/net/netlink
+	awk '$2 == 16 && $4 != "00000000" { found = 1 } END { exit !found }' "/proc/$1/net/netlink"
 }
 
 # fails_with CAUSE COMMAND...: a stream that is running dies of the command.
@@ -44,7 +44,7 @@ mountpoint -q $TRACING || mount -t tracefs tracefs $TRACING
 echo 1 >$TRACING/events/mrc/enable
 ip netns exec h1 mrcctl monitor >"$RESULTS/monitor.txt" &
 monitor=$!
-wait_for "the monitor listens" subscribed h1
+wait_for "the monitor listens" subscribed $monitor
 
 step "A plane"
 on h2 mrcctl plane drain mrc2 eth1
@@ -80,12 +80,13 @@ fails_with data-lost on_planes set_mtu 1500
 on_planes set_mtu 9000
 
 step "The remote process dies"
-gid=$(gid_index h1)
+gid=$(gid_index h1) options=(-F -s 4096 -t 2 -D 600)
 sent=$(counter h1 data_sent)
-ip netns exec h2 chrt -i 0 ib_write_bw -d mrc2 -x "$(gid_index h2)" -F -s 4096 -t 2 -D 600 &>/dev/null &
+ip netns exec h2 chrt -i 0 ib_write_bw -d mrc2 -x "$(gid_index h2)" "${options[@]}" &>/dev/null &
 server=$!
 wait_for "it listens" listening h2 18515
-ip netns exec h1 chrt -i 0 ib_write_bw -d mrc1 -x "$gid" -F -s 4096 -t 2 -D 600 "$(address h2 4)" &>/dev/null &
+ip netns exec h1 chrt -i 0 ib_write_bw -d mrc1 -x "$gid" "${options[@]}" "$(address h2 4)" \
+	&>/dev/null &
 client=$!
 wait_for "it is written to" reads -gt $((sent + 50)) counter h1 data_sent
 kill -KILL $server
@@ -103,5 +104,6 @@ expect_failure "none was missed" monitored missed
 trace=$(grep -E 'state=(drained|bad)|qp_error' $TRACING/trace)
 echo 0 >$TRACING/events/mrc/enable
 expect_text "planes" "$trace" 'mrc_plane_state: dev=mrc1 plane=1 port=eth2 state=drained'
-expect_text "paths" "$trace" 'mrc_path_state: dev=mrc1 peer=fd00:0:0:2::2 plane=1 slot=[0-9]+ srv6=fcbb:bb00:1001:1800:1002:1c02:: state=bad'
+expect_text "paths" "$trace" \
+	'mrc_path_state: dev=mrc1 peer=fd00:0:0:2::2 plane=1 slot=[0-9]+ srv6=fcbb:bb00:1001:1800:1002:1c02:: state=bad'
 expect_text "QPs" "$trace" "mrc_qp_error: dev=mrc1 qpn=[0-9]+ creator=$client [^ ]+ [^ ]+ cause=qp-silent"

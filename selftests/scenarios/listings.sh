@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: cpus=2 timeout=300
+# lab: cpus=2
 # 100,000 paths and 10,000 queue pairs are listed completely, while traffic goes on.
 source "$LAB/scenario.sh"
 
@@ -57,7 +57,7 @@ expect "different paths listed" "$(awk 'NR > 1 { seen[$2, $3, $4]++ } END {
 
 step "Queue pairs"
 running=$STREAM_PID
-PATIENCE=200 start_stream --seconds 600 --qps $QPS --depth 1 --size 64 --ack-timeout 22
+PATIENCE=90 start_stream --seconds 600 --qps $QPS --depth 1 --size 64 --ack-timeout 22
 on h1 mrcctl -j qp show >/tmp/listing
 expect "different connected ones listed" \
 	"$(grep '"state":"rts".*"process":"mrc-stream"' /tmp/listing | cut -d, -f2 | sort -u | wc -l)" \

@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: timeout=240
 # Each fault that `mrcctl map` knows, at a random place: it names that, and nothing else.
 # `run --env SEED=N` chooses other places.
 source "$LAB/scenario.sh"

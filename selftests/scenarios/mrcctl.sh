@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: timeout=240
 # Each command of mrcctl against the module, read back as text and as JSON.
 source "$LAB/scenario.sh"
 
@@ -52,8 +51,7 @@ shows qp "mrc1 [0-9]+ rc rts fd00:0:0:2::2 $peer_qpn 4096 " \
 	".[] | select(.type == \"rc\") | .peer_qpn == $peer_qpn and .window_bytes > 0 and .rtt_ns > 0"
 expect_text "counters" "$(ctl -s dev show)" 'data_sent[ :=]+[1-9]'
 expect_text "and the planes'" "$(ctl -s plane show)" 'tx_bytes[ :=]+[1-9]'
-kill "$(pgrep -P "$STREAM_PID")"
-wait "$STREAM_PID" || true
+stop_stream
 
 step "Draining"
 ctl plane drain mrc1 eth2
@@ -75,7 +73,8 @@ start_capture h1 classes -i any 'ip6[6] = 41 and ip6[82:2] = 5000'
 transfers
 stop_capture
 expect "DSCPs of full packets" "$(tcpdump -Z root -vnr "$RESULTS/classes.pcap" greater 4096 2>/dev/null |
-	grep -o 'class 0x..' | sort -u | while read -r _ class; do echo $((class >> 2)); done | xargs)" = "10 12"
+	grep -o 'class 0x..' | sort -u | while read -r _ class; do echo $((class >> 2)); done |
+	uniq | xargs)" = "10 12"
 expect_text "and of feedback" "$(tcpdump -Z root -vnr "$RESULTS/classes.pcap" -c 1 \
 	'ip6[88] = 0xdc' 2>/dev/null)" "class $(printf %#x $((46 << 2)))"
 

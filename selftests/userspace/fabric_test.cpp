@@ -76,7 +76,8 @@ private:
         for (const Damage& place : damage)
             if (std::minmax(a, b) == std::minmax(place.one, place.other) &&
                 (place.symptom == Symptom::silent || (place.symptom == Symptom::mtu_hole && full) ||
-                 (place.symptom == Symptom::lossy && random_() % 1000 < 1000 * place.loss)))
+                 (place.symptom == Symptom::lossy &&
+                  std::bernoulli_distribution(place.loss)(random_))))
                 return true;
         return false;
     }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace mrcctl {
 namespace {
@@ -198,10 +199,10 @@ void draw_device(Canvas& canvas, const mrc::Device& device, const mrc::Snapshot&
     canvas.end_line();
 }
 
-/// An event, and how many earlier ones tell the same of other paths through its uplink.
+/// An event, with the earlier ones that tell the same of paths through its uplink.
 struct Story {
     const mrc::Event* last;
-    std::size_t others = 0;
+    std::set<std::uint32_t> slots{};
 };
 
 bool belongs_to(const Story& story, const mrc::Event& event)
@@ -218,13 +219,13 @@ std::vector<Story> latest_stories(const std::vector<mrc::Event>& events, std::si
 {
     std::vector<Story> stories;
     for (auto event = events.rbegin(); event != events.rend(); ++event) {
-        const auto same = std::find_if(stories.begin(), stories.end(), [&](const Story& story) {
-            return belongs_to(story, *event);
-        });
-        if (same != stories.end())
-            ++same->others;
-        else if (stories.size() < most)
-            stories.push_back({&*event});
+        auto same = std::find_if(stories.begin(), stories.end(),
+                                 [&](const Story& story) { return belongs_to(story, *event); });
+        if (same == stories.end() && stories.size() < most)
+            same = stories.insert(same, {&*event});
+        const auto* path = std::get_if<mrc::PathEvent>(&event->subject);
+        if (same != stories.end() && path)
+            same->slots.insert(path->slot);
     }
     return {stories.rbegin(), stories.rend()};
 }
@@ -233,9 +234,9 @@ std::string tell(const Story& story)
 {
     const mrc::Event& event = *story.last;
     std::string words = mrc::describe(event);
-    if (story.others != 0) {
+    if (story.slots.size() > 1) {
         const auto& path = std::get<mrc::PathEvent>(event.subject);
-        words = format("{} paths {}: {} {}", story.others + 1, to_string(path.state),
+        words = format("{} paths {}: {} {}", story.slots.size(), to_string(path.state),
                        to_string(path.peer),
                        to_string(mrc::PathSelector{.plane = path.plane, .uplink = path.uplink}));
     }

@@ -6,11 +6,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace mrc {
 namespace {
 
 constexpr std::uint32_t max_count = 10000;
+
+/// A module answers only 8192 probes a second from nodes that it has no dealings with, and any
+/// more would look like loss. This takes half of that.
+constexpr std::chrono::microseconds probe_spacing(250);
 
 /// Those in use if the module knows the peer, since they may include spares that it has called up.
 std::vector<Path> paths_to(Control& control, const Origin& origin, const Address& peer)
@@ -76,10 +81,12 @@ std::vector<ProbedPath> probe_peer(Control& control, const Address& peer,
                     fmt::format("no such path: see 'mrcctl route get {}'", to_string(peer)));
 
     // The first round is not counted: it waits for both ends to find their next hops.
-    control.probe(origin.dev, origin.local, peer, round, options.wait);
-    for (std::uint32_t turn = 0; turn < options.count; ++turn) {
+    std::chrono::steady_clock::time_point due;
+    for (std::uint32_t turn = 0; turn <= options.count; ++turn) {
+        std::this_thread::sleep_until(due);
+        due = std::chrono::steady_clock::now() + probe_spacing * round.size();
         const auto outcomes = control.probe(origin.dev, origin.local, peer, round, options.wait);
-        for (std::size_t index = 0; index < probed.size(); ++index)
+        for (std::size_t index = 0; turn != 0 && index < probed.size(); ++index)
             probed[index].tally.add(outcomes[index]);
     }
     return probed;

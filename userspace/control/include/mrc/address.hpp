@@ -29,6 +29,7 @@ public:
 
     [[nodiscard]] std::span<const std::uint8_t> bytes() const { return {bytes_.data(), size_}; }
     [[nodiscard]] bool is_ipv4() const { return size_ != sizeof(Ipv6); }
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Address&) const = default;
 
 private:
@@ -45,6 +46,7 @@ struct Prefix {
     /// With the bits beyond the length cleared.
     [[nodiscard]] Prefix network() const;
     [[nodiscard]] bool contains(const Address& other) const;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Prefix&) const = default;
 };
 
