@@ -9,11 +9,7 @@
 #include "net/neighbour.h"
 #include "proto/paths.h"
 
-#define HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
-
-/* A copied packet, even from single pages, takes no more fragments than this. */
-#define FRAGS_FOR_COPY		3
 
 /* Where each CPU puts copied payloads, trailers and a burst's later headers. */
 static DEFINE_PER_CPU(struct page_frag, scratch_pages);
@@ -41,28 +37,12 @@ void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 pa
 	frame->envelope.traffic_class = traffic_class;
 }
 
-static unsigned int free_frags(const struct sk_buff *skb)
-{
-	return MAX_SKB_FRAGS - skb_shinfo(skb)->nr_frags;
-}
-
-/* GSO cuts a buffer into equal segments, of which only the last may be shorter. */
-bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
-{
-	if (!frame->packets)
-		return true;
-	return frame->packets < frame->max_packets && !frame->failed &&
-	       frame->last_size == frame->segment_size && size <= frame->segment_size &&
-	       frame->skb->len + size < GSO_LEGACY_MAX_SIZE - HEADROOM &&
-	       free_frags(frame->skb) >= FRAGS_FOR_COPY;
-}
-
 static __always_inline void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
 				   unsigned int size)
 {
 	struct sk_buff *skb = frame->skb;
 
-	if (unlikely(!free_frags(skb))) {
+	if (unlikely(!mrc_free_frags(skb))) {
 		frame->failed = true;
 		return;
 	}
@@ -113,7 +93,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 		     unsigned int header_size, u32 payload_size)
 {
 	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
-	unsigned int size = HEADROOM + envelope_size + header_size;
+	unsigned int size = MRC_HEADROOM + envelope_size + header_size;
 	struct sk_buff *skb;
 
 	if (payload_size <= MRC_COPY_BREAK)
@@ -123,7 +103,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 	frame->failed = !skb;
 	if (!skb)
 		return;
-	skb_reserve(skb, HEADROOM);
+	skb_reserve(skb, MRC_HEADROOM);
 	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
 	if (unlikely(header->opcode == MRC_OP_NACK || header->opcode == MRC_OP_REPLY_NACK))
 		frame->envelope.udp_length = header->nack.udp_length ?: frame->envelope.udp_length;
@@ -186,9 +166,9 @@ static void add_within_page(struct mrc_frame *frame, struct page *page, const vo
 			    unsigned int size)
 {
 	/* What must still fit after this piece: the trailer, or the rest as a copy. */
-	unsigned int reserved = size == frame->missing_payload ? 1 : FRAGS_FOR_COPY;
+	unsigned int reserved = size == frame->missing_payload ? 1 : MRC_FRAGS_FOR_COPY;
 
-	if (size <= MRC_COPY_BREAK || free_frags(frame->skb) <= reserved || !sendpage_ok(page)) {
+	if (size <= MRC_COPY_BREAK || mrc_free_frags(frame->skb) <= reserved || !sendpage_ok(page)) {
 		mrc_frame_add_copy(frame, data, size);
 		return;
 	}

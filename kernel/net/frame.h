@@ -15,6 +15,11 @@
 /* Payloads up to this size are cheaper to copy than to refer to. */
 #define MRC_COPY_BREAK		256
 
+/* A copied packet, even from single pages, takes no more fragments than this. */
+#define MRC_FRAGS_FOR_COPY	3
+
+#define MRC_HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
+
 struct mrc_frame {
 	const struct mrc_view *view;
 	struct sk_buff *skb;		/* NULL until the first packet */
@@ -35,8 +40,22 @@ struct mrc_frame {
 void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 path,
 		    u8 traffic_class, unsigned int max_packets);
 
-/* Whether a packet of mrc_packet_size() @size may follow those in the frame. */
-bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size);
+static inline unsigned int mrc_free_frags(const struct sk_buff *skb)
+{
+	return MAX_SKB_FRAGS - skb_shinfo(skb)->nr_frags;
+}
+
+/*
+ * Whether a packet of mrc_packet_size() @size may follow the one or more in the frame. GSO cuts
+ * a buffer into equal segments, of which only the last may be shorter.
+ */
+static inline bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
+{
+	return !frame->failed && frame->last_size == frame->segment_size &&
+	       size <= frame->segment_size &&
+	       frame->skb->len + size < GSO_LEGACY_MAX_SIZE - MRC_HEADROOM &&
+	       mrc_free_frags(frame->skb) >= MRC_FRAGS_FOR_COPY;
+}
 
 /* Sets the header's pad and P_Key. */
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);

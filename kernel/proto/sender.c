@@ -43,14 +43,6 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 	sender->service_time = service_time;
 }
 
-bool mrc_sender_may_send(struct mrc_sender *sender)
-{
-	if (sender->window.bytes_in_flight < sender->cwnd.bytes)
-		return true;
-	sender->cwnd.limiting = true;
-	return false;
-}
-
 /* After the range has shrunk, those beyond it wait. */
 bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
 {

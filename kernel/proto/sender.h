@@ -79,7 +79,13 @@ void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
 void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool service_time);
 
 /* Call it only with something to send: a refusal tells the window that it is the limit. */
-bool mrc_sender_may_send(struct mrc_sender *sender);
+static inline bool mrc_sender_may_send(struct mrc_sender *sender)
+{
+	if (sender->window.bytes_in_flight < sender->cwnd.bytes)
+		return true;
+	sender->cwnd.limiting = true;
+	return false;
+}
 
 bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn);
 

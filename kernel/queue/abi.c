@@ -7,6 +7,12 @@
 /* The provider passes a completion's flags on as they are, and the kernel's has another value. */
 #define IBV_WC_WITH_INV		BIT(3)
 
+/*
+ * ConnectX puts this in the service level of an IPv4 datagram's completion. UCX 1.13 knows no
+ * other sign, and would drop the datagram for its destination.
+ */
+#define SERVICE_LEVEL_FOR_IPV4	2
+
 static_assert(sizeof(struct rxe_sge) == sizeof(struct ib_sge));
 
 u32 mrc_abi_send_size(u32 data_size)
@@ -137,6 +143,7 @@ void mrc_abi_write_completion(void *entry, const struct ib_wc *completion)
 		.status = completion->status,
 		.opcode = completion->opcode,
 		.byte_len = completion->byte_len,
+		.sl = completion->network_hdr_type == RDMA_NETWORK_IPV4 ? SERVICE_LEVEL_FOR_IPV4 : 0,
 		.ex.invalidate_rkey = completion->ex.invalidate_rkey,
 		.qp_num = completion->qp->qp_num,
 		.src_qp = completion->src_qp,

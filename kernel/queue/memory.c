@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "net/copy.h"
 #include "queue/memory.h"
 
 /* Enough for NCCL's eight clear-to-send records, each of which ends in a flag. */
@@ -77,7 +78,7 @@ bool mrc_buffer_check(const struct mrc_buffer *buffer)
 	return true;
 }
 
-static void add_reference(void *frame, void *memory, u32 size)
+static __always_inline void add_reference(void *frame, void *memory, u32 size)
 {
 	mrc_frame_add_reference(frame, memory, size);
 }
@@ -95,9 +96,15 @@ bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
 	return visit_buffer(buffer, offset, size, add_copy, frame);
 }
 
-static void copy_payload(void *reader, void *memory, u32 size)
+static __always_inline void copy_payload(void *reader, void *memory, u32 size)
 {
-	mrc_reader_copy(reader, memory, size);
+	const u8 *data;
+	u32 piece;
+
+	for (; size && (piece = mrc_reader_take(reader, size, &data)); size -= piece) {
+		mrc_copy(memory, data, piece);
+		memory += piece;
+	}
 }
 
 bool mrc_buffer_scatter(const struct mrc_buffer *buffer, u32 offset,

@@ -61,7 +61,7 @@ static bool offer_new(struct mrc_qp *qp, struct mrc_outbound *stream, u32 *cooki
 }
 
 /* Finds the packet to send next, if there is one and the congestion window has room. */
-static bool pick(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet)
+static bool pick_any(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet)
 {
 	struct mrc_sender *sender = &stream->sender;
 	u32 psn, cookie;
@@ -84,12 +84,28 @@ static bool pick(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outg
 		.cookie = cookie,
 	};
 	stream->source->describe(qp, packet);
+	packet->size = mrc_packet_size(mrc_header_size(&packet->header), packet->payload_size);
+	if (psn != sender->window.next)
+		packet->alike = 0;
 	return true;
 }
 
-static u32 size_of(const struct mrc_outgoing *packet)
+/* The same, in short for the middle of a long message. @packet is the one picked before. */
+static __always_inline bool pick(struct mrc_qp *qp, struct mrc_outbound *stream,
+				 struct mrc_outgoing *packet)
 {
-	return mrc_packet_size(mrc_header_size(&packet->header), packet->payload_size);
+	struct mrc_sender *sender = &stream->sender;
+
+	if (!packet->alike || packet->psn + 1 != sender->window.next || qp->budget <= 0 ||
+	    qp->state == IB_QPS_ERR || mrc_tx_window_full(&sender->window))
+		return pick_any(qp, stream, packet);
+	if (!mrc_sender_may_send(sender))
+		return false;
+	packet->alike--;
+	packet->psn++;
+	packet->offset += packet->payload_size;
+	packet->header.data.address += packet->payload_size;
+	return true;
 }
 
 static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_frame *frame,
@@ -101,14 +117,15 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		.psn = packet->psn,
 		.cookie = packet->cookie,
 		.path = frame->path,
-		.size = mrc_nominal_size(size_of(packet)),
+		.size = mrc_nominal_size(packet->size),
 	};
 	bool idle = false;
 	u32 cookie;
 
 	transmission.last = resend || packet->wants_ack ||
 			    window->next + 1 - window->oldest == window->capacity;
-	if (!transmission.last && !stream->source->offer(qp, packet->psn + 1, &cookie)) {
+	if (!transmission.last && !packet->alike &&
+	    !stream->source->offer(qp, packet->psn + 1, &cookie)) {
 		idle = true;
 		transmission.last = !stream->source->patient ||
 				    qp->now_ns - stream->asked_ns >= ASK_INTERVAL_NS;
@@ -159,7 +176,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	do {
 		add_packet(qp, stream, &frame, packet);
 	} while (frame.packets < frame.max_packets && pick(qp, stream, packet) &&
-		 mrc_frame_fits(&frame, size_of(packet)));
+		 mrc_frame_fits(&frame, packet->size));
 
 	if (likely(mrc_frame_send(&frame))) {
 		mrc_path_log_sent(&qp->peer->log, &qp->peer->paths, path, frame.packets);
@@ -176,6 +193,7 @@ void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
 
 	if (unlikely(qp->view && qp->view->generation != stream->generation))
 		tune(qp, stream);
+	packet.alike = 0;
 	while (pick(qp, stream, &packet)) {
 		u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
 

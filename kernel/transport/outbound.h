@@ -18,6 +18,8 @@ struct mrc_outgoing {
 	u32 cookie;		/* the source's name for the message */
 	u32 offset;		/* of the payload in the message */
 	u32 payload_size;
+	u32 alike;		/* how many of the next differ only in PSN, offset and address */
+	u32 size;		/* from BTH to iCRC; not the source's to set */
 	bool wants_ack;		/* somebody is waiting for this one */
 	bool has_reply;		/* which will acknowledge it */
 };

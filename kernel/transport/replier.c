@@ -35,6 +35,7 @@ static void describe(struct mrc_qp *qp, struct mrc_outgoing *packet)
 	packet->header.opcode = last ? MRC_OP_READ_REPLY_LAST : MRC_OP_READ_REPLY;
 	packet->offset = (packet->psn - reply->first_psn) << mrc_qp_mtu_shift(qp);
 	packet->payload_size = last ? reply->source.length - packet->offset : mrc_qp_mtu(qp);
+	packet->alike = last ? 0 : reply->end_psn - packet->psn - 2;
 }
 
 /* Always a copy: the region's owner may be writing to it, and the iCRC must hold. */

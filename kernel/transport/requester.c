@@ -181,6 +181,7 @@ static void describe(struct mrc_qp *qp, struct mrc_outgoing *packet)
 		header->opcode = data_opcode(wqe, !packet->offset, last);
 		header->solicited = last && takes_receive(wqe) && (wqe->flags & IB_SEND_SOLICITED);
 		packet->payload_size = last ? wqe->length - packet->offset : mrc_qp_mtu(qp);
+		packet->alike = packet->offset && !last ? wqe->end_psn - packet->psn - 2 : 0;
 		packet->wants_ack = last && (qp->signal_all || (wqe->flags & IB_SEND_SIGNALED));
 	}
 }

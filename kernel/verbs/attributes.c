@@ -19,7 +19,8 @@ static int mrc_query_device(struct ib_device *device, struct ib_device_attr *att
 				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
 				    IB_DEVICE_SRQ_RESIZE | IB_DEVICE_MEM_MGT_EXTENSIONS |
 				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B,
-		.atomic_cap = IB_ATOMIC_GLOB,
+		/* They are atomic for the CPUs too, but UCX uses none unless it reads just this. */
+		.atomic_cap = IB_ATOMIC_HCA,
 		.local_ca_ack_delay = ACK_DELAY_CODE,
 		.max_pkeys = 1,
 
