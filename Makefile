@@ -18,7 +18,7 @@ LAB := selftests/lab
 INSTALL := $(LAB)/install-packages
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all module configure mrcctl programs guest demo lab test bench profile lint clean
+.PHONY: all module configure mrcctl programs guest demo lab test bench profile locks lint clean
 .NOTPARALLEL:
 
 all: module mrcctl
@@ -57,6 +57,11 @@ test: guest programs
 profile: guest
 	@$(INSTALL) bench
 	@$(LAB)/run --env "PROFILE=$(PROFILE)" $(LAB)/profile
+
+locks:
+	@$(MAKE) --no-print-directory guest KERNEL=debug
+	@$(COMPILE) --target mrc-stream
+	@$(LAB)/run --kernel debug $(LAB)/locks
 
 bench: guest
 	@$(INSTALL) bench

@@ -41,6 +41,20 @@ void mrc_path_log_reset(struct mrc_peer *peer)
 	}
 }
 
+void mrc_path_counts_flush(struct mrc_path_counts *counts, struct mrc_path_log *log, u64 now_ns)
+{
+	counts->flushed_ns = now_ns;
+	for (; counts->groups; counts->groups &= counts->groups - 1) {
+		unsigned int first = __ffs64(counts->groups) * MRC_PATHS_IN_GROUP, index;
+
+		for (index = first; index < first + MRC_PATHS_IN_GROUP; index++) {
+			if (counts->sent[index])
+				atomic_long_add(counts->sent[index], &log->sent[index]);
+			counts->sent[index] = 0;
+		}
+	}
+}
+
 static void describe(struct mrc_peer *peer, unsigned int index, struct mrc_path_event *event)
 {
 	const struct mrc_view *view = rcu_dereference(peer->view);

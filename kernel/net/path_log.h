@@ -18,6 +18,15 @@ struct mrc_path_log {
 	u32 rtt_ns[MRC_MAX_PATHS];		/* of the last that was timed, or 0; likewise */
 };
 
+#define MRC_PATHS_IN_GROUP	(MRC_MAX_PATHS / 64)
+
+/* What one QP has yet to add to the log, so that busy QPs do not fight over its cache lines. */
+struct mrc_path_counts {
+	u64 flushed_ns;
+	u64 groups;		/* a bit for each group of paths that has something */
+	u8 sent[MRC_MAX_PATHS];
+};
+
 /* The table has a new layout. */
 void mrc_path_log_reset(struct mrc_peer *peer);
 
@@ -27,11 +36,21 @@ void mrc_path_log_update(struct mrc_peer *peer);
 u64 mrc_path_log_age_ms(const struct mrc_path_log *log, unsigned int index);
 enum mrc_path_state mrc_path_state_of(enum mrc_path_health health);
 
-static inline void mrc_path_log_sent(struct mrc_path_log *log, const struct mrc_paths *paths,
-				     u16 id, unsigned int packets)
+void mrc_path_counts_flush(struct mrc_path_counts *counts, struct mrc_path_log *log, u64 now_ns);
+
+/* Counts data @packets, at most a burst, that were sent on path @id. */
+static inline void mrc_path_counts_add(struct mrc_path_counts *counts, struct mrc_path_log *log,
+				       const struct mrc_paths *paths, u16 id, unsigned int packets)
 {
-	atomic_long_add(packets,
-			&log->sent[index_of(paths, mrc_path_plane(id), mrc_path_slot(id))]);
+	unsigned int index = index_of(paths, mrc_path_plane(id), mrc_path_slot(id));
+
+	packets += counts->sent[index];
+	if (unlikely(packets > U8_MAX)) {
+		atomic_long_add(packets, &log->sent[index]);
+		packets = 0;
+	}
+	counts->sent[index] = packets;
+	counts->groups |= BIT_ULL(index / MRC_PATHS_IN_GROUP);
 }
 
 #endif

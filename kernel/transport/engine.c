@@ -7,6 +7,9 @@
 #define TURN_BUDGET	128
 #define MAX_BACKLOG	1024
 
+/* How far the paths' counts may lag behind a busy QP. */
+#define COUNT_LAG_NS	(50 * NSEC_PER_MSEC)
+
 static struct workqueue_struct *leftover_queue;
 
 int mrc_engines_init(void)
@@ -106,6 +109,9 @@ static void advance(struct mrc_qp *qp)
 	}
 	if (unlikely(qp->state >= IB_QPS_SQD))
 		mrc_qp_wind_down(qp);
+	if (qp->path_counts.groups &&
+	    (!qp->wake_ns || qp->now_ns - qp->path_counts.flushed_ns > COUNT_LAG_NS))
+		mrc_path_counts_flush(&qp->path_counts, &qp->peer->log, qp->now_ns);
 }
 
 /* The timer is never moved later. It fires, finds nothing due, and is set again. */

@@ -179,7 +179,8 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		 mrc_frame_fits(&frame, packet->size));
 
 	if (likely(mrc_frame_send(&frame))) {
-		mrc_path_log_sent(&qp->peer->log, &qp->peer->paths, path, frame.packets);
+		mrc_path_counts_add(&qp->path_counts, &qp->peer->log, &qp->peer->paths, path,
+				    frame.packets);
 		return true;
 	}
 	while (frame.packets--)

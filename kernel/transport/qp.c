@@ -49,6 +49,8 @@ static void reset(struct mrc_qp *qp, struct resources *empty)
 {
 	mrc_inbound_drop_held(qp, &qp->responder.requests);
 	mrc_inbound_drop_held(qp, &qp->requester.replies);
+	if (qp->peer)
+		mrc_path_counts_flush(&qp->path_counts, &qp->peer->log, 0);
 	exchange_resources(qp, empty);
 	mrc_send_queue_discard(&qp->sends);
 	if (!qp->receives->srq)

@@ -75,6 +75,7 @@ struct mrc_qp {
 	u64 flushed_ns;			/* when flushing last found work; 0 before the first */
 	bool draining;			/* in SQD, with requests still under way */
 	struct mrc_qp_failure last_failure;	/* outlasts a reset */
+	struct mrc_path_counts path_counts;	/* empty unless there is a @peer */
 	struct mrc_recent_key recent_keys[2];
 	struct mrc_send_queue sends;
 	struct mrc_requester requester;

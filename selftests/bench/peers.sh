@@ -60,7 +60,7 @@ compare() {
 }
 
 print_tables() {
-	local names=(mrc "burst 1" segmented SRv6 rxe siw) operation size
+	local names=(mrc "burst 1" segmented "with GRO" SRv6 rxe siw) operation size
 	title "One QP, path MTU 4096. mrc has eight veth planes, and bursts cross them whole"
 	columns "${names[@]}"
 	for operation in "${OPERATIONS[@]}"; do
@@ -119,6 +119,9 @@ fabric cables
 segment_bursts h1
 segment_bursts h2
 measure_rates segmented mrc "$MiB"
+merge_bursts h1
+merge_bursts h2
+measure_rates "with GRO" mrc "$MiB"
 
 print_tables
 print_targets

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Times what every payload byte costs at least: the sender's CRC, the receiver's CRC and
- * one copy, by the kernel's own routines. Loading it measures; its parameters report.
+ * one copy, by the routines that the module uses. Loading it measures; its parameters report.
  */
 #include <crypto/hash.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
+
+#include "net/copy.h"
 
 #define PACKET_SIZE	SZ_4K
 #define BUFFER_SIZE	SZ_1M
@@ -35,7 +37,7 @@ static void measure(struct crypto_shash *crc32, const u8 *from, u8 *to)
 
 		/* As for a packet, whose size the compiler cannot know. */
 		OPTIMIZER_HIDE_VAR(size);
-		memcpy(to + offset % BUFFER_SIZE, from + offset % BUFFER_SIZE, size);
+		mrc_copy(to + offset % BUFFER_SIZE, from + offset % BUFFER_SIZE, size);
 	}
 	copy_ns = (ktime_get_ns() - summed_ns) / ROUNDS;
 	crc_ns = (summed_ns - start_ns) / ROUNDS;

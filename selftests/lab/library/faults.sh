@@ -113,3 +113,12 @@ segment_bursts() {
 		on "$1" ethtool -K "$port" tx-udp-segmentation off
 	done
 }
+
+# merge_bursts HOST: its ports put segmented bursts together again, by GRO.
+merge_bursts() {
+	local port ports
+	list_ports
+	for port in "${ports[@]}"; do
+		on "$1" ethtool -K "$port" gro on rx-udp-gro-forwarding on
+	done
+}
