@@ -2,6 +2,7 @@
 #include <linux/vmalloc.h>
 #include <rdma/rdma_user_rxe.h>
 
+#include "compat.h"
 #include "queue/ring.h"
 
 /* Owns a shared ring's memory, so that a racing mmap() never meets a freed one. */

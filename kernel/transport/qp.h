@@ -40,6 +40,8 @@ struct mrc_qp_config {
 };
 
 struct mrc_qp {
+	struct rcu_head rcu;		/* kfree_rcu() needs it within the first 4 KiB */
+
 	/* Any CPU uses these, under RCU. */
 	spinlock_t lock;
 	unsigned long kicked;		/* bit 0: the QP must be looked at again */
@@ -85,7 +87,6 @@ struct mrc_qp {
 
 	struct hrtimer timer;
 	struct work_struct work;
-	struct rcu_head rcu;
 };
 
 /* These three may sleep. @srq and @context may be NULL. */

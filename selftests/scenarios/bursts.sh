@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lab: timeout=180
-# With burst 8, packets travel as GSO buffers: whole over veth, or segmented on the way.
+# By default packets travel as GSO buffers: whole over veth, or segmented on the way.
 source "$LAB/scenario.sh"
 
 # bursts_cross: in both families, and with a short last packet that needs padding.
@@ -15,7 +15,6 @@ bursts_cross() {
 for kind in srv6 cables; do
 	step "Whole: $kind"
 	fabric $kind planes=4
-	on h1 mrcctl dev set mrc1 burst 8
 	bursts_cross
 	bursts=$(counter h2 rx_bursts)
 	expect "buffers received" "$bursts" -ge 10
@@ -24,6 +23,11 @@ for kind in srv6 cables; do
 	segment_bursts h1
 	bursts_cross
 	expect "buffers received, as before" "$(counter h2 rx_bursts)" = "$bursts"
+
+	step "Segmented, and merged again by GRO: $kind"
+	merge_bursts h2
+	bursts_cross
+	[[ $kind != cables ]] || expect "buffers received" "$(counter h2 rx_bursts)" -gt "$bursts"
 
 	step "Segmented, with 2 % loss: $kind"
 	lose_one_in 50
