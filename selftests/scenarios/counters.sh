@@ -23,6 +23,11 @@ witnessed() {
 		awk '$1 == "Sent" { print $2, $4, $7 + 0; exit }'
 }
 
+# round_trips JQ_COMPARISON: how many of plane 1's are in the buckets with such a bound.
+round_trips() {
+	on h1 mrcctl -j stats | jq "[.[0].planes[1].rtt.buckets[] | select(.up_to_ns $1).count] | add"
+}
+
 readings() {
 	on h1 mrcctl -j stats
 	on h2 mrcctl -j stats
@@ -90,13 +95,13 @@ unqueue_port h1 eth1
 
 step "Round trips"
 # An acknowledgement may return by the other plane, so only one way is sure to be slow.
-shape_plane 1 delay 40ms
-before=$(on h1 mrcctl -j stats)
-transfers
-holds "the delayed plane's are all long" "[$before, $(on h1 mrcctl -j stats)]" \
-	'map(.[0].planes[1].rtt | [.count, (.buckets | map(select(.up_to_ns < 40e6).count) | add)]) |
-		.[1][0] > .[0][0] and .[1][1] == .[0][1]'
-holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_ns >= 40e6)'
+shape_plane 1 delay 20ms
+quick=$(round_trips '< 20e6') slow=$(round_trips '>= 20e6')
+start_stream --seconds 600 --depth 2
+wait_for "the delayed plane has long ones" reads -gt $((slow + 5)) round_trips '>= 20e6'
+stop_stream
+expect "and no more short ones" "$(round_trips '< 20e6')" = "$quick"
+holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_ns >= 20e6)'
 
 step "Prometheus"
 on h1 mrcctl stats --prometheus >"$RESULTS/metrics.prom"

@@ -174,20 +174,18 @@ TEST_CASE("a map names the damaged place and nothing else")
         {"p1leaf1", "p1leaf1", "plane 1: leaf 1001 "},
         {"p0leaf1", "p0spine2", "plane 0: the link from leaf 0001 to spine 0802 (uplink 2) "},
         {"p1leaf3", "p1spine0", "plane 1: the link from far leaf 1003 to spine 1800 (uplink 0) "},
+        {"p0spine1", "p0spine1", "plane 0: the link from leaf 0001 to spine 0801 (uplink 1) "},
         {"p1leaf2", "p1leaf2", "plane 1: far leaf 1002 "},
     }));
     const Symptom symptom = GENERATE(Symptom::silent, Symptom::mtu_hole, Symptom::lossy);
-    CAPTURE(place, symptom);
-    Mapping mapping;
+    const unsigned seed = GENERATE(range(0U, 4U));
+    CAPTURE(place, symptom, seed);
+    Mapping mapping(seed);
     mapping.model.damage = {{one, other, symptom}};
     const auto faults = mapping.faults();
-    // A leaf that loses packets as it shifts does so twice on the way to each spine.
-    const bool ambiguous = symptom == Symptom::lossy && one == "p1leaf1";
-    REQUIRE((faults.size() == 1 || ambiguous));
-    for (const Fault& fault : faults) {
-        CHECK_THAT(describe(fault), Catch::StartsWith(place));
-        CHECK(fault.symptom == symptom);
-    }
+    REQUIRE(faults.size() == 1);
+    CHECK_THAT(describe(faults[0]), Catch::StartsWith(place));
+    CHECK(faults[0].symptom == symptom);
 }
 
 TEST_CASE("a link that loses one packet in fifty is found, whatever the dice do")

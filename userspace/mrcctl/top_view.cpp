@@ -218,12 +218,13 @@ bool belongs_to(const Story& story, const mrc::Event& event)
 std::vector<Story> latest_stories(const std::vector<mrc::Event>& events, std::size_t most)
 {
     std::vector<Story> stories;
-    for (auto event = events.rbegin(); event != events.rend(); ++event) {
+    for (std::size_t left = events.size(); left > 0; --left) {
+        const mrc::Event& event = events[left - 1];
         auto same = std::find_if(stories.begin(), stories.end(),
-                                 [&](const Story& story) { return belongs_to(story, *event); });
+                                 [&](const Story& story) { return belongs_to(story, event); });
         if (same == stories.end() && stories.size() < most)
-            same = stories.insert(same, {&*event});
-        const auto* path = std::get_if<mrc::PathEvent>(&event->subject);
+            same = stories.insert(same, {&event});
+        const auto* path = std::get_if<mrc::PathEvent>(&event.subject);
         if (same != stories.end() && path)
             same->slots.insert(path->slot);
     }

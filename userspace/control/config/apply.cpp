@@ -69,12 +69,12 @@ std::vector<Step> checked_steps(Control& control, Interfaces& interfaces, const 
 std::string roll_back(Control& control, Interfaces& interfaces, std::span<const Step> done)
 {
     std::string left;
-    for (auto step = done.rbegin(); step != done.rend(); ++step) {
+    for (; !done.empty(); done = done.first(done.size() - 1)) {
+        const config::Action& back = done.back().back;
         try {
-            step->back.run(control, interfaces);
+            back.run(control, interfaces);
         } catch (const Error& error) {
-            left +=
-                fmt::format("; undoing failed too, at '{}': {}", step->back.command, error.what());
+            left += fmt::format("; undoing failed too, at '{}': {}", back.command, error.what());
         }
     }
     return left.empty() ? "; everything is as it was" : left;

@@ -41,6 +41,12 @@ Losses losses_of(const Loop& loop)
     return {1.0 * (loop.small.lost() + full.lost()), 1.0 * (loop.small.sent + full.sent)};
 }
 
+/// The share that is lost of those that would have come round the parent.
+double added_share(const Losses& child, const Losses& parent)
+{
+    return child.share() <= parent.share() ? 0 : 1 - (1 - child.share()) / (1 - parent.share());
+}
+
 /// The two-proportion z statistic.
 double excess(const Losses& child, const Losses& parent)
 {
@@ -109,7 +115,7 @@ public:
         if (!settled_[index] || excess(own, parent) < (parent.lost == 0 ? excess_over_clean_parent
                                                                         : excess_over_lossy_parent))
             return std::nullopt;
-        return Fault{loop.element, Symptom::lossy, 1 - (1 - own.share()) / (1 - parent.share())};
+        return Fault{loop.element, Symptom::lossy, added_share(own, parent)};
     }
 
     [[nodiscard]] bool is_reached(const Loop& loop) const
@@ -140,9 +146,18 @@ private:
         return has_mtu_hole(loop) && !(loop.parent && loops_[*loop.parent].full.answered == 0);
     }
 
+    /// What a loop may lose without its own element. It passes twice through the switch at which
+    /// its parent turns back, so whatever the parent added may count twice.
     [[nodiscard]] Losses losses_before(const Loop& loop) const
     {
-        return loop.parent ? losses_of(loops_[*loop.parent]) : Losses{0, losses_of(loop).sent};
+        if (!loop.parent)
+            return {0, losses_of(loop).sent};
+        const Loop& parent = loops_[*loop.parent];
+        Losses losses = losses_of(parent);
+        if (parent.parent)
+            losses.lost += (losses.sent - losses.lost) *
+                           added_share(losses, losses_of(loops_[*parent.parent]));
+        return losses;
     }
 
     [[nodiscard]] bool in_doubt(const Loop& loop) const
@@ -180,16 +195,16 @@ private:
 };
 
 /// A switch that a link's fault may belong to, or nothing.
-using SwitchOf = std::optional<Element> (*)(Element link);
+using SwitchOf = std::optional<Element> (*)(const Element& link);
 
-std::optional<Element> leaf_of(Element link)
+std::optional<Element> leaf_of(const Element& link)
 {
     if (link.kind != ElementKind::link)
         return std::nullopt;
     return Element{ElementKind::leaf, link.plane, link.port, link.leaf, {}, {}, link.far};
 }
 
-std::optional<Element> spine_of(Element link)
+std::optional<Element> spine_of(const Element& link)
 {
     if (link.kind != ElementKind::link || !link.far)
         return std::nullopt;

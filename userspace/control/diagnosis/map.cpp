@@ -47,10 +47,10 @@ bool has(const std::vector<T>& all, const T& one)
 
 std::string name_of(const Element& element)
 {
-    const std::string leaf =
+    std::string leaf =
         fmt::format("{}leaf {:04x}", element.far ? "far " : "", element.leaf.value_or(0));
-    const std::string spine = fmt::format("spine {:04x} (uplink {})", element.spine.value_or(0),
-                                          element.uplink.value_or(0));
+    std::string spine = fmt::format("spine {:04x} (uplink {})", element.spine.value_or(0),
+                                    element.uplink.value_or(0));
     switch (element.kind) {
     case ElementKind::host_link:
         return fmt::format("the link from {} to {}", element.port, leaf);
