@@ -17,7 +17,7 @@ target_link_libraries(mrc-model PRIVATE mrc_model CLI11::CLI11 fmt::fmt)
 # The inlined option parser takes the optimiser far longer than it ever runs.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0")
 
-add_executable(model_tests delivery_test.cpp lab_test.cpp)
+add_executable(model_tests cluster_test.cpp delivery_test.cpp lab_test.cpp)
 target_link_libraries(model_tests PRIVATE mrc_model mrc_catch_main)
 # Catch2's macros are slow to optimise, and the work is done in the libraries.
 target_compile_options(model_tests PRIVATE -O0 -g1)

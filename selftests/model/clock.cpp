@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "clock.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace model {
 
 void Clock::schedule(Time when, Event& event)
 {
-    queue_.push({when, scheduled_++, &event});
+    buckets_[std::bit_width(when ^ base_)].push_back({when, &event});
 }
 
 void Clock::after(Time delay, std::function<void()> action)
@@ -14,16 +17,39 @@ void Clock::after(Time delay, std::function<void()> action)
     schedule(now_ + delay, actions_.back());
 }
 
+// Refills bucket 0 with the earliest events, if those are due by `end`.
+bool Clock::advance(Time end)
+{
+    buckets_[0].clear();
+    done_ = 0;
+    auto* bucket = std::ranges::find_if_not(buckets_, &std::vector<Entry>::empty);
+    if (bucket == buckets_.end()) {
+        return false;
+    }
+    const Time earliest = std::ranges::min(*bucket, {}, &Entry::when).when;
+    if (earliest > end) {
+        return false;
+    }
+    now_ = base_ = earliest;
+    for (const Entry& entry : *bucket) {
+        schedule(entry.when, *entry.event);
+    }
+    bucket->clear();
+    return true;
+}
+
 bool Clock::step(Time end)
 {
-    if (queue_.empty() || queue_.top().when > end) {
+    constexpr size_t lookahead = 4;
+    const std::vector<Entry>& due = buckets_[0];
+    if (done_ == due.size() && !advance(end)) {
         now_ = end;
         return false;
     }
-    const Entry entry = queue_.top();
-    queue_.pop();
-    now_ = entry.when;
-    entry.event->happen();
+    if (done_ + lookahead < due.size()) {
+        __builtin_prefetch(due[done_ + lookahead].event);
+    }
+    due[done_++].event->happen();
     return true;
 }
 

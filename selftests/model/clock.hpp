@@ -4,9 +4,9 @@
 
 #include "proto.hpp"
 
+#include <array>
 #include <deque>
 #include <functional>
-#include <queue>
 #include <vector>
 
 namespace model {
@@ -39,13 +39,7 @@ public:
 private:
     struct Entry {
         Time when;
-        u64 order;
         Event* event;
-
-        bool operator<(const Entry& other) const
-        {
-            return when != other.when ? when > other.when : order > other.order;
-        }
     };
 
     struct Action final : Event {
@@ -53,11 +47,16 @@ private:
         void happen() override { act(); }
     };
 
+    bool advance(Time end);
     bool step(Time end);
 
     Time now_ = second; // the protocol takes 0 for "never"
-    u64 scheduled_ = 0;
-    std::priority_queue<Entry> queue_;
+
+    // A radix heap, which unlike a binary one stays fast with a million packets under way. An
+    // entry's bucket is the highest bit in which its time differs from `base_`, that of bucket 0.
+    std::array<std::vector<Entry>, 65> buckets_;
+    Time base_ = now_;
+    size_t done_ = 0; // of bucket 0
     std::deque<Action> actions_;
 };
 

@@ -89,7 +89,8 @@ unsigned Fabric::spine_of(u32 source, u32 dest, u16 path) const
         const u64 mixed = (host + 1) * 0x9e3779b97f4a7c15;
         return (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9 >> 40;
     };
-    return (hash(source) + hash(dest) + mrc_path_slot(path)) % shape_.spines;
+    const u32 salt = hash(source) + hash(dest);
+    return (salt + mrc_path_slot(path) * (salt >> 12 | 1)) % shape_.spines;
 }
 
 Link& Fabric::take_next_link(Transit& transit)

@@ -36,10 +36,6 @@ Queue queue_of(Switches switches)
         return standard_queue(port_bdp_bytes, true);
     case Switches::mark:
         return standard_queue(port_bdp_bytes, false);
-    case Switches::trim_late:
-        return standard_queue(4 * port_bdp_bytes, true);
-    case Switches::mark_late:
-        return standard_queue(4 * port_bdp_bytes, false);
     case Switches::drop_late:
         return {.limit_bytes = 50 * port_bdp_bytes};
     default:

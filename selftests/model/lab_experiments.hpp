@@ -29,7 +29,7 @@ CarrierLoss carrier_loss(unsigned streams, u64 seed);
 // The receiver's port goes down or up every 100 ms, with or without its knowing.
 double flapping_port(bool silently, u64 seed);
 
-enum class Switches { trim, mark, drop_late, drop_early, trim_late, mark_late };
+enum class Switches { trim, mark, drop_late, drop_early };
 
 struct Incast {
     double rate;      // of the seven together

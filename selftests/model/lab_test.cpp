@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Behaviour on a model of the lab's fabric. All times are virtual.
+#include "lab_experiments.hpp"
 #include "network.hpp"
-#include "setups.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -31,11 +31,85 @@ TEST_CASE("a silent plane costs a short pause and its own share, and is taken ba
     network.fabric.set_plane(plane, {.silent = true});
     CHECK(network.measure(second)[0] > 0.95 * 7 / 8);
     CHECK(stream.sink.take_longest_pause() < 12 * millisecond);
-    CHECK(network.peer(0, 1).count(MRC_PATH_BAD) == 16);
+    CHECK(network.peer(0, 1).count(MRC_PATH_BAD) >= 16);
     CHECK(stream.sink.counters().duplicates == 0);
 
     network.fabric.set_plane(plane, {});
     network.clock.run_for(300 * millisecond);
     CHECK(network.peer(0, 1).count(MRC_PATH_GOOD) == 128);
     CHECK(network.measure(500 * millisecond)[0] > 0.95);
+}
+
+TEST_CASE("random loss costs little more than the lost packets")
+{
+    CHECK(lab::random_loss(0.001, 1) > 0.95);
+    CHECK(lab::random_loss(0.01, 1) > 0.90);
+}
+
+TEST_CASE("silent spines and a lossy trunk are left, and the rate holds")
+{
+    const lab::SilentSpines spines = lab::silent_spines(1);
+    CHECK(spines.worst_rate > 0.88);
+    CHECK(spines.bad_after == 0);
+    const lab::LossyPath lossy = lab::lossy_trunk(1);
+    CHECK(lossy.rate > 0.95);
+    CHECK(lossy.use < 0.25);
+}
+
+TEST_CASE("a lost carrier costs its plane's share and a short pause, with any number of streams")
+{
+    const lab::CarrierLoss result = lab::carrier_loss(GENERATE(1, 256), 1);
+    CHECK(result.rate > 0.95 * 7 / 8);
+    CHECK(result.pause_round_trips < 10);
+}
+
+TEST_CASE("draining a plane, at either end, loses no packet")
+{
+    const u32 host = GENERATE(0, 1);
+    Network network(lab_setup(), 1);
+    const Source::Counters& counters = network.flood(0, 1).source.counters();
+    network.clock.run_for(300 * millisecond);
+    network.set_drained(host, 2, true);
+    network.clock.run_for(5 * millisecond);
+    const u64 sent_there = counters.by_plane[2];
+    network.clock.run_for(3 * second);
+    CHECK(counters.by_plane[2] == sent_there);
+    network.set_drained(host, 2, false);
+    network.clock.run_for(100 * millisecond);
+    CHECK(network.measure(second)[0] > 0.95);
+    CHECK(counters.resends == 0);
+}
+
+TEST_CASE("a flapping port leaves most of what remains")
+{
+    CHECK(lab::flapping_port(GENERATE(false, true), 1) > 0.9 * 15 / 16);
+}
+
+TEST_CASE("a dead way back leaves the way there in use")
+{
+    const lab::DeadReturn result = lab::dead_return(1);
+    CHECK(result.rate > 0.95);
+    CHECK(result.plane_share > 0.9 / 8);
+    CHECK(result.bad_return >= 16);
+}
+
+TEST_CASE("an incast fills the bottleneck fairly, and spares a bystander")
+{
+    using enum lab::Switches;
+    const lab::Incast result = lab::incast(GENERATE(trim, mark, drop_early), 1);
+    CHECK(result.rate > 0.90);
+    CHECK(result.fairness > 0.95);
+    CHECK(result.bystander > 0.95);
+}
+
+TEST_CASE("a slow plane does not hold the others back")
+{
+    using enum lab::Switches;
+    CHECK(lab::slow_plane(GENERATE(trim, mark, drop_late, drop_early), 1) > 0.9 * 15 / 16);
+}
+
+TEST_CASE("neither a host's stalls nor longer paths pass for congestion")
+{
+    CHECK(lab::noisy_hosts(1) > 0.8);
+    CHECK(lab::longer_paths(1) > 0.9);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// mrc-model: prints the results of the modelled experiments.
+// mrc-model: prints the results of the modelled experiments, and fails if one misses its target.
 #include "cluster_experiments.hpp"
 #include "lab_experiments.hpp"
 #include "options.hpp"
@@ -23,6 +23,21 @@ constexpr Unit microseconds{"us", 1e-3, 1};
 constexpr Unit plain{"", 1, 3};
 constexpr Unit count{"", 1, 0};
 
+struct Target {
+    double value; // in the printed unit
+    bool is_floor;
+};
+
+Target at_least(double value)
+{
+    return {value, true};
+}
+
+Target below(double value)
+{
+    return {value, false};
+}
+
 template <typename Experiment>
 auto repeat(const Options& options, Experiment experiment)
 {
@@ -35,8 +50,8 @@ auto repeat(const Options& options, Experiment experiment)
 
 // One line: the range of a figure over the runs.
 template <typename Result, typename Figure = std::identity>
-void print(const std::string& title, const Unit& unit, const std::vector<Result>& results,
-           Figure figure = {})
+std::string line_of(const std::string& title, const Unit& unit, const std::vector<Result>& results,
+                    Figure figure = {})
 {
     const auto text = [&](const Result& result) {
         return fmt::format("{:.{}f}",
@@ -46,21 +61,45 @@ void print(const std::string& title, const Unit& unit, const std::vector<Result>
     const auto [least, most] = std::ranges::minmax(results, {}, figure);
     const std::string range =
         text(least) == text(most) ? text(least) : text(least) + " to " + text(most);
-    fmt::print("  {:<62} {} {}\n", title, range, unit.name);
+    return fmt::format("  {:<56} {} {}", title, range, unit.name);
+}
+
+template <typename Result, typename Figure = std::identity>
+void print(const std::string& title, const Unit& unit, const std::vector<Result>& results,
+           Figure figure = {})
+{
+    fmt::print("{}\n", line_of(title, unit, results, figure));
     std::fflush(stdout);
 }
 
-void run_cluster(const Options& options)
+// Prints the line with its verdict. Every run must meet the target.
+template <typename Result>
+bool judge(const std::string& title, const Unit& unit, const std::vector<Result>& results,
+           Target target)
 {
-    fmt::print("Modelled: two hosts, 8 x 100 Gb/s, 8 us round trip\n");
-    print("One QP, payload", {"Gb/s", 800, 1}, repeat(options, cluster::lone_stream));
-    print("A path dies: last packet sent into it after", microseconds,
-          repeat(options, cluster::time_to_avoid_dead_path));
-    print("A plane dies silently: longest pause", microseconds,
-          repeat(options, cluster::pause_for_dead_plane));
+    const bool met = std::ranges::all_of(results, [&](Result result) {
+        const double value = static_cast<double>(result) * unit.factor;
+        return target.is_floor ? value >= target.value : value < target.value;
+    });
+    fmt::print("{:<76} target {} {}: {}\n", line_of(title, unit, results),
+               target.is_floor ? ">=" : "<", target.value, met ? "met" : "MISSED");
+    std::fflush(stdout);
+    return met;
 }
 
-void run_permutation(const Options& options)
+bool run_cluster(const Options& options)
+{
+    fmt::print("Modelled: two hosts, 8 x 100 Gb/s, 8 us round trip\n");
+    bool met = judge("One QP, payload", {"Gb/s", 800, 1}, repeat(options, cluster::lone_stream),
+                     at_least(768));
+    met &= judge("A path dies: last packet sent into it after", microseconds,
+                 repeat(options, cluster::time_to_avoid_dead_path), below(30));
+    met &= judge("A plane dies silently: longest pause", microseconds,
+                 repeat(options, cluster::pause_for_dead_plane), below(100));
+    return met;
+}
+
+bool run_permutation(const Options& options)
 {
     const auto slowdowns = [&](const Setup& setup) {
         return repeat(options, [&](u64 seed) {
@@ -69,14 +108,15 @@ void run_permutation(const Options& options)
     };
     const Setup setup = cluster_setup(8, 16, 16);
     fmt::print("Modelled: permutation, 128 hosts, 16 MB each; slowest flow over a lone flow\n");
-    print("Sprayed, 16 spines a plane", plain, slowdowns(setup));
-    print("Sprayed, 32 spines a plane, of which a flow uses 16", plain,
-          slowdowns(cluster_setup(4, 32, 32)));
+    bool met = judge("Sprayed, 16 spines a plane", plain, slowdowns(setup), below(1.13));
+    met &= judge("Sprayed, 32 spines a plane, of which a flow uses 16", plain,
+                 slowdowns(cluster_setup(4, 32, 32)), below(1.13));
     print("One path a flow, on one plane of 800 Gb/s", plain,
           slowdowns(cluster::with_single_path(setup)));
+    return met;
 }
 
-void run_allreduce(const Options& options)
+bool run_allreduce(const Options& options)
 {
     const Setup setup = cluster_setup(32, 32, 32);
     fmt::print("Modelled: ring allreduce, 1024 hosts, the first {} MiB from each\n",
@@ -85,8 +125,9 @@ void run_allreduce(const Options& options)
     print("Healthy", microseconds, std::vector{healthy});
     const Time faulty = cluster::ring_time(setup, options.slices, true, options.seed);
     print("With 32 trunks flapping and a spine rebooting", microseconds, std::vector{faulty});
-    print("Longer by", percent,
-          std::vector{static_cast<double>(faulty) / static_cast<double>(healthy) - 1});
+    return judge("Longer by", percent,
+                 std::vector{static_cast<double>(faulty) / static_cast<double>(healthy) - 1},
+                 below(2));
 }
 
 void run_lab_faults(const Options& options)
@@ -119,7 +160,8 @@ void run_lab_faults(const Options& options)
     print("  that plane's share of the data", percent, returns, &lab::DeadReturn::plane_share);
 }
 
-void run_lab(const Options& options)
+// For tuning. The targets of these are for the real module, in the lab.
+bool run_lab(const Options& options)
 {
     fmt::print("Modelled: 8 x 50 Mb/s, 200 to 550 us one way; payload as a share of line rate\n");
     run_lab_faults(options);
@@ -141,21 +183,23 @@ void run_lab(const Options& options)
     }
     print("Fast ports, stalling hosts: share of the hosts' limit", percent,
           repeat(options, lab::noisy_hosts));
+    return true;
 }
 
 } // namespace
 
 int main(int argc, char** argv)
 try {
-    const std::map<std::string, void (*)(const Options&)> groups{{"cluster", run_cluster},
+    const std::map<std::string, bool (*)(const Options&)> groups{{"cluster", run_cluster},
                                                                  {"permutation", run_permutation},
                                                                  {"allreduce", run_allreduce},
                                                                  {"lab", run_lab}};
     const Options options = parse_options(argc, argv);
+    bool met = true;
     for (const std::string& group : options.groups) {
-        groups.at(group)(options);
+        met &= groups.at(group)(options);
     }
-    return 0;
+    return met ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "mrc-model: %s\n", error.what());
     return 1;

@@ -11,7 +11,9 @@ target_compile_options(mrc_proto PRIVATE
   -fno-strict-aliasing -fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
 add_executable(proto_tests
+  nscc_test.cpp
   paths_test.cpp
+  ports_test.cpp
   rx_window_test.cpp
   sender_test.cpp
   tx_window_test.cpp

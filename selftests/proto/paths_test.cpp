@@ -1,65 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "proto.hpp"
+#include "path_table.hpp"
 
 #include <catch2/catch.hpp>
-#include <functional>
-#include <map>
 
 namespace {
 
-constexpr u16 all_planes = 0xff;
-constexpr u64 millisecond = 1'000'000;
-
-// A path table whose probes are answered, after a tenth of a millisecond, if `works` says so.
-struct Table {
-    Table()
-    {
-        mrc_paths_shape(&paths, all_planes, 128, now);
-        run(3 * millisecond);
-    }
-
-    void run(u64 duration)
-    {
-        for (const u64 end = now + duration; now < end;) {
-            mrc_path_probe probes[32];
-            const bool due = paths.due_ns != 0 && paths.due_ns <= now;
-            const unsigned count =
-                due ? mrc_paths_poll(&paths, &timing, all_planes, now, probes, 32) : 0;
-            now += millisecond / 10;
-            for (unsigned i = 0; i < count; i++) {
-                probes_sent++;
-                if (works(probes[i].path)) {
-                    mrc_paths_answered(&paths, probes[i].id, now);
-                }
-            }
-        }
-    }
-
-    std::map<u16, int> spray(int packets, u16 usable = all_planes)
-    {
-        std::map<u16, int> uses;
-        for (int i = 0; i < packets; i++) {
-            uses[mrc_paths_spray(&paths, &cursor, usable)]++;
-        }
-        return uses;
-    }
-
-    void lose(u16 id) { mrc_paths_lost(&paths, id, 0, now); }
-
-    int health(u16 id) const
-    {
-        return paths.health[paths.first[mrc_path_plane(id)] + mrc_path_slot(id)];
-    }
-
-    mrc_paths paths{};
-    mrc_path_cursor cursor{};
-    mrc_timing timing{.assumed_rtt_ns = millisecond, .jitter_ns = millisecond / 10};
-    u64 now = millisecond;
-    int probes_sent = 0;
-    std::function<bool(u16)> works = [](u16) { return true; };
-};
-
 const u16 victim = mrc_path_id(3, 5);
+const u16 spare = mrc_path_id(3, 16);
 
 } // namespace
 
@@ -94,23 +41,25 @@ TEST_CASE_METHOD(Table, "a random loss takes a path out until one probe is answe
     CHECK(mrc_paths_mirror(&paths, &cursor, victim, all_planes) == victim);
 }
 
-TEST_CASE_METHOD(Table, "a dead path is condemned, probed slowly, and taken back")
+TEST_CASE_METHOD(Table, "a dead path is replaced on its plane, probed slowly, and taken back")
 {
-    works = [](u16 id) { return id != victim; };
+    works = [](auto& probe) { return probe.path != victim; };
     lose(victim);
     run(5 * millisecond);
     CHECK(health(victim) == MRC_PATH_BAD);
-    CHECK(spray(256).size() == 127);
+    CHECK(spray(256).size() == 128);
+    CHECK(spray(256).contains(spare));
     run(2000 * millisecond);
-    CHECK(probes_sent < 50);
-    works = [](u16) { return true; };
+    CHECK(requests.size() < 50);
+    works = [](auto&) { return true; };
     run(300 * millisecond);
     CHECK(health(victim) == MRC_PATH_GOOD);
+    CHECK(health(spare) == MRC_PATH_SPARE);
 }
 
 TEST_CASE_METHOD(Table, "a dead peer condemns no path, and leaves one to send on")
 {
-    works = [](u16) { return false; };
+    works = [](auto&) { return false; };
     lose(victim);
     run(500 * millisecond);
     CHECK(std::ranges::count(paths.health, MRC_PATH_BAD) == 0);
@@ -151,4 +100,98 @@ TEST_CASE_METHOD(Table, "a failure moves only the flows that were pinned to that
         moved += has_moved ? 1 : 0;
     }
     CHECK(moved > 0);
+}
+
+TEST_CASE_METHOD(Table, "a congested path sits out its turns, and stays good")
+{
+    mrc_paths_skip(&paths, victim, 2, now);
+    int uses = 0;
+    for (int packet = 0; packet < 5 * 128 - 2; packet++) {
+        uses += mrc_paths_balance(&paths, &cursor, all_planes) == victim ? 1 : 0;
+    }
+    CHECK(uses == 3);
+    CHECK(health(victim) == MRC_PATH_GOOD);
+    CHECK(paths.due_ns == 0);
+}
+
+TEST_CASE_METHOD(Table, "a path comes back more slowly each time it flaps, and is forgiven in time")
+{
+    const auto absence = [&] {
+        const u64 start = now;
+        lose(victim);
+        while (health(victim) != MRC_PATH_GOOD && now < start + 5000 * millisecond) {
+            step();
+        }
+        return now - start;
+    };
+    const u64 first = absence();
+    u64 previous = absence();
+    for (int flap = 0; flap < 6; flap++) {
+        const u64 present = absence();
+        CHECK(present > 2 * previous);
+        previous = present;
+    }
+    CHECK(previous > 100 * first);
+    run(30'000 * millisecond);
+    CHECK(absence() < 3 * first);
+}
+
+TEST_CASE_METHOD(Table, "loss that strikes all paths alike condemns none")
+{
+    for (int packet = 0; packet < 10 * 128; packet++) {
+        lose(mrc_paths_spray(&paths, &cursor, all_planes));
+        run(millisecond);
+        REQUIRE(std::ranges::count(paths.health, MRC_PATH_GOOD) == 128);
+    }
+}
+
+TEST_CASE_METHOD(Table, "a path that passes only small packets is found by a full-size probe")
+{
+    works = [](auto& probe) { return probe.path != victim || !probe.full_size; };
+    for (int loss = 0; loss < 2; loss++) {
+        lose(victim);
+        run(20 * millisecond);
+    }
+    CHECK(health(victim) == MRC_PATH_BAD);
+    CHECK(mrc_path_has_mtu_hole(&paths.path[index(victim)]));
+    works = [](auto&) { return true; };
+    run(600 * millisecond);
+    CHECK(health(victim) == MRC_PATH_GOOD);
+    CHECK_FALSE(mrc_path_has_mtu_hole(&paths.path[index(victim)]));
+}
+
+TEST_CASE_METHOD(Table, "a path whose way back is dead is cleared by a detour")
+{
+    works = [](auto& probe) {
+        return mrc_path_plane(probe.path) != 3 || mrc_probe_wants_detour(probe.id);
+    };
+    lose(victim);
+    run(3 * millisecond);
+    CHECK(health(victim) == MRC_PATH_GOOD);
+}
+
+TEST_CASE_METHOD(Table, "a path that carries only feedback is checked, and left if it is dead")
+{
+    works = [](auto& probe) { return probe.path != victim; };
+    mrc_paths_check(&paths, victim, now);
+    run(10 * millisecond);
+    CHECK(health(victim) == MRC_PATH_BAD);
+    CHECK(mrc_paths_mirror(&paths, &cursor, victim, all_planes) != victim);
+}
+
+TEST_CASE_METHOD(Table, "a denied path is neither used nor probed, and is probed before it returns")
+{
+    REQUIRE(mrc_paths_deny(&paths, victim, true, now));
+    lose(victim);
+    run(500 * millisecond);
+    CHECK(health(victim) == MRC_PATH_DENIED);
+    CHECK_FALSE(spray(256).contains(victim));
+    CHECK(spray(256).contains(spare));
+    CHECK(std::ranges::count(requests, victim, &mrc_path_probe::path) == 0);
+
+    REQUIRE(mrc_paths_deny(&paths, victim, false, now));
+    CHECK(health(victim) == MRC_PATH_SUSPECT);
+    run(millisecond);
+    CHECK(health(victim) == MRC_PATH_GOOD);
+    CHECK_FALSE(mrc_paths_deny(&paths, mrc_path_id(8, 0), true, now));
 }

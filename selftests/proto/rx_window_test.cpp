@@ -104,3 +104,26 @@ TEST_CASE("SACKs show every arrival and invent none")
         }
     }
 }
+
+TEST_CASE("a receiver short of memory narrows the range, then the window, and then restores it")
+{
+    mrc_rx_window window{};
+    mrc_rx_window_init(&window, 0);
+    const auto report_at = [&](u64 percent_used) {
+        mrc_sack sack{};
+        mrc_rx_window_pressure(&window, percent_used, 100);
+        mrc_rx_window_report(&window, &sack);
+        return sack;
+    };
+    CHECK(report_at(50).mpr == MRC_MAX_MPR);
+    CHECK_FALSE(report_at(50).restore_window);
+    CHECK(report_at(75).mpr == 16);
+    CHECK(report_at(75).window_penalty == 0);
+    CHECK(report_at(100).mpr == 1);
+    CHECK(report_at(100).window_penalty == 127);
+    CHECK(mrc_rx_window_classify(&window, MRC_WINDOW_PACKETS - 1) == MRC_ARRIVAL_NEW);
+    CHECK(report_at(10).restore_window);
+
+    mrc_rx_window_agree(&window, 4, false);
+    CHECK(report_at(100).mpr == 0);
+}

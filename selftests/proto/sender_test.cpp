@@ -14,7 +14,8 @@ struct Stream {
     Stream()
     {
         const mrc_timing timing{.assumed_rtt_ns = 20 * millisecond, .jitter_ns = 1000};
-        mrc_sender_init(&sender, &timing, 0, packet_size, 1, slots.data(), slots.size());
+        mrc_paths_shape(&paths, 0b11, 2, now);
+        mrc_sender_init(&sender, &paths, &timing, 0, packet_size, 1, slots.data(), slots.size());
     }
 
     mrc_header send(u32 psn, unsigned plane, bool last = false)
@@ -25,6 +26,7 @@ struct Stream {
         packet.size = packet_size;
         packet.last = last;
         mrc_header header{};
+        header.has_timestamp = timestamps;
         mrc_sender_send(&sender, &packet, &header, now++);
         return header;
     }
@@ -46,6 +48,14 @@ struct Stream {
         return mrc_sender_sack(&sender, &header, now, &findings);
     }
 
+    mrc_nack_verdict nack(u32 psn, u8 reason)
+    {
+        mrc_header header{};
+        header.nack.psn = psn;
+        header.nack.reason = reason;
+        return mrc_sender_nack(&sender, &header, now, &findings);
+    }
+
     // Measures a round trip of 1 ms on plane 0 and 5 ms on plane 1, with PSNs 0 and 1.
     void measure()
     {
@@ -62,9 +72,11 @@ struct Stream {
     }
 
     std::vector<struct mrc_tx_slot> slots = std::vector<struct mrc_tx_slot>(256);
+    mrc_paths paths{};
     mrc_sender sender{};
     mrc_findings findings{};
     u64 now = millisecond;
+    bool timestamps = false;
 };
 
 } // namespace
@@ -132,4 +144,72 @@ TEST_CASE_METHOD(Stream, "a refused packet is resent and blames no path")
     receive(1000, sack(1, 0, 0));
     CHECK_FALSE(has_lost(0));
     CHECK(findings.blamed_count == 0);
+}
+
+TEST_CASE_METHOD(Stream, "six NACK reasons resend the packet once, and blame no path")
+{
+    const u8 reason = GENERATE(MRC_NACK_TRIMMED, MRC_NACK_TRIMMED_LAST_HOP, MRC_NACK_NO_BITMAP,
+                               MRC_NACK_NO_BUFFER, MRC_NACK_NO_RESOURCE, MRC_NACK_OUTSIDE_WINDOW);
+    const u32 window = sender.cwnd.bytes;
+    send(0, 0);
+    CHECK(nack(0, reason) == MRC_NACK_RESEND);
+    CHECK(has_lost(0));
+    CHECK(sender.cwnd.bytes == window - packet_size);
+    CHECK(findings.blamed_count == 0);
+    CHECK((paths.skips[0] != 0) == (reason == MRC_NACK_TRIMMED));
+
+    const u16 path = mrc_sender_choose_path(&sender, 0, 0b11);
+    CHECK(mrc_path_plane(path) == 1);
+    send(0, 1);
+    CHECK(nack(0, reason) == MRC_NACK_IGNORED);
+}
+
+TEST_CASE_METHOD(Stream, "the seventh NACK reason is fatal, and an unknown one is ignored")
+{
+    send(0, 0);
+    CHECK(nack(0, 0x55) == MRC_NACK_IGNORED);
+    CHECK(nack(1, MRC_NACK_UNEXPECTED) == MRC_NACK_IGNORED);
+    CHECK(nack(0, MRC_NACK_UNEXPECTED) == MRC_NACK_FATAL);
+    CHECK_FALSE(has_lost(0));
+}
+
+TEST_CASE_METHOD(Stream, "an echoed mark skips the path, and the stronger one blames it")
+{
+    const u8 mark = GENERATE(MRC_MARK_NONE, MRC_MARK_SKIP_ONCE, MRC_MARK_ALWAYS_SKIP);
+    send(0, 0);
+    mrc_header header = sack(1, 0, 0);
+    header.sack.mark = mark;
+    receive(millisecond, header);
+    CHECK(paths.skips[0] == (mark == MRC_MARK_SKIP_ONCE ? 1 : 0));
+    CHECK(findings.blamed_count == (mark == MRC_MARK_ALWAYS_SKIP ? 1 : 0));
+}
+
+TEST_CASE_METHOD(Stream, "a dynamic MPR is adopted only from a SACK that moves the window")
+{
+    const bool dynamic = GENERATE(true, false);
+    mrc_sender_agree(&sender, 8, dynamic, true);
+    const auto range_after = [&](u32 first_missing, u8 mpr) {
+        mrc_header header = sack(first_missing, first_missing - 1, 0);
+        header.sack.mpr = mpr;
+        receive(1000, header);
+        return sender.window.range / MRC_MPR_UNIT;
+    };
+    send(0, 0);
+    send(1, 0);
+    CHECK(range_after(1, 2) == (dynamic ? 2 : 8));
+    CHECK(range_after(1, 5) == (dynamic ? 2 : 8));
+    CHECK(range_after(2, 20) == 8);
+}
+
+TEST_CASE_METHOD(Stream, "the peer's service time is taken off the round trip")
+{
+    constexpr u32 service_ns = 2000 * MRC_TIMESTAMP_UNIT_NS;
+    const bool agreed = GENERATE(true, false);
+    timestamps = GENERATE(true, false);
+    mrc_sender_agree(&sender, MRC_MAX_MPR, true, agreed);
+    const mrc_header sent = send(0, 0);
+    mrc_header header = sack(1, 0, 0);
+    header.timestamp = mrc_timestamp_echo(sent.timestamp, false, service_ns);
+    receive(millisecond - 1, header);
+    CHECK(findings.rtt_ns == millisecond - (agreed ? service_ns : 0));
 }

@@ -27,14 +27,14 @@ TEST_CASE("the send window keeps packets in the order of sending")
     mrc_tx_window_init(&window, first, slots.data(), slots.size());
     for (u32 i = 0; i < 4; i++) {
         CHECK_FALSE(mrc_tx_window_full(&window));
-        mrc_tx_window_send(&window, first + i, 100 + i)->cookie = i;
+        mrc_tx_window_send(&window, first + i, 100 + i, 0)->cookie = i;
     }
     CHECK(mrc_tx_window_full(&window));
 
     mrc_tx_window_lose(&window, first + 1);
     CHECK(listed(window, window.lost) == std::vector{first + 1});
     CHECK(window.bytes_in_flight == 305);
-    CHECK(mrc_tx_window_send(&window, first + 1, 101)->sends == 2);
+    CHECK(mrc_tx_window_send(&window, first + 1, 101, 0)->sends == 2);
     CHECK(listed(window, window.lost).empty());
 
     std::vector<struct mrc_tx_slot> larger(16);
@@ -59,7 +59,7 @@ TEST_CASE("the send window stops at the protocol's limit")
     mrc_tx_window window{};
     mrc_tx_window_init(&window, 0, slots.data(), slots.size());
     while (!mrc_tx_window_full(&window)) {
-        mrc_tx_window_send(&window, window.next, 100);
+        mrc_tx_window_send(&window, window.next, 100, 0);
     }
     CHECK(window.next == MRC_WINDOW_PACKETS);
 }

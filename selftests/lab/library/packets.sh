@@ -11,6 +11,7 @@ AFTER_BTH_AT=100
 
 IS_WRITE="(ip6[$BTH_AT] >= 0xc6 and ip6[$BTH_AT] <= 0xcb)"
 IS_RESENT="(ip6[$((BTH_AT + 8))] & 0x20 != 0)"
+HAS_TIMESTAMP="(ip6[$((BTH_AT + 8))] & 0x10 != 0)"
 IS_ACK="(ip6[$BTH_AT] == 0xd1)"
 IS_SACK="(ip6[$BTH_AT] == 0xdc)"
 IS_NACK="(ip6[$BTH_AT] == 0xdd)"
