@@ -22,7 +22,8 @@ static void merge(union mrc_address *address, const union mrc_address *plane_bit
 
 static unsigned int uplink_of(const struct mrc_view *view, u16 path)
 {
-	return ((view->salt >> 1) + mrc_path_slot(path)) % view->route->usid.uplinks;
+	return mrc_uplink_of(view->salt, view->uplink_stride, mrc_path_slot(path),
+			     view->route->usid.uplinks);
 }
 
 int mrc_view_uplink(const struct mrc_view *view, u16 path)
@@ -109,8 +110,10 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 		return;
 
 	view->route = mrc_route_find(net, remote);
-	if (view->route)
+	if (view->route) {
 		encapsulate(&view->envelope, view->route);
+		view->uplink_stride = mrc_uplink_stride(view->salt, view->route->usid.uplinks);
+	}
 	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
 		find_hop(view, index);
 }

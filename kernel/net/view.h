@@ -16,6 +16,7 @@ struct mrc_view {
 	unsigned long expires;		/* jiffies; the kernel's routes and addresses may change */
 	u32 generation;
 	u32 salt;			/* the same at both ends, so that their paths pair up */
+	u32 uplink_stride;
 	bool local;			/* the address is our own */
 	struct mrc_envelope envelope;	/* all but the path's and the packet's fields */
 	union mrc_address hop[MRC_MAX_PLANES];

@@ -96,3 +96,12 @@ void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *m
 		rest >>= 1;
 	}
 }
+
+u32 mrc_uplink_stride(u32 salt, u32 uplinks)
+{
+	u32 stride = (salt >> 13) % uplinks;
+
+	while (gcd(stride, uplinks) != 1)
+		stride++;
+	return stride;
+}

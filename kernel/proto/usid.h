@@ -35,4 +35,16 @@ void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
 /* Writes @value into each field of @mask: each run of adjacent bits. */
 void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value);
 
+/*
+ * A pair of nodes walks the uplinks from a start and with a stride of its own, and meets each
+ * once before any twice. Pairs with one stride would share whole runs of busy uplinks, and have
+ * no idle one to move to. @salt is the same at both ends.
+ */
+u32 mrc_uplink_stride(u32 salt, u32 uplinks);
+
+static inline u32 mrc_uplink_of(u32 salt, u32 stride, unsigned int slot, u32 uplinks)
+{
+	return ((salt >> 1) + slot * stride) % uplinks;
+}
+
 #endif

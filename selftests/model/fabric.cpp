@@ -72,6 +72,7 @@ Fabric::Transit& Fabric::new_transit(const Packet& packet, Place place)
     transit.fabric = this;
     transit.packet = packet;
     transit.place = place;
+    transit.spine = spine_of(packet.source, packet.dest, packet.path);
     transit.link = nullptr;
     return transit;
 }
@@ -81,8 +82,6 @@ void Fabric::send(const Packet& packet)
     forward(new_transit(packet, Place::source));
 }
 
-// As in the module: consecutive slots take consecutive uplinks, from a start that both ends of a
-// pair hash alike.
 unsigned Fabric::spine_of(u32 source, u32 dest, u16 path) const
 {
     const auto hash = [](u64 host) {
@@ -90,7 +89,8 @@ unsigned Fabric::spine_of(u32 source, u32 dest, u16 path) const
         return (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9 >> 40;
     };
     const u32 salt = hash(source) + hash(dest);
-    return (salt + mrc_path_slot(path) * (salt >> 12 | 1)) % shape_.spines;
+    return mrc_uplink_of(salt, mrc_uplink_stride(salt, shape_.spines), mrc_path_slot(path),
+                         shape_.spines);
 }
 
 Link& Fabric::take_next_link(Transit& transit)
@@ -99,7 +99,7 @@ Link& Fabric::take_next_link(Transit& transit)
     const unsigned plane = mrc_path_plane(packet.path);
     const unsigned first_leaf = packet.source / shape_.hosts_per_leaf;
     const unsigned last_leaf = packet.dest / shape_.hosts_per_leaf;
-    const unsigned spine = spine_of(packet.source, packet.dest, packet.path);
+    const unsigned spine = transit.spine;
     switch (transit.place) {
     case Place::source:
         transit.place = first_leaf == last_leaf ? Place::last_leaf : Place::first_leaf;

@@ -61,6 +61,7 @@ private:
         Fabric* fabric;
         Packet packet;
         Place place;
+        unsigned spine;
         const Link* link; // the one it is on
         void happen() override { fabric->forward(*this); }
     };

@@ -40,6 +40,10 @@ typedef int64_t s64;
 #define __ffs(x) ((unsigned long)__builtin_ctzl(x))
 #define __ffs64(x) ((unsigned long)__builtin_ctzll(x))
 
+static inline u32 gcd(u32 a, u32 b) {
+    return b == 0 ? a : gcd(b, a % b);
+}
+
 static inline u64 get_big_endian(const void* from, size_t size) {
     u64 value = 0;
     for (size_t i = 0; i < size; i++) {

@@ -2,6 +2,7 @@
 #include "address.hpp"
 
 #include <catch2/catch.hpp>
+#include <set>
 
 namespace {
 
@@ -78,4 +79,21 @@ TEST_CASE("a template is checked")
         usid.plane_mask = {};
         CHECK(mrc_usid_check(&usid, 15) == MRC_USID_VALID);
     }
+}
+
+TEST_CASE("a pair of nodes meets every uplink once before any twice, in an order of its own")
+{
+    const u32 uplinks = GENERATE(1, 2, 6, 30, 64, 255, 256);
+    std::set<u32> strides;
+    for (u32 pair = 0; pair < 40; pair++) {
+        const u32 salt = pair * 0x9e3779b1;
+        const u32 stride = mrc_uplink_stride(salt, uplinks);
+        std::set<u32> met;
+        for (unsigned slot = 0; slot < uplinks; slot++) {
+            met.insert(mrc_uplink_of(salt, stride, slot, uplinks));
+        }
+        REQUIRE(met.size() == uplinks);
+        strides.insert(stride);
+    }
+    CHECK(strides.size() > uplinks / 16);
 }
