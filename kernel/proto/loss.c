@@ -3,6 +3,9 @@
 
 void mrc_loss_sample(struct mrc_loss *loss, unsigned int plane, u32 rtt_ns)
 {
+	u32 *shared_ns = &loss->peer_rtt_ns[plane];
+
+	WRITE_ONCE(*shared_ns, mrc_track_peak(READ_ONCE(*shared_ns), rtt_ns, 2));
 	loss->plane_rtt_ns[plane] = mrc_track_peak(loss->plane_rtt_ns[plane], rtt_ns, 2);
 	/* Slower, since it must remember a slow plane while the others are sampled. */
 	loss->rtt_ns = mrc_track_peak(loss->rtt_ns, rtt_ns, 4);
@@ -16,16 +19,17 @@ void mrc_loss_was_late(struct mrc_loss *loss)
 
 /*
  * The SACK's own round trip counts too: if it was slow to come back, its news is
- * that much older.
+ * that much older. So do other streams', which see a queue grow while this one waits.
  */
 u64 mrc_loss_age_ns(const struct mrc_loss *loss, const struct mrc_timing *timing,
 		    unsigned int plane, u32 sack_rtt_ns)
 {
+	u32 peer_ns = READ_ONCE(loss->peer_rtt_ns[plane]);
 	u64 rtt_ns = loss->plane_rtt_ns[plane];
 
 	if (!rtt_ns)
 		rtt_ns = max(timing->assumed_rtt_ns, loss->rtt_ns);
-	rtt_ns = max_t(u64, rtt_ns, sack_rtt_ns);
+	rtt_ns = max_t(u64, rtt_ns, max(sack_rtt_ns, peer_ns));
 	return rtt_ns + max_t(u64, rtt_ns / 2, timing->jitter_ns) + loss->reorder_ns;
 }
 

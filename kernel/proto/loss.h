@@ -11,7 +11,8 @@
 
 struct mrc_loss {
 	u32 plane_rtt_ns[MRC_MAX_PLANES];	/* recent peak; 0 until measured */
-	u32 rtt_ns;				/* the same over all planes */
+	u32 *peer_rtt_ns;			/* the same, from all the peer's streams */
+	u32 rtt_ns;				/* this stream's, over all planes */
 	u32 reorder_ns;				/* learnt from needless resends */
 };
 

@@ -8,6 +8,7 @@
 
 #define MAX_FIRST_PACKETS	512
 #define BACKLOG_PACKETS		32
+#define MAX_SACK_INTERVAL_BYTES	(96 * 1024)
 
 /* Bursts need a larger window to cover the planes. They get it where that is soon sent. */
 #define BACKLOG_BURSTS		24
@@ -18,6 +19,12 @@
 
 /* Queues too short to show as delay, and that do not mark, show only as loss. */
 #define MARKS_PER_LOSS		4
+
+/* Several SACKs a window keep it turning. */
+u32 mrc_nscc_sack_interval(const struct mrc_nscc *nscc)
+{
+	return min_t(u32, nscc->bytes / 4, MAX_SACK_INTERVAL_BYTES);
+}
 
 static u32 fraction_of(u32 value, u32 fraction)
 {
@@ -85,14 +92,17 @@ static bool quick_adapt(struct mrc_nscc *nscc, bool alarm, bool marked, u32 in_f
 	if (nscc->params.no_quick_adapt)
 		return false;
 	if (!claimed && now_ns >= nscc->adapt_due_ns) {
-		claimed = nscc->adapt_due_ns && (alarm || nscc->adapt_armed) &&
-			  nscc->adapt_bytes < nscc->scale.max_window >> gate;
+		/* A sender that had little to send has not measured the fabric. */
+		claimed = (alarm || nscc->adapt_armed) &&
+			  nscc->adapt_bytes < nscc->scale.max_window >> gate &&
+			  nscc->adapt_bytes < nscc->adapt_in_flight / 2;
 		if (claimed) {
 			set_window(nscc, min(nscc->adapt_bytes, nscc->bytes));
 			nscc->stale_bytes = in_flight;
-			nscc->adapt_armed = false;
 		}
+		nscc->adapt_armed = false;
 		nscc->adapt_bytes = 0;
+		nscc->adapt_in_flight = in_flight;
 		nscc->adapt_due_ns = now_ns + nscc->scale.base_rtt_ns + nscc->scale.target_ns;
 	}
 	if (claimed) {
@@ -286,9 +296,17 @@ static void count_delivery(struct mrc_nscc *nscc, const struct mrc_nscc_feedback
 	}
 }
 
-static void average_delay(struct mrc_nscc *nscc, u32 delay_ns)
+/*
+ * Every marked or trimmed packet is reported, and of the others only one in each
+ * interval. Counted alike, a few congested paths would speak for all.
+ */
+static void average_delay(struct mrc_nscc *nscc, u32 delay_ns, bool congested)
 {
-	nscc->delay_ns += delay_ns / 8 - nscc->delay_ns / 8;
+	u32 parts = 8;
+
+	if (congested)
+		parts *= max(mrc_nscc_sack_interval(nscc) / nscc->fabric.packet_size, 1U);
+	nscc->delay_ns += delay_ns / parts - nscc->delay_ns / parts;
 }
 
 static u32 sample_delay(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
@@ -303,7 +321,7 @@ static u32 sample_delay(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *f
 	if (!nscc->scale.base_rtt_ns || (nscc->starting && nscc->limiting))
 		rescale(nscc);
 	/* Bounded, so that one stall is soon forgotten. */
-	average_delay(nscc, min(delay_ns, 4 * nscc->scale.target_ns));
+	average_delay(nscc, min(delay_ns, 4 * nscc->scale.target_ns), feedback->marked);
 	return delay_ns;
 }
 
@@ -314,7 +332,7 @@ static bool is_alarming(const struct mrc_nscc *nscc, u32 delay_ns)
 				nscc->fabric.trims ? U32_MAX : 4 * nscc->scale.target_ns);
 }
 
-bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
+void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
 {
 	bool standing, congested, may_grow;
 	u32 delay_ns;
@@ -322,14 +340,14 @@ bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 	count_delivery(nscc, feedback);
 	apply_penalty(nscc, feedback);
 	if (!feedback->rtt_ns)
-		return false;
+		return;
 
 	delay_ns = sample_delay(nscc, feedback, now_ns);
 	standing = queue_stands(nscc, feedback, delay_ns, now_ns);
 	congested = feedback->marked || (standing && nscc->delay_ns > nscc->scale.target_ns);
 	if (quick_adapt(nscc, congested && is_alarming(nscc, delay_ns), congested,
 			feedback->in_flight, now_ns))
-		return false;
+		return;
 
 	/* An unused window has proved nothing. */
 	may_grow = nscc->limiting && !feedback->penalty;
@@ -343,7 +361,6 @@ bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 	}
 	adjust(nscc, may_grow, now_ns);
 	nscc->limiting = false;
-	return standing && !feedback->marked && delay_ns / 2 > nscc->delay_ns;
 }
 
 static void count_loss(struct mrc_nscc *nscc, u32 size, unsigned int weight)
@@ -357,7 +374,7 @@ void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns
 {
 	count_loss(nscc, size, 1);
 	stop_hurrying(nscc);
-	average_delay(nscc, nscc->scale.base_rtt_ns);
+	average_delay(nscc, nscc->scale.base_rtt_ns, true);
 	nscc->fabric.trims = true;
 	nscc->adapt_armed = true;
 	if (!nscc->scale.base_rtt_ns || !quick_adapt(nscc, true, true, in_flight, now_ns))

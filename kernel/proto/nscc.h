@@ -45,11 +45,12 @@ struct mrc_nscc {
 
 	u64 adapt_due_ns;	/* the end of quick adapt's interval; 0 before the first */
 	u32 adapt_bytes;	/* delivered in that interval */
+	u32 adapt_in_flight;	/* when it began */
 	u32 stale_bytes;	/* in flight when it last fired, and not yet accounted for */
 
 	bool starting;		/* doubles each round trip */
 	bool fast;		/* fast increase is under way */
-	bool adapt_armed;	/* a trim has come since quick adapt last fired */
+	bool adapt_armed;	/* a trim has come in that interval */
 	bool limiting;		/* the window has held the sender back since the last SACK */
 };
 
@@ -72,8 +73,10 @@ void mrc_nscc_init(struct mrc_nscc *nscc, struct mrc_base_rtt *base, u32 packet_
 /* At any time. Before the first feedback it also sets the first window. */
 void mrc_nscc_tune(struct mrc_nscc *nscc, const struct mrc_nscc_params *params);
 
-/* Returns whether the trigger met a standing queue that nothing marked, and others did not. */
-bool mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns);
+/* The most bytes to send between two requests for a SACK. */
+u32 mrc_nscc_sack_interval(const struct mrc_nscc *nscc);
+
+void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns);
 
 void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns);
 void mrc_nscc_lost(struct mrc_nscc *nscc, u32 size);

@@ -37,7 +37,7 @@ static u32 ceiling(const struct mrc_nscc_params *params, const struct mrc_nscc_f
 static u32 target(const struct mrc_nscc_params *params, const struct mrc_nscc_fabric *fabric,
 		  u32 rtt_ns)
 {
-	u32 share_ns = fabric->trims ? rtt_ns - rtt_ns / 4 : rtt_ns;
+	u32 share_ns = fabric->marks || fabric->trims ? rtt_ns - rtt_ns / 4 : rtt_ns;
 
 	if (fabric->backlog_ns && !fabric->marks && !params->base_rtt_ns)
 		share_ns = max(rtt_ns / 8, min_t(u32, share_ns, REFERENCE_DELAY_NS));

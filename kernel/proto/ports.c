@@ -10,7 +10,7 @@ void mrc_ports_set_local(struct mrc_ports *ports, u16 down, u64 now_ns)
 {
 	if (down == ports->local_down)
 		return;
-	ports->local_down = down;
+	WRITE_ONCE(ports->local_down, down);
 	ports->changed_id = ports->id + 1;
 	ports->unanswered = 0;
 	ports->announce_ns = now_ns;

@@ -12,8 +12,8 @@
 struct mrc_ports {
 	u64 announce_ns;	/* when to send the next update; 0 for never */
 	u64 heard_ns;		/* when the peer's latest came */
-	u16 local_down;
-	u16 remote_down;	/* read without the owner's lock */
+	u16 local_down;		/* read without the owner's lock, as is the next */
+	u16 remote_down;
 	u16 id;			/* of our latest update */
 	u16 changed_id;		/* of the first that told the present state */
 	u16 remote_id;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto/sender.h"
 
-#define MAX_REQUEST_INTERVAL_BYTES	(96 * 1024)
 #define SKIPS_FOR_MARK			1
 #define SKIPS_FOR_TRIM			4
-#define SKIPS_FOR_STANDING_QUEUE	4
 #define TIMEOUTS_BEFORE_BACKOFF		2
 #define TIMEOUTS_BEFORE_ASSUMING_LOSS	3
 
@@ -27,6 +25,7 @@ void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
 	mrc_nscc_init(&sender->cwnd, &paths->base_rtt, full_packet_size, timing->jitter_ns);
 	mrc_sender_agree(sender, MRC_MAX_MPR, true, true);
 	sender->paths = paths;
+	sender->loss.peer_rtt_ns = paths->plane_rtt_ns;
 	sender->timing = *timing;
 	sender->proven_path = MRC_NO_PATH;
 	sender->random = seed;
@@ -105,10 +104,7 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 	return mrc_paths_mirror(paths, &sender->cursor, proven, usable_planes);
 }
 
-/*
- * Several SACKs a window keep it turning. The interval varies, or it would fall in
- * step with the rotation and time only some of the planes.
- */
+/* The interval varies, or it would fall in step with the rotation and time only some planes. */
 static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission *packet)
 {
 	u16 plane = BIT(mrc_path_plane(packet->path));
@@ -119,7 +115,7 @@ static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission 
 		sender->bytes_to_request -= packet->size;
 		return false;
 	}
-	interval = min_t(u32, sender->cwnd.bytes / 4, MAX_REQUEST_INTERVAL_BYTES);
+	interval = mrc_nscc_sack_interval(&sender->cwnd);
 	sender->random = sender->random * 1664525 + 1013904223;
 	sender->bytes_to_request = interval - (interval / 2 * (sender->random >> 24) >> 8);
 	sender->requested_planes |= plane;
@@ -129,10 +125,14 @@ static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission 
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns)
 {
-	struct mrc_tx_slot *slot;
+	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, packet->psn);
 
 	if (mrc_tx_window_empty(&sender->window))
 		mrc_sender_progress(sender, now_ns);
+	if (packet->psn != sender->window.next && slot->sends == 1) {
+		slot->resent_after_ns = mrc_rtt_sample(slot->sent_ns, now_ns);
+		slot->first_plane = mrc_path_plane(slot->path);
+	}
 	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size, packet->path);
 	slot->sent_ns = now_ns;
 	slot->cookie = packet->cookie;
@@ -262,6 +262,9 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	if (!header->resent && slot->sends > 1 && slot->presumed_lost) {
 		slot->presumed_lost = false;
 		findings->needless_resends++;
+		/* Or a plane whose packets are all resent too soon would never be timed. */
+		mrc_loss_sample(&sender->loss, slot->first_plane,
+				mrc_rtt_sample(slot->sent_ns - slot->resent_after_ns, now_ns));
 		mrc_loss_was_late(&sender->loss);
 	}
 	time_packet(sender, slot, header, now_ns, &feedback);
@@ -272,8 +275,9 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	findings->timed_path = slot->path;
 	findings->rtt_ns = feedback.rtt_ns;
 	sender->delivered_bytes = 0;
-	if (mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns))
-		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_STANDING_QUEUE, now_ns);
+	mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns);
+	mrc_paths_weigh(sender->paths, feedback.plane, feedback.rtt_ns,
+			sender->cwnd.scale.target_ns);
 	if (feedback.marked)
 		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_MARK, now_ns);
 	else if (sack->mark == MRC_MARK_ALWAYS_SKIP)

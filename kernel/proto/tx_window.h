@@ -17,6 +17,7 @@ enum mrc_tx_state {
 /* A slot stays readable after the window has passed it, until it is reused. */
 struct mrc_tx_slot {
 	u64 sent_ns;		/* of the latest transmission, as is @path */
+	u32 resent_after_ns;	/* from the first transmission to the second */
 	u32 cookie;		/* the owner's means to build the packet again */
 	u16 previous;		/* links in the list of its state */
 	u16 next;
@@ -24,6 +25,7 @@ struct mrc_tx_slot {
 	u16 size;		/* nominal bytes */
 	u8 state : 2;
 	bool stamped : 1;	/* it carried a timestamp */
+	u8 first_plane;		/* of the first transmission, once there is a second */
 	u8 sends;		/* saturates */
 	bool timed;		/* it has given its round-trip sample */
 	bool presumed_lost;	/* loss detection, not a refusal, caused its resend */

@@ -11,7 +11,8 @@ namespace model::cluster {
 namespace {
 
 constexpr u64 slice_bytes = 1 << 20;
-constexpr unsigned slices_in_flight = 4;
+constexpr unsigned slices_in_flight = 16;
+constexpr unsigned hosts_per_flapping_trunk = 32;
 constexpr Time flap_time = 100 * microsecond;
 
 Stream& warm_up(Network& network)
@@ -60,15 +61,16 @@ void plan_faults(Network& network, Time duration)
 {
     const Shape& shape = network.setup.shape;
     Fabric& fabric = network.fabric;
-    for (unsigned leaf = 0; leaf < shape.leaves; leaf++) {
+    for (unsigned trunk = 0; trunk < shape.hosts() / hosts_per_flapping_trunk; trunk++) {
+        const unsigned leaf = trunk % shape.leaves;
         const unsigned plane = 1 + network.random.below(shape.planes - 1);
         const unsigned spine = network.random.below(shape.spines);
-        bool silent = true;
-        for (Time when = network.random.below(2 * flap_time); when < 2 * duration;
-             when += flap_time) {
+        for (Time when = network.random.below(2 * flap_time); when + flap_time < duration;
+             when += 2 * flap_time) {
             network.clock.after(
-                when, [=, &fabric] { fabric.set_trunk(plane, leaf, spine, {.silent = silent}); });
-            silent = !silent;
+                when, [=, &fabric] { fabric.set_trunk(plane, leaf, spine, {.silent = true}); });
+            network.clock.after(when + flap_time,
+                                [=, &fabric] { fabric.set_trunk(plane, leaf, spine, {}); });
         }
     }
     network.clock.after(duration / 4, [&fabric] { fabric.set_spine(0, 0, {.silent = true}); });

@@ -21,9 +21,9 @@ double permutation_slowdown(const Setup& setup, u64 bytes, u64 seed);
 // The same capacity as one plane, with one path for each stream.
 Setup with_single_path(Setup setup);
 
-// Hosts in a random ring each pass on every 1 MiB slice that they receive, four slices at a time.
-// Returns the time for `slices` of them. With faults, one trunk on each leaf flaps every 100 us,
-// and a spine is away for the second and third quarter of the run.
+// Hosts in a random ring each pass on every 1 MiB slice that they receive, 16 slices at a time.
+// Returns the time for `slices` of them. With faults, a trunk for every 32 hosts flaps every 100 us
+// for as long as the bytes take at line rate, and a spine is away for the middle half of that.
 Time ring_time(const Setup& setup, unsigned slices, bool faults, u64 seed);
 
 } // namespace model::cluster

@@ -22,6 +22,17 @@ double ratio(u64 part, u64 whole)
     return static_cast<double>(part) / static_cast<double>(whole);
 }
 
+double resent_share(const std::vector<Stream*>& streams)
+{
+    u64 packets = 0;
+    u64 resends = 0;
+    for (const Stream* stream : streams) {
+        packets += stream->source.counters().packets;
+        resends += stream->source.counters().resends;
+    }
+    return ratio(resends, packets);
+}
+
 Stream& warm_up(Network& network)
 {
     Stream& stream = network.flood(0, 1);
@@ -135,7 +146,7 @@ Incast incast(Switches switches, u64 seed)
     network.clock.run_for(warm_up_time);
     const double undisturbed = network.measure(warm_up_time)[0];
 
-    std::vector<const Stream*> crowd;
+    std::vector<Stream*> crowd;
     for (u32 host = 0; host < 7; host++) {
         crowd.push_back(&network.flood(host, 8));
         network.clock.run_for(network.random.below(20 * millisecond));
@@ -145,14 +156,7 @@ Incast incast(Switches switches, u64 seed)
     const double bystander = rates.front() / undisturbed;
     rates.erase(rates.begin());
     const double squares = std::inner_product(rates.begin(), rates.end(), rates.begin(), 0.0);
-    u64 packets = 0;
-    u64 resends = 0;
-    for (const Stream* stream : crowd) {
-        packets += stream->source.counters().packets;
-        resends += stream->source.counters().resends;
-    }
-    return {sum(rates), sum(rates) * sum(rates) / (7 * squares), bystander,
-            ratio(resends, packets)};
+    return {sum(rates), sum(rates) * sum(rates) / (7 * squares), bystander, resent_share(crowd)};
 }
 
 DeadReturn dead_return(u64 seed)
@@ -199,6 +203,22 @@ double slow_plane(Switches switches, u64 seed)
     network.fabric.to_host(4, 1).faults.slowdown = 2;
     warm_up(network);
     return network.measure(2 * second)[0];
+}
+
+SmallStreams small_streams(u64 seed)
+{
+    constexpr u64 message_bytes = 8192;
+    Network network(lab_setup(), seed);
+    network.fabric.to_host(4, 1).faults.slowdown = 2;
+    std::vector<Stream*> all(256);
+    for (Stream*& stream : all) {
+        stream = &network.connect(0, 1);
+        stream->sink.on_message = [stream] { stream->source.post(message_bytes); };
+        stream->source.post(message_bytes);
+    }
+    network.clock.run_for(second);
+    const double rate = sum(network.measure(2 * second));
+    return {rate, resent_share(all)};
 }
 
 } // namespace model::lab

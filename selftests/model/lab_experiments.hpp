@@ -56,4 +56,11 @@ double longer_paths(u64 seed);
 // One plane runs at half speed.
 double slow_plane(Switches switches, u64 seed);
 
+// The same with deep plain queues, and 256 streams that each have two packets under way.
+struct SmallStreams {
+    double rate;
+    double resent;
+};
+SmallStreams small_streams(u64 seed);
+
 } // namespace model::lab

@@ -108,6 +108,13 @@ TEST_CASE("a slow plane does not hold the others back")
     CHECK(lab::slow_plane(GENERATE(trim, mark, drop_late, drop_early), 1) > 0.9 * 15 / 16);
 }
 
+TEST_CASE("many small streams leave a slow plane, and do not take its queue for loss")
+{
+    const lab::SmallStreams result = lab::small_streams(1);
+    CHECK(result.rate > 0.9 * 15 / 16);
+    CHECK(result.resent < 0.01);
+}
+
 TEST_CASE("neither a host's stalls nor longer paths pass for congestion")
 {
     CHECK(lab::noisy_hosts(1) > 0.8);

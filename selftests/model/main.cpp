@@ -118,9 +118,10 @@ bool run_permutation(const Options& options)
 
 bool run_allreduce(const Options& options)
 {
-    const Setup setup = cluster_setup(32, 32, 32);
-    fmt::print("Modelled: ring allreduce, 1024 hosts, the first {} MiB from each\n",
-               options.slices);
+    const Setup setup =
+        cluster_setup(1024 / options.leaf_hosts, options.leaf_hosts, options.leaf_hosts);
+    fmt::print("Modelled: ring allreduce, 1024 hosts, {} on a leaf, the first {} MiB from each\n",
+               options.leaf_hosts, options.slices);
     const Time healthy = cluster::ring_time(setup, options.slices, false, options.seed);
     print("Healthy", microseconds, std::vector{healthy});
     const Time faulty = cluster::ring_time(setup, options.slices, true, options.seed);
@@ -181,6 +182,9 @@ bool run_lab(const Options& options)
         print(fmt::format("One plane at half speed, {}", kind.second), percent,
               repeat(options, [&](u64 seed) { return lab::slow_plane(kind.first, seed); }));
     }
+    const auto small = repeat(options, lab::small_streams);
+    print("One plane at half speed, 256 small streams", percent, small, &lab::SmallStreams::rate);
+    print("  packets resent", percent, small, &lab::SmallStreams::resent);
     print("Fast ports, stalling hosts: share of the hosts' limit", percent,
           repeat(options, lab::noisy_hosts));
     return true;

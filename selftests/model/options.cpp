@@ -17,6 +17,10 @@ Options parse_options(int argc, char** argv)
     app.add_option("--slices", options.slices, "MiB that each host sends in the allreduce")
         ->check(CLI::Range(1, 65536))
         ->capture_default_str();
+    app.add_option("--leaf-hosts", options.leaf_hosts,
+                   "Hosts on a leaf, and spines in a plane, in the allreduce")
+        ->check(CLI::IsMember({16, 32, 64, 128, 256, 512}))
+        ->capture_default_str();
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -10,6 +10,7 @@ struct Options {
     std::uint64_t seed = 1;
     unsigned runs = 5;
     unsigned slices = 64;
+    unsigned leaf_hosts = 256;
 };
 
 // Exits after printing help, or what is wrong with the command line.

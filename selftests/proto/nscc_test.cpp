@@ -118,7 +118,6 @@ TEST_CASE_METHOD(Window, "quick adapt takes what an interval delivered, and igno
 {
     params.no_quick_adapt = GENERATE(false, true);
     mrc_nscc_tune(&nscc, &params);
-    sack(packet_size, 0);
     mrc_nscc_trimmed(&nscc, packet_size, 100'000, now);
     CHECK(nscc.bytes == 225'000 - packet_size);
     sack(4 * packet_size, 5 * microsecond);
@@ -128,6 +127,14 @@ TEST_CASE_METHOD(Window, "quick adapt takes what an interval delivered, and igno
         CHECK(nscc.bytes ==
               (params.no_quick_adapt ? 225'000 - trims * packet_size : 4 * packet_size));
     }
+}
+
+TEST_CASE_METHOD(Window, "a sender that was idle is not taken for the victim of an incast")
+{
+    sack(packet_size, 0);
+    now += 100ULL * microsecond;
+    mrc_nscc_trimmed(&nscc, packet_size, 200'000, now);
+    CHECK(nscc.bytes == 225'000 - packet_size);
 }
 
 TEST_CASE_METHOD(Window, "a penalty of 64 halves the window in a round trip, until it is restored")

@@ -195,3 +195,17 @@ TEST_CASE_METHOD(Table, "a denied path is neither used nor probed, and is probed
     CHECK(health(victim) == MRC_PATH_GOOD);
     CHECK_FALSE(mrc_paths_deny(&paths, mrc_path_id(8, 0), true, now));
 }
+
+TEST_CASE_METHOD(Table, "a plane sheds load for a longer queue than the others', not for distance")
+{
+    const bool queued = GENERATE(true, false);
+    std::ranges::fill(paths.base_rtt.plane_ns, millisecond);
+    std::ranges::fill(paths.plane_rtt_ns, 2 * millisecond);
+    paths.base_rtt.plane_ns[3] = queued ? millisecond : 5 * millisecond;
+    mrc_paths_weigh(&paths, 3, 6 * millisecond, millisecond);
+    std::array<int, 8> uses{};
+    while (uses[0] < 100) {
+        uses.at(mrc_path_plane(mrc_paths_balance(&paths, &cursor, all_planes)))++;
+    }
+    CHECK(uses[3] == Approx(queued ? 50 : 100).margin(1));
+}

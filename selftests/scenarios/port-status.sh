@@ -15,6 +15,7 @@ until_told() {
 # plane_2_load: in % of plane 1's, over the next 200 ms.
 plane_2_load() {
 	local sent
+	streaming || fail "the stream has failed"
 	mark_ports h1
 	sleep 0.2
 	sent_since_mark h1
@@ -22,17 +23,17 @@ plane_2_load() {
 }
 
 fabric srv6 planes=4
-shape rate=10mbit delay_us=200
+shape rate=20mbit delay_us=200
 start_stream --seconds 600 --qps $QPS --depth 1 --size 8192
 
 step "The target drains a plane under $QPS queue pairs"
 on h2 mrcctl plane drain mrc2 eth3
 until_told down
 expect "updates that it took" "$(counter h2 port_updates_sent)" -lt $((QPS / 4))
-expect "the writer's load on it, in % of another's" "$(plane_2_load)" = 0
+wait_for "the writer's port falls idle" reads = 0 plane_2_load
 on h2 mrcctl plane undrain mrc2 eth3
 until_told good
-expect "and now" "$(plane_2_load)" -ge 50
+wait_for "it carries its share again" reads -ge 70 plane_2_load
 
 step "The writer drains one"
 on h1 mrcctl plane drain mrc1 eth3
@@ -46,6 +47,6 @@ cut_cable h2 2
 until_told down
 mend_cable h2 2
 until_told good
-expect "its load, in % of another's" "$(plane_2_load)" -ge 50
+wait_for "it carries its share again" reads -ge 70 plane_2_load
 stop_stream
 expect "queue pairs that failed" "$(counter h1 qp_errors)" = 0
