@@ -18,7 +18,8 @@ LAB := selftests/lab
 INSTALL := $(LAB)/install-packages
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all module configure mrcctl programs guest demo lab test bench profile locks lint clean
+.PHONY: all module configure mrcctl programs guest demo lab test bench bench-lab bench-model
+.PHONY: profile locks lint clean
 .NOTPARALLEL:
 
 all: module mrcctl
@@ -63,12 +64,19 @@ locks:
 	@$(COMPILE) --target mrc-stream
 	@$(LAB)/run --kernel debug $(LAB)/locks
 
-bench: guest
+# The model needs no guest, and goes by the name "model".
+bench: $(if $(ONLY),$(if $(filter model,$(ONLY)),bench-model,bench-lab),bench-model bench-lab)
+
+bench-lab: guest
 	@$(INSTALL) bench
 	@$(LAB)/build-module --floor $(KERNEL)
 	@selftests/bench/build-siw $(KERNEL)
 	@$(COMPILE) --target mrc-stream mrc-scale
 	@$(LAB)/run $(wildcard selftests/bench/*$(ONLY)*.sh)
+
+bench-model: configure
+	@$(COMPILE) --target mrc-model
+	@$(BUILD)/bin/mrc-model
 
 lint: configure
 	@$(INSTALL) module lint

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto/loss.h"
 
+static void share_peak(u32 *peak_ns, u32 rtt_ns, unsigned int shift)
+{
+	WRITE_ONCE(*peak_ns, mrc_track_peak(READ_ONCE(*peak_ns), rtt_ns, shift));
+}
+
 void mrc_loss_sample(struct mrc_loss *loss, unsigned int plane, u32 rtt_ns)
 {
-	u32 *shared_ns = &loss->peer_rtt_ns[plane];
-
-	WRITE_ONCE(*shared_ns, mrc_track_peak(READ_ONCE(*shared_ns), rtt_ns, 2));
+	share_peak(&loss->peer->plane_ns[plane], rtt_ns, 2);
+	share_peak(&loss->peer->any_ns, rtt_ns, 4);
 	loss->plane_rtt_ns[plane] = mrc_track_peak(loss->plane_rtt_ns[plane], rtt_ns, 2);
 	/* Slower, since it must remember a slow plane while the others are sampled. */
 	loss->rtt_ns = mrc_track_peak(loss->rtt_ns, rtt_ns, 4);
@@ -24,7 +28,7 @@ void mrc_loss_was_late(struct mrc_loss *loss)
 u64 mrc_loss_age_ns(const struct mrc_loss *loss, const struct mrc_timing *timing,
 		    unsigned int plane, u32 sack_rtt_ns)
 {
-	u32 peer_ns = READ_ONCE(loss->peer_rtt_ns[plane]);
+	u32 peer_ns = READ_ONCE(loss->peer->plane_ns[plane]);
 	u64 rtt_ns = loss->plane_rtt_ns[plane];
 
 	if (!rtt_ns)
@@ -33,9 +37,12 @@ u64 mrc_loss_age_ns(const struct mrc_loss *loss, const struct mrc_timing *timing
 	return rtt_ns + max_t(u64, rtt_ns / 2, timing->jitter_ns) + loss->reorder_ns;
 }
 
+/* Streams that start together queue behind each other, and must not all probe for it. */
 u64 mrc_loss_probe_delay_ns(const struct mrc_loss *loss, const struct mrc_timing *timing)
 {
+	u64 rtt_ns = max_t(u64, loss->rtt_ns, READ_ONCE(loss->peer->any_ns));
+
 	if (!loss->rtt_ns)
-		return (u64)timing->assumed_rtt_ns + timing->jitter_ns;
-	return 2 * ((u64)loss->rtt_ns + timing->jitter_ns) + loss->reorder_ns;
+		return max_t(u64, timing->assumed_rtt_ns, 2 * rtt_ns) + timing->jitter_ns;
+	return 2 * (rtt_ns + timing->jitter_ns) + loss->reorder_ns;
 }

@@ -9,11 +9,17 @@
 
 #include "proto/timing.h"
 
+/* Recent peaks, from all of a peer's streams. It needs no lock: a race loses one sample. */
+struct mrc_peer_rtt {
+	u32 plane_ns[MRC_MAX_PLANES];
+	u32 any_ns;
+};
+
 struct mrc_loss {
 	u32 plane_rtt_ns[MRC_MAX_PLANES];	/* recent peak; 0 until measured */
-	u32 *peer_rtt_ns;			/* the same, from all the peer's streams */
-	u32 rtt_ns;				/* this stream's, over all planes */
+	u32 rtt_ns;				/* the same over all planes */
 	u32 reorder_ns;				/* learnt from needless resends */
+	struct mrc_peer_rtt *peer;
 };
 
 void mrc_loss_sample(struct mrc_loss *loss, unsigned int plane, u32 rtt_ns);

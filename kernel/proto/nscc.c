@@ -160,6 +160,7 @@ static void drain_unmarked_queue(struct mrc_nscc *nscc, const struct mrc_nscc_fe
 				 u32 delay_ns, u64 now_ns)
 {
 	struct mrc_nscc_queue *queue = &nscc->queue;
+	u32 factor;
 
 	/* A packet sent before the last decrease says nothing of its effect. */
 	if (feedback->sent_ns <= nscc->decreased_ns)
@@ -176,9 +177,12 @@ static void drain_unmarked_queue(struct mrc_nscc *nscc, const struct mrc_nscc_fe
 		return;
 	}
 	delay_ns = min(delay_ns, nscc->delay_ns);
-	queue->left = fraction_of(queue->left,
-				  cut(nscc, delay_ns, (u64)delay_ns + nscc->scale.base_rtt_ns,
-				      now_ns));
+	factor = cut(nscc, delay_ns, (u64)delay_ns + nscc->scale.base_rtt_ns, now_ns);
+
+	/* The cut tests nothing if the window is unused, or too small to be that plane's queue. */
+	if (nscc->limiting &&
+	    (!feedback->lone_queue || nscc->bytes > 2 * nscc->fabric.packet_size))
+		queue->left = fraction_of(queue->left, factor);
 }
 
 static void increase(struct mrc_nscc *nscc, u32 delivered, u32 delay_ns)
@@ -211,7 +215,8 @@ static void measure_backlog(struct mrc_nscc *nscc, u32 peer_bytes, u64 duration_
 	if (nscc->params.burst > 1)
 		new_ns = max_t(u64, new_ns,
 			       min_t(u64, MAX_BURST_BACKLOG_NS,
-				     new_ns * nscc->params.burst * BACKLOG_BURSTS / BACKLOG_PACKETS));
+				     new_ns * nscc->params.burst * BACKLOG_BURSTS /
+				     BACKLOG_PACKETS));
 	new_ns = min_t(u64, new_ns, min(2 * old_ns + 8, MRC_MAX_RTT_NS));
 	nscc->fabric.backlog_ns = old_ns - old_ns / 8 + new_ns / 8;
 }

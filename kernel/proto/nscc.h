@@ -65,6 +65,7 @@ struct mrc_nscc_feedback {
 	u8 penalty;
 	bool restore;
 	bool marked;
+	bool lone_queue;	/* the other planes have less delay than the trigger's */
 };
 
 void mrc_nscc_init(struct mrc_nscc *nscc, struct mrc_base_rtt *base, u32 packet_size,

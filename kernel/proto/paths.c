@@ -91,7 +91,7 @@ static u32 mean_delay_ns(const struct mrc_paths *paths, unsigned long planes)
 	u64 sum_ns = 0;
 
 	for (; planes; planes &= planes - 1) {
-		u32 rtt_ns = READ_ONCE(paths->plane_rtt_ns[__ffs(planes)]);
+		u32 rtt_ns = READ_ONCE(paths->data_rtt.plane_ns[__ffs(planes)]);
 		u32 base_ns = READ_ONCE(paths->base_rtt.plane_ns[__ffs(planes)]);
 
 		sum_ns += rtt_ns - min(rtt_ns, base_ns);
@@ -99,20 +99,21 @@ static u32 mean_delay_ns(const struct mrc_paths *paths, unsigned long planes)
 	return div_u64(sum_ns, count);
 }
 
-void mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns)
+bool mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns)
 {
 	u16 others = mrc_paths_good_planes(paths, ~READ_ONCE(paths->ports.local_down)) &
 		     ~BIT(plane);
 	u64 fair_ns = (u64)READ_ONCE(paths->base_rtt.plane_ns[plane]) + slack_ns;
 	u8 shed = 0;
 
-	if (others && rtt_ns > fair_ns) {
+	if (others && fair_ns > slack_ns && rtt_ns > fair_ns) {
 		fair_ns += mean_delay_ns(paths, others);
 		if (rtt_ns > fair_ns)
 			shed = min_t(u64, div_u64((rtt_ns - fair_ns) << 8, rtt_ns), MAX_SHED);
 	}
 	if (shed != READ_ONCE(paths->shed[plane]))
 		WRITE_ONCE(paths->shed[plane], shed);
+	return shed;
 }
 
 static u32 rehash(u32 hash)

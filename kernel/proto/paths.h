@@ -16,6 +16,7 @@
 #define MRC_PROTO_PATHS_H
 
 #include "proto/base_rtt.h"
+#include "proto/loss.h"
 #include "proto/ports.h"
 
 #define MRC_MAX_PATHS		256
@@ -81,7 +82,7 @@ struct mrc_paths {
 	u8 first[MRC_MAX_PLANES];	/* index of each plane's slot 0 */
 	struct mrc_ports ports;
 	struct mrc_base_rtt base_rtt;
-	u32 plane_rtt_ns[MRC_MAX_PLANES];	/* recent peak; a race loses one sample */
+	struct mrc_peer_rtt data_rtt;
 	u8 shed[MRC_MAX_PLANES];		/* turns in 256 that a plane gives up */
 	u8 shed_owed[MRC_MAX_PLANES];		/* the same, summed until it makes a whole one */
 	u8 health[MRC_MAX_PATHS];
@@ -151,9 +152,9 @@ void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now
 /*
  * A packet on @plane took @rtt_ns. If it queued longer than those on the other planes, by more
  * than @slack_ns, the plane sheds load in proportion. Where nothing marks, only this keeps
- * many small streams from piling up on the slowest plane.
+ * many small streams from piling up on the slowest plane. Returns whether it sheds any.
  */
-void mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns);
+bool mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns);
 
 /* Whether mrc_paths_check() would do anything. */
 bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);

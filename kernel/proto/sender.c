@@ -25,7 +25,7 @@ void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
 	mrc_nscc_init(&sender->cwnd, &paths->base_rtt, full_packet_size, timing->jitter_ns);
 	mrc_sender_agree(sender, MRC_MAX_MPR, true, true);
 	sender->paths = paths;
-	sender->loss.peer_rtt_ns = paths->plane_rtt_ns;
+	sender->loss.peer = &paths->data_rtt;
 	sender->timing = *timing;
 	sender->proven_path = MRC_NO_PATH;
 	sender->random = seed;
@@ -42,12 +42,17 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 	sender->service_time = service_time;
 }
 
-/* After the range has shrunk, those beyond it wait. */
+/*
+ * The oldest goes first: a receiver that is out of memory takes no other. After the
+ * range has shrunk, those beyond it wait.
+ */
 bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
 {
 	const struct mrc_tx_window *window = &sender->window;
 	bool found = mrc_tx_window_first(window, &window->lost, psn);
 
+	if (found && mrc_tx_slot(window, window->oldest)->state == MRC_TX_LOST)
+		*psn = window->oldest;
 	while (found && *psn - window->oldest >= window->range)
 		found = mrc_tx_window_following(window, psn);
 	return found;
@@ -275,9 +280,12 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	findings->timed_path = slot->path;
 	findings->rtt_ns = feedback.rtt_ns;
 	sender->delivered_bytes = 0;
+	feedback.lone_queue = mrc_paths_weigh(sender->paths, feedback.plane, feedback.rtt_ns,
+					      sender->cwnd.scale.target_ns);
 	mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns);
-	mrc_paths_weigh(sender->paths, feedback.plane, feedback.rtt_ns,
-			sender->cwnd.scale.target_ns);
+	/* A window that has shrunk could fill up before the next request. */
+	sender->bytes_to_request = min(sender->bytes_to_request,
+				       mrc_nscc_sack_interval(&sender->cwnd));
 	if (feedback.marked)
 		mrc_paths_skip(sender->paths, slot->path, SKIPS_FOR_MARK, now_ns);
 	else if (sack->mark == MRC_MARK_ALWAYS_SKIP)

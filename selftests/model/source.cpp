@@ -107,6 +107,11 @@ void Source::arm()
 
 void Source::time_out()
 {
+    // Other streams may have moved the deadline.
+    if (world_.clock.now() < mrc_sender_deadline(&sender_, max_probe_interval)) {
+        arm();
+        return;
+    }
     mrc_header header{};
     header.opcode = MRC_OP_PROBE;
     header.dest_qpn = qpn_;

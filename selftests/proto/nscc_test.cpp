@@ -11,6 +11,8 @@ constexpr u32 microsecond = 1000;
 constexpr u32 packet_size = 4096;
 constexpr u32 base_rtt = 12 * microsecond;
 
+using Feedback = struct mrc_nscc_feedback;
+
 struct Window {
     Window()
     {
@@ -24,7 +26,7 @@ struct Window {
     }
 
     // Of a sender that the window holds back.
-    void sack(u32 delivered, u32 delay, mrc_nscc_feedback feedback = {})
+    void sack(u32 delivered, u32 delay, Feedback feedback = {})
     {
         feedback.rtt_ns = base_rtt + delay;
         feedback.sent_ns = now - feedback.rtt_ns;
@@ -36,7 +38,7 @@ struct Window {
 
     void marked_sack(u32 delivered, u32 delay)
     {
-        mrc_nscc_feedback feedback{};
+        Feedback feedback{};
         feedback.marked = true;
         sack(delivered, delay, feedback);
     }
@@ -140,7 +142,7 @@ TEST_CASE_METHOD(Window, "a sender that was idle is not taken for the victim of 
 TEST_CASE_METHOD(Window, "a penalty of 64 halves the window in a round trip, until it is restored")
 {
     nscc.bytes = 24 * packet_size;
-    mrc_nscc_feedback feedback{};
+    Feedback feedback{};
     feedback.penalty = 64;
     for (int i = 0; i < 6; i++) {
         feedback.in_flight = nscc.bytes - 4 * packet_size;
@@ -177,7 +179,7 @@ TEST_CASE_METHOD(Window, "no parameters and no feedback take the window out of i
     mrc_nscc_tune(&nscc, &params);
     bool bounded = true;
     for (int event = 0; event < 500; event++) {
-        mrc_nscc_feedback feedback{};
+        Feedback feedback{};
         feedback.marked = random() % 4 == 0;
         feedback.penalty = random() % 8 == 0 ? random() % 128 : 0;
         feedback.restore = random() % 2 == 0;

@@ -200,7 +200,7 @@ TEST_CASE_METHOD(Table, "a plane sheds load for a longer queue than the others',
 {
     const bool queued = GENERATE(true, false);
     std::ranges::fill(paths.base_rtt.plane_ns, millisecond);
-    std::ranges::fill(paths.plane_rtt_ns, 2 * millisecond);
+    std::ranges::fill(paths.data_rtt.plane_ns, 2 * millisecond);
     paths.base_rtt.plane_ns[3] = queued ? millisecond : 5 * millisecond;
     mrc_paths_weigh(&paths, 3, 6 * millisecond, millisecond);
     std::array<int, 8> uses{};

@@ -110,7 +110,7 @@ TEST_CASE_METHOD(Stream, "a lost tail is found by a probe, and not by the timeou
 
     receive(millisecond, sack(3, 2, 0));
     CHECK(findings.needless_resends == 1);
-    CHECK(paths.plane_rtt_ns[0] > 10 * millisecond);
+    CHECK(paths.data_rtt.plane_ns[0] > 10 * millisecond);
 }
 
 TEST_CASE_METHOD(Stream, "timeouts back off, up to a limit")
@@ -218,7 +218,7 @@ TEST_CASE_METHOD(Stream, "the peer's service time is taken off the round trip")
 TEST_CASE_METHOD(Stream, "a queue that another stream has met is not taken for loss")
 {
     measure();
-    paths.plane_rtt_ns[0] = 10 * millisecond;
+    paths.data_rtt.plane_ns[0] = 10 * millisecond;
     send(2, 0);
     now += 4 * millisecond;
     send(3, 1);

@@ -45,39 +45,48 @@ TEST_CASE("a number is repeated in each field, and an address is shared out amon
 TEST_CASE("a template is checked")
 {
     mrc_usid_template usid = route();
+    mrc_usid_template srh{};
     usid.uplinks = 256;
-    CHECK(mrc_usid_check(&usid, 15) == MRC_USID_VALID);
+    CHECK(mrc_usid_check(&usid, &srh, 15) == MRC_USID_VALID);
 
     SECTION("too many uplinks")
     {
         usid.uplinks = 257;
-        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_UPLINK_FIELD_NARROW);
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_UPLINK_FIELD_NARROW);
     }
     SECTION("no uplink field")
     {
         usid.uplink_mask = {};
-        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_UPLINK_FIELD_NARROW);
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_UPLINK_FIELD_NARROW);
+    }
+    SECTION("the uplink field in the SRH")
+    {
+        std::swap(usid, srh);
+        usid.uplinks = srh.uplinks;
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_VALID);
+        srh.host_mask = srh.uplink_mask;
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_MASKS_OVERLAP);
     }
     SECTION("one plane field too narrow")
     {
         usid.plane_mask = address("0:0:f000:3000::");
-        CHECK(mrc_usid_check(&usid, 3) == MRC_USID_VALID);
-        CHECK(mrc_usid_check(&usid, 4) == MRC_USID_PLANE_FIELD_NARROW);
+        CHECK(mrc_usid_check(&usid, &srh, 3) == MRC_USID_VALID);
+        CHECK(mrc_usid_check(&usid, &srh, 4) == MRC_USID_PLANE_FIELD_NARROW);
     }
     SECTION("overlapping fields")
     {
         usid.host_mask = address("0:0:0:1::");
-        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_MASKS_OVERLAP);
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_MASKS_OVERLAP);
     }
     SECTION("a base with bits in a field")
     {
         usid.base = address("fcbb:bb00:1:801::");
-        CHECK(mrc_usid_check(&usid, 7) == MRC_USID_BASE_IN_MASK);
+        CHECK(mrc_usid_check(&usid, &srh, 7) == MRC_USID_BASE_IN_MASK);
     }
     SECTION("no plane field")
     {
         usid.plane_mask = {};
-        CHECK(mrc_usid_check(&usid, 15) == MRC_USID_VALID);
+        CHECK(mrc_usid_check(&usid, &srh, 15) == MRC_USID_VALID);
     }
 }
 

@@ -337,7 +337,7 @@ TEST_CASE("foreign and inconsistent envelopes are refused")
         {1, 8, 63, "a wrong IPv4 checksum"},
         {3, 6, 6, "TCP"},
         {3, 5, 7, "no room for UDP"},
-        {6, 5, 0x60, "an outer length that disagrees"},
+        {6, 5, 0x20, "an outer length that ends before UDP does"},
         {6, 46, 6, "TCP inside"},
         {8, 41, 4, "an SRH of two entries"},
         {8, 42, 3, "another routing header"},

@@ -146,7 +146,8 @@ join_host_to_leaf() {
 
 # plan WORD...: `mrcctl fabric plan` for two leaves, on which host N has port N.
 plan() {
-	local radix=$((2 * (SPINES > 4 ? SPINES : 4)))
+	local ports=$((${#HOSTS[@]} > 4 ? ${#HOSTS[@]} : 4))
+	local radix=$((2 * (SPINES > ports ? SPINES : ports)))
 	mrcctl fabric plan planes "$PLANES" spines "$SPINES" radix $radix hosts $radix "$@"
 }
 
