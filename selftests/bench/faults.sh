@@ -34,7 +34,7 @@ rest() {
 
 # of_line WHAT MBPS [TARGET_PERCENT]
 of_line() {
-	figure "$1" "$(percent "$2" $LINE_MBPS)" % ${3:+ge "$3"}
+	figure "$1" "$(percent "$2" "$LINE_MBPS")" % ${3:+ge "$3"}
 }
 
 # bytes_through_odd_spines: what the spines that `spines` silences have forwarded to h2.
@@ -67,9 +67,9 @@ row_spines() {
 	begin 3
 	sleep 0.3
 	failed_s=$EPOCHREALTIME
-	for plane in 0 1 2 3; do silence_spine $plane 1; done
+	for plane in 0 1 2 3; do silence_spine "$plane" 1; done
 	sleep 1
-	for plane in 0 1 2 3; do mend_spine $plane 1; done
+	for plane in 0 1 2 3; do mend_spine "$plane" 1; done
 	mended_s=$EPOCHREALTIME
 	sleep 0.7
 	bytes=$(bytes_through_odd_spines)
@@ -81,10 +81,10 @@ row_spines() {
 
 	of_line "goodput in the worst 100 ms, of line rate" "$(least_goodput_from "$began_s")" 88
 	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" 88
-	figure "their load 0.7 s after the repair, of a fair share" "$(percent $bytes $total/2)" % ge 90
+	figure "their load 0.7 s after the repair, of a fair share" "$(percent "$bytes" "$total / 2")" % ge 90
 	figure "paths not back in use" "$(unhealthy_paths h1)" "" eq 0
 	published "no steady-state loss of throughput"
-	plot spines "One QP on eight planes of $LANE_MBPS Mb/s" $LINE_MBPS $((LINE_MBPS * 88 / 100)) \
+	plot spines "One QP on eight planes of $LANE_MBPS Mb/s" "$LINE_MBPS" $((LINE_MBPS * 88 / 100)) \
 		"$failed_s" "$mended_s" "half the spines of four planes are silent"
 }
 

@@ -225,3 +225,20 @@ TEST_CASE_METHOD(Stream, "a queue that another stream has met is not taken for l
     receive(millisecond, sack(2, 3, 0b10));
     CHECK_FALSE(has_lost(2));
 }
+
+TEST_CASE_METHOD(Stream, "a new stream waits for the peer's round trip before it probes")
+{
+    send(0, 0);
+    CHECK(mrc_sender_deadline(&sender, 0) < now + 21 * millisecond);
+    paths.data_rtt.any_ns = 80 * millisecond;
+    CHECK(mrc_sender_deadline(&sender, 0) > now + 160 * millisecond);
+}
+
+TEST_CASE_METHOD(Stream, "the oldest packet is resent first")
+{
+    send(0, 0);
+    send(1, 0);
+    nack(1, MRC_NACK_NO_BUFFER);
+    nack(0, MRC_NACK_TRIMMED);
+    CHECK(has_lost(0));
+}
