@@ -17,6 +17,7 @@ void mrc_icrc_exit(void);
 /*
  * Starts the CRC of a packet of @size bytes, which is segment @index under the IP and UDP
  * headers at @inner. If @size is 0, it is no segment, and their lengths are right as they are.
+ * Bottom halves are disabled.
  */
 u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index);
 

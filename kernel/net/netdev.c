@@ -208,7 +208,7 @@ struct mrc_nscc_params mrc_net_nscc_params(const struct mrc_net *net, bool loopb
 		.adapt_delay_ns = READ_ONCE(settings->adapt_delay_us) * NSEC_PER_USEC,
 		.adjust_bytes = READ_ONCE(settings->adjust_bytes),
 		.adjust_period_ns = READ_ONCE(settings->adjust_period_us) * NSEC_PER_USEC,
-		.burst = READ_ONCE(settings->burst),
+		.in_software = true,
 		.no_quick_adapt = !READ_ONCE(settings->quick_adapt),
 	};
 }

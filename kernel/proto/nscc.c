@@ -9,10 +9,11 @@
 #define MAX_FIRST_PACKETS	512
 #define BACKLOG_PACKETS		32
 #define MAX_SACK_INTERVAL_BYTES	(96 * 1024)
+#define MAX_SOFTWARE_SACK_BYTES	(320 * 1024)
 
-/* Bursts need a larger window to cover the planes. They get it where that is soon sent. */
-#define BACKLOG_BURSTS		24
-#define MAX_BURST_BACKLOG_NS	1500000ULL
+/* A processor needs a larger one to work in batches. It gets that where it is soon sent. */
+#define BATCH_BACKLOG_FACTOR	6
+#define MAX_BATCH_BACKLOG_NS	1500000
 
 /* Marks on up to this share of the packets are left to the choice of paths. */
 #define TOLERATED_SHARE		(MRC_NSCC_ONE / 4)
@@ -23,7 +24,8 @@
 /* Several SACKs a window keep it turning. */
 u32 mrc_nscc_sack_interval(const struct mrc_nscc *nscc)
 {
-	return min_t(u32, nscc->bytes / 4, MAX_SACK_INTERVAL_BYTES);
+	return min_t(u32, nscc->bytes / 4,
+		     nscc->params.in_software ? MAX_SOFTWARE_SACK_BYTES : MAX_SACK_INTERVAL_BYTES);
 }
 
 static u32 fraction_of(u32 value, u32 fraction)
@@ -212,11 +214,8 @@ static void measure_backlog(struct mrc_nscc *nscc, u32 peer_bytes, u64 duration_
 	u64 new_ns = div_u64(min_t(u64, duration_ns, MRC_MAX_RTT_NS) * BACKLOG_PACKETS *
 			     nscc->fabric.packet_size, max(peer_bytes, 1U));
 
-	if (nscc->params.burst > 1)
-		new_ns = max_t(u64, new_ns,
-			       min_t(u64, MAX_BURST_BACKLOG_NS,
-				     new_ns * nscc->params.burst * BACKLOG_BURSTS /
-				     BACKLOG_PACKETS));
+	if (nscc->params.in_software && new_ns < MAX_BATCH_BACKLOG_NS)
+		new_ns = min_t(u64, new_ns * BATCH_BACKLOG_FACTOR, MAX_BATCH_BACKLOG_NS);
 	new_ns = min_t(u64, new_ns, min(2 * old_ns + 8, MRC_MAX_RTT_NS));
 	nscc->fabric.backlog_ns = old_ns - old_ns / 8 + new_ns / 8;
 }

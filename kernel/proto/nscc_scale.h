@@ -25,7 +25,7 @@ struct mrc_nscc_params {
 	u32 adapt_delay_ns;	/* a delay that calls for quick adapt */
 	u32 adjust_bytes;	/* growth is applied after this many bytes, */
 	u32 adjust_period_ns;	/* or this long */
-	u32 burst;		/* the most packets that are sent as one */
+	bool in_software;	/* each frame and each SACK costs processor time */
 	bool no_quick_adapt;
 };
 

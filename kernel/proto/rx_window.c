@@ -2,7 +2,7 @@
 #include "proto/rx_window.h"
 
 /* Senders ask for the SACKs that their window needs, so this is only a backstop. */
-#define REPORT_BYTES		(128 * 1024)
+#define REPORT_BYTES		(384 * 1024)
 #define MIN_COUNTED_BYTES	1024
 
 #define REPORTS_PER_CHECK	32

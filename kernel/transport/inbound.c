@@ -5,6 +5,10 @@
 /* Each CPU may be this far from the device's count of held bytes. */
 #define HELD_BATCH	SZ_1M
 
+/* The sender's congestion control gets a SACK at least this often, if it asks. */
+#define SAMPLE_INTERVAL_NS	(250 * NSEC_PER_USEC)
+#define SAMPLE_INTERVAL_BYTES	SZ_32K
+
 void mrc_inbound_init(struct mrc_inbound *stream, const struct mrc_sink *sink, u32 first_psn)
 {
 	stream->sink = sink;
@@ -132,9 +136,8 @@ static void send_sacks(struct mrc_qp *qp, struct mrc_inbound *stream,
 	};
 	bool more;
 
-	if (stream->sink->acknowledge)
-		stream->sink->acknowledge(qp, stream->repeat_due);
 	stream->repeat_due = false;
+	stream->reported_ns = qp->now_ns;
 	mrc_rx_window_pressure(&stream->window,
 			       percpu_counter_read_positive(&qp->transport->held_bytes),
 			       qp->transport->held_limit);
@@ -169,11 +172,28 @@ void mrc_inbound_execute_held(struct mrc_qp *qp, struct mrc_inbound *stream)
 	}
 }
 
+static bool acknowledge(struct mrc_qp *qp, struct mrc_inbound *stream)
+{
+	return stream->sink->acknowledge && stream->sink->acknowledge(qp, stream->repeat_due);
+}
+
+/* Whether a SACK would add nothing to an ACK, except a round-trip sample so soon after the last. */
+static bool ack_suffices(const struct mrc_qp *qp, const struct mrc_inbound *stream)
+{
+	return qp->now_ns - stream->reported_ns < SAMPLE_INTERVAL_NS && !stream->repeat_due &&
+	       !stream->trigger.congested && !stream->trigger.resent && !stream->window.waiting &&
+	       stream->window.unreported_bytes < SAMPLE_INTERVAL_BYTES;
+}
+
 void mrc_inbound_report(struct mrc_qp *qp, struct mrc_inbound *stream)
 {
 	if (!stream->sack_due && !mrc_rx_window_report_due(&stream->window))
 		return;
 	stream->sack_due = false;
+	if (acknowledge(qp, stream) && ack_suffices(qp, stream)) {
+		stream->window.sack_owed = false;
+		return;
+	}
 	send_sacks(qp, stream, &stream->trigger);
 	/* A later SACK may have to name this packet again, but not its mark. */
 	stream->trigger.congested = false;
@@ -261,5 +281,6 @@ void mrc_inbound_probe(struct mrc_qp *qp, struct mrc_inbound *stream,
 	stream->trigger.path = packet->path;
 	prepare_repeat(qp, stream);
 	mrc_inbound_execute_held(qp, stream);
+	acknowledge(qp, stream);
 	send_sacks(qp, stream, &trigger);
 }

@@ -18,8 +18,11 @@ struct mrc_sink {
 	bool (*execute)(struct mrc_qp *qp, const struct mrc_packet *packet);
 	/* Optional. Returns whether it has stored an early packet's payload already. */
 	bool (*place_early)(struct mrc_qp *qp, const struct mrc_packet *packet);
-	/* Optional. Called before SACKs are sent; @repeat if earlier ones seem lost. */
-	void (*acknowledge)(struct mrc_qp *qp, bool repeat);
+	/*
+	 * Optional. Called before SACKs are sent; @repeat if earlier ones seem lost. Returns
+	 * whether it has told the sender of all that was executed.
+	 */
+	bool (*acknowledge)(struct mrc_qp *qp, bool repeat);
 	u8 sack_opcode;
 	u8 nack_opcode;
 };
@@ -41,6 +44,7 @@ struct mrc_inbound {
 	const struct mrc_sink *sink;
 	struct rb_root_cached held;	/* by PSN */
 	struct mrc_trigger trigger;
+	u64 reported_ns;		/* when the latest SACK left */
 	struct mrc_path_cursor cursor;
 	u16 feedback_path;		/* the latest */
 	u16 probe_id;			/* the latest */

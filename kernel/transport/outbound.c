@@ -4,6 +4,7 @@
 #include "transport/failure.h"
 
 #define FIRST_SLOTS		32
+#define MAX_BURST_DURATION_NS	1000000U
 
 /* Messages that come one at a time, and that nobody waits for, share a SACK for this long. */
 #define ASK_INTERVAL_NS		(100 * NSEC_PER_USEC)
@@ -90,16 +91,19 @@ static bool pick_any(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_
 	return true;
 }
 
-/* The same, in short for the middle of a long message. @packet is the one picked before. */
+/*
+ * The same, in short for the middle of a long message. @packet is the one picked before. A burst
+ * may overstep the congestion window, or every SACK would release a stunted one.
+ */
 static __always_inline bool pick(struct mrc_qp *qp, struct mrc_outbound *stream,
-				 struct mrc_outgoing *packet)
+				 struct mrc_outgoing *packet, bool in_burst)
 {
 	struct mrc_sender *sender = &stream->sender;
 
 	if (!packet->alike || packet->psn + 1 != sender->window.next || qp->budget <= 0 ||
 	    qp->state == IB_QPS_ERR || mrc_tx_window_full(&sender->window))
 		return pick_any(qp, stream, packet);
-	if (!mrc_sender_may_send(sender))
+	if (!in_burst && !mrc_sender_may_send(sender))
 		return false;
 	packet->alike--;
 	packet->psn++;
@@ -145,16 +149,24 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	mrc_count(qp->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT);
 }
 
-/* Bursts shrink until the window holds two for each plane, or one for each of the most planes. */
+/*
+ * Bursts shrink until the window holds two for each plane, or one for each of the most planes.
+ * But a window that was never needed stays small, so a short round trip also vouches for links
+ * that are fast enough.
+ */
 static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender *sender,
 				u16 planes)
 {
-	unsigned int burst = READ_ONCE(qp->net->settings.burst), in_window;
+	unsigned int burst = READ_ONCE(qp->net->settings.burst), limit;
+	u32 packets = sender->cwnd.bytes >> mrc_qp_mtu_shift(qp);
+	u32 rtt_ns = sender->cwnd.scale.base_rtt_ns;
 
 	if (burst == 1)
 		return 1;
-	in_window = min_t(unsigned int, 2 * hweight16(planes), MRC_MAX_PLANES);
-	return clamp((sender->cwnd.bytes >> mrc_qp_mtu_shift(qp)) / in_window, 1U, burst);
+	limit = packets / min_t(unsigned int, 2 * hweight16(planes), MRC_MAX_PLANES);
+	if (rtt_ns && packets >= MRC_NSCC_FIRST_PACKETS)
+		limit = max(limit, MAX_BURST_DURATION_NS / rtt_ns);
+	return clamp(limit, 1U, burst);
 }
 
 /* Sends @packet, and the new ones that can share its frame. Returns whether they left. */
@@ -175,7 +187,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		       resend ? 1 : burst_limit(qp, sender, planes));
 	do {
 		add_packet(qp, stream, &frame, packet);
-	} while (frame.packets < frame.max_packets && pick(qp, stream, packet) &&
+	} while (frame.packets < frame.max_packets && pick(qp, stream, packet, true) &&
 		 mrc_frame_fits(&frame, packet->size));
 
 	if (likely(mrc_frame_send(&frame))) {
@@ -195,7 +207,7 @@ void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
 	if (unlikely(qp->view && qp->view->generation != stream->generation))
 		tune(qp, stream);
 	packet.alike = 0;
-	while (pick(qp, stream, &packet)) {
+	while (pick(qp, stream, &packet, false)) {
 		u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
 
 		/* With no plane up, the probe timer is what tries again. */

@@ -208,15 +208,16 @@ static bool execute(struct mrc_qp *qp, const struct mrc_packet *packet)
 	return true;
 }
 
-static void acknowledge(struct mrc_qp *qp, bool repeat)
+static bool acknowledge(struct mrc_qp *qp, bool repeat)
 {
 	struct mrc_responder *responder = &qp->responder;
 
 	if (!responder->ack_due && !repeat)
-		return;
+		return false;
 	responder->ack_due = false;
 	send_ack(qp, responder->requests.window.next - 1, MRC_SYNDROME_ACK,
 		 responder->requests.trigger.path);
+	return true;
 }
 
 static const struct mrc_sink request_sink = {
