@@ -11,16 +11,46 @@
 
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
 
-/* Where each CPU puts copied payloads, trailers and a burst's later headers. */
-static DEFINE_PER_CPU(struct page_frag, scratch_pages);
+/* Enough for a window of copied payloads, at 32 KiB each. */
+#define SCRATCH_PAGES		32
+
+/*
+ * Where each CPU puts copied payloads, trailers and a burst's later headers. Pages are used
+ * again once their frames have left, since many kernels clear each one that is allocated.
+ */
+struct scratch {
+	struct page_frag current_page;
+	struct page_frag earlier[SCRATCH_PAGES];
+	unsigned int oldest;
+};
+
+static DEFINE_PER_CPU(struct scratch, scratches);
 
 void mrc_frame_exit(void)
 {
-	int cpu;
+	int cpu, i;
 
-	for_each_possible_cpu(cpu)
-		if (per_cpu(scratch_pages, cpu).page)
-			put_page(per_cpu(scratch_pages, cpu).page);
+	for_each_possible_cpu(cpu) {
+		struct scratch *scratch = per_cpu_ptr(&scratches, cpu);
+
+		if (scratch->current_page.page)
+			put_page(scratch->current_page.page);
+		for (i = 0; i < SCRATCH_PAGES; i++)
+			if (scratch->earlier[i].page)
+				put_page(scratch->earlier[i].page);
+	}
+}
+
+static bool refill_scratch(unsigned int size)
+{
+	struct scratch *scratch = this_cpu_ptr(&scratches);
+	struct page_frag *page = &scratch->current_page;
+
+	if (page->page && page_ref_count(page->page) > 1) {
+		swap(*page, scratch->earlier[scratch->oldest]);
+		scratch->oldest = (scratch->oldest + 1) % SCRATCH_PAGES;
+	}
+	return skb_page_frag_refill(size, page, GFP_ATOMIC | __GFP_NOWARN);
 }
 
 void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 path,
@@ -63,7 +93,7 @@ static void grow_last_frag(struct sk_buff *skb, unsigned int size)
  */
 static __always_inline u8 *extend(struct mrc_frame *frame, unsigned int *size)
 {
-	struct page_frag *scratch = this_cpu_ptr(&scratch_pages);
+	struct page_frag *scratch = this_cpu_ptr(&scratches.current_page);
 	unsigned int least = min_t(unsigned int, *size, MRC_COPY_BREAK);
 	struct sk_buff *skb = frame->skb;
 	u8 *room;
@@ -74,7 +104,7 @@ static __always_inline u8 *extend(struct mrc_frame *frame, unsigned int *size)
 		return __skb_put(skb, *size);
 	if (unlikely(scratch->offset + least > scratch->size || !scratch->page)) {
 		frame->frag_end = NULL;
-		frame->failed = !skb_page_frag_refill(least, scratch, GFP_ATOMIC | __GFP_NOWARN);
+		frame->failed = !refill_scratch(least);
 		if (frame->failed)
 			return NULL;
 	}

@@ -154,4 +154,9 @@ static inline void mrc_count(const struct mrc_net *net, enum mrc_counter counter
 	this_cpu_inc(net->counters[counter]);
 }
 
+static inline void mrc_count_many(const struct mrc_net *net, enum mrc_counter counter, u32 count)
+{
+	this_cpu_add(net->counters[counter], count);
+}
+
 #endif

@@ -20,6 +20,7 @@ struct arrival {
 	unsigned int index;
 	unsigned int end;
 	unsigned int segment_size;
+	u32 memory_of_each;
 	struct mrc_reader reader;
 	struct mrc_qp *turn;
 	struct mrc_packet packet;
@@ -140,6 +141,8 @@ static int parse_packet(struct arrival *arrival, unsigned int size)
 		return MRC_COUNT_RX_MALFORMED;
 	packet->traits = mrc_opcode_traits(packet->header.opcode);
 	packet->size = size;
+	packet->count = 1;
+	packet->memory = arrival->memory_of_each;
 	packet->payload = arrival->reader;
 	mrc_reader_skip(&packet->payload, header_size);
 	packet->payload_offset = arrival->offset + header_size;
@@ -174,25 +177,70 @@ static void dispatch(struct arrival *arrival)
 	}
 }
 
+static __always_inline void pass_packet(struct arrival *arrival, unsigned int size)
+{
+	arrival->index++;
+	arrival->offset += size;
+	if (arrival->offset < arrival->end)
+		mrc_reader_skip(&arrival->reader, size);
+}
+
+/* A SACK echoes one mark and one resend, so those stay apart. */
+static bool may_begin_run(const struct mrc_packet *packet)
+{
+	u32 traits = MRC_IS_SEQUENCED | MRC_HAS_PAYLOAD;
+
+	return (packet->traits & (traits | MRC_IS_FIRST | MRC_IS_LAST)) == traits &&
+	       packet->payload_size && !packet->header.pad && !packet->header.resent &&
+	       !mrc_packet_congested(packet);
+}
+
+/* Passes the packet just parsed, and those of the next that are @good and make a run with it. */
+static void pass_run(struct arrival *arrival, unsigned long good)
+{
+	struct mrc_packet *packet = &arrival->packet;
+	u32 size = packet->size, each = packet->payload_size;
+	u32 header_size = size - each - MRC_ICRC_SIZE;
+	struct mrc_reader *reader = &arrival->reader;
+	const u8 *first = reader->left >= header_size ? reader->data : NULL;
+	bool ack_request;
+
+	pass_packet(arrival, size);
+	if (!(good & 1) || !first || !may_begin_run(packet))
+		return;
+	while (good & 1 && !packet->header.ack_request && arrival->offset + size <= arrival->end &&
+	       mrc_reader_fill(reader) && reader->left >= header_size &&
+	       mrc_header_follows(first, reader->data, header_size, packet->count, each,
+				  &ack_request)) {
+		packet->header.ack_request = ack_request;
+		packet->count++;
+		pass_packet(arrival, size);
+		good >>= 1;
+	}
+	packet->payload_size *= packet->count;
+	packet->memory *= packet->count;
+}
+
 /* The iCRCs come first, so that no QP is locked while they are worked out. */
 static void take_packets(struct arrival *arrival)
 {
-	unsigned long good = check_icrcs(arrival), bit;
+	unsigned long good = check_icrcs(arrival);
+	unsigned int first = arrival->index;
 
-	for (bit = 1; bit && arrival->offset < arrival->end; bit <<= 1) {
+	while (arrival->index - first < BITS_PER_LONG && arrival->offset < arrival->end) {
 		unsigned int size = min(arrival->segment_size, arrival->end - arrival->offset);
 		int fault = is_plausible(size) ? MRC_COUNT_RX_BAD_ICRC : MRC_COUNT_RX_MALFORMED;
+		unsigned long ahead = good >> (arrival->index - first);
 
-		if (likely(good & bit))
+		if (likely(ahead & 1))
 			fault = parse_packet(arrival, size);
-		if (likely(fault < 0))
+		if (likely(fault < 0)) {
+			pass_run(arrival, ahead >> 1);
 			dispatch(arrival);
-		else
+		} else {
+			pass_packet(arrival, size);
 			mrc_count(arrival->net, fault);
-		arrival->index++;
-		arrival->offset += size;
-		if (arrival->offset < arrival->end)
-			mrc_reader_skip(&arrival->reader, size);
+		}
 	}
 	end_turn(arrival);
 }
@@ -244,6 +292,7 @@ static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 
 	packet->path = mrc_path_id(plane, mrc_path_slot(envelope->source_port));
 	packet->memory = skb->truesize;
+	packet->count = 1;
 	packet->trimmed = 0;
 	packet->payload_size = 0;
 	if (take_trimmed(arrival, offset)) {
@@ -261,6 +310,7 @@ static unsigned int take_frame(struct arrival *arrival, unsigned int plane)
 		mrc_count(arrival->net, MRC_COUNT_RX_BURSTS);
 	}
 
+	arrival->memory_of_each = packet->memory;
 	arrival->offset = offset;
 	arrival->index = 0;
 	arrival->end = end;

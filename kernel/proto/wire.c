@@ -387,6 +387,28 @@ unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigne
 	return header_size;
 }
 
+bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 count,
+			u32 payload_size, bool *ack_request)
+{
+	u32 flags_and_psn = get_unaligned_be32(first + 8);
+	u64 difference = get_unaligned_be64(first) ^ get_unaligned_be64(next);
+	unsigned int offset;
+
+	*ack_request = next[8] & BTH_ACK_REQUEST;
+	flags_and_psn = (flags_and_psn & ~MRC_PSN_MASK) | ((flags_and_psn + count) & MRC_PSN_MASK);
+	difference |= (flags_and_psn ^ get_unaligned_be32(next + 8)) << 1;
+	if (opcodes[first[0]].traits & MRC_HAS_RETH) {
+		size -= 16;
+		difference |= (get_unaligned_be64(first + size) + (u64)count * payload_size) ^
+			      get_unaligned_be64(next + size);
+		difference |= get_unaligned_be64(first + size + 8) ^
+			      get_unaligned_be64(next + size + 8);
+	}
+	for (offset = MRC_BTH_SIZE; offset < size; offset += 4)
+		difference |= get_unaligned_be32(first + offset) ^ get_unaligned_be32(next + offset);
+	return !difference;
+}
+
 bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size)
 {
 	const unsigned int tseth_offset = MRC_BTH_SIZE + 4;

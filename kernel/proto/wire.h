@@ -198,6 +198,13 @@ unsigned int mrc_header_write(u8 *to, const struct mrc_header *header);
  */
 unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigned int size);
 
+/*
+ * Whether the @size bytes of headers at @next are those at @first, of a middle packet, but
+ * @count packets of @payload_size further on. Sets *@ack_request, which may differ.
+ */
+bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 count,
+			u32 payload_size, bool *ack_request);
+
 /* Reads what a trimming switch leaves: the BTH, and the timestamp if that is there too. */
 bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size);
 

@@ -96,23 +96,39 @@ bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
 	return visit_buffer(buffer, offset, size, add_copy, frame);
 }
 
-static __always_inline void copy_payload(void *reader, void *memory, u32 size)
+/* In a run, trailers and headers lie between the payloads. */
+struct payloads {
+	struct mrc_reader reader;
+	u32 left;		/* of this one */
+	u32 each;
+	u32 gap;
+};
+
+static __always_inline void copy_payload(void *context, void *memory, u32 size)
 {
+	struct payloads *payloads = context;
 	const u8 *data;
 	u32 piece;
 
-	for (; size && (piece = mrc_reader_take(reader, size, &data)); size -= piece) {
+	for (; size; size -= piece, memory += piece, payloads->left -= piece) {
+		if (!payloads->left) {
+			mrc_reader_skip(&payloads->reader, payloads->gap);
+			payloads->left = payloads->each;
+		}
+		piece = mrc_reader_take(&payloads->reader, min(size, payloads->left), &data);
+		if (!piece)
+			return;
 		mrc_copy(memory, data, piece);
-		memory += piece;
 	}
 }
 
 bool mrc_buffer_scatter(const struct mrc_buffer *buffer, u32 offset,
 			const struct mrc_packet *packet)
 {
-	struct mrc_reader reader = packet->payload;
+	u32 each = mrc_packet_payload_of_each(packet);
+	struct payloads payloads = { packet->payload, each, each, packet->size - each };
 
-	return visit_buffer(buffer, offset, packet->payload_size, copy_payload, &reader);
+	return visit_buffer(buffer, offset, packet->payload_size, copy_payload, &payloads);
 }
 
 struct ordered_copy {

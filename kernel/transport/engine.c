@@ -53,7 +53,7 @@ static void handle_connected(struct mrc_qp *qp, const struct mrc_packet *packet)
 
 	if (!mrc_address_equal(&packet->envelope.source, &qp->config.ends.remote) ||
 	    !mrc_address_equal(&packet->envelope.dest, &qp->config.ends.local)) {
-		mrc_count(qp->net, MRC_COUNT_RX_WRONG_SOURCE);
+		mrc_count_many(qp->net, MRC_COUNT_RX_WRONG_SOURCE, packet->count);
 		return;
 	}
 	qp->heard_ns = qp->now_ns;
@@ -74,7 +74,7 @@ static void handle(struct mrc_qp *qp, const struct mrc_packet *packet)
 	else if (datagram && mrc_qp_is_datagram(qp) && mrc_qp_can_receive(qp))
 		mrc_datagram_receive(qp, packet);
 	else
-		mrc_count(qp->net, MRC_COUNT_RX_NO_QP);
+		mrc_count_many(qp->net, MRC_COUNT_RX_NO_QP, packet->count);
 }
 
 static void handle_backlog(struct mrc_qp *qp)
@@ -183,7 +183,7 @@ static void enqueue(struct mrc_qp *qp, const struct mrc_packet *packet)
 		llist_add(&copy->backlog, &qp->backlog);
 	} else {
 		atomic_dec(&qp->backlog_length);
-		mrc_count(qp->net, MRC_COUNT_RX_NO_MEMORY);
+		mrc_count_many(qp->net, MRC_COUNT_RX_NO_MEMORY, packet->count);
 	}
 }
 

@@ -56,9 +56,9 @@ static bool hold(struct mrc_qp *qp, struct mrc_inbound *stream, const struct mrc
 		return false;
 	if (early && stream->sink->place_early && stream->sink->place_early(qp, packet)) {
 		mrc_packet_drop_payload(copy);
-		mrc_count(qp->net, MRC_COUNT_PLACED_EARLY);
+		mrc_count_many(qp->net, MRC_COUNT_PLACED_EARLY, packet->count);
 	} else {
-		mrc_count(qp->net, MRC_COUNT_HELD);
+		mrc_count_many(qp->net, MRC_COUNT_HELD, packet->count);
 	}
 	copy->psn = psn;
 	copy->memory += sizeof(*copy);
@@ -102,9 +102,9 @@ static struct mrc_trigger trigger_of(const struct mrc_qp *qp, const struct mrc_p
 }
 
 static void send_nack(struct mrc_qp *qp, struct mrc_inbound *stream,
-		      const struct mrc_packet *packet, enum mrc_nack_reason reason)
+		      const struct mrc_packet *packet, u32 psn, enum mrc_nack_reason reason)
 {
-	struct mrc_trigger trigger = trigger_of(qp, packet, packet->header.psn);
+	struct mrc_trigger trigger = trigger_of(qp, packet, psn & MRC_PSN_MASK);
 	struct mrc_header header = {
 		.opcode = stream->sink->nack_opcode,
 		.psn = trigger.psn,
@@ -160,15 +160,23 @@ static bool execute(struct mrc_qp *qp, struct mrc_inbound *stream, const struct 
 	return !stream->stalled;
 }
 
+static void advance(struct mrc_inbound *stream, const struct mrc_packet *packet)
+{
+	unsigned int index;
+
+	for (index = 0; index < packet->count; index++)
+		mrc_rx_window_advance(&stream->window);
+}
+
 void mrc_inbound_execute_held(struct mrc_qp *qp, struct mrc_inbound *stream)
 {
 	struct mrc_packet *packet;
 
 	while ((packet = first_held(stream)) && packet->psn == stream->window.next &&
 	       qp->budget > 0 && execute(qp, stream, packet)) {
+		advance(stream, packet);
+		qp->budget -= packet->count;
 		release(qp, stream, packet);
-		mrc_rx_window_advance(&stream->window);
-		qp->budget--;
 	}
 }
 
@@ -180,7 +188,8 @@ static bool acknowledge(struct mrc_qp *qp, struct mrc_inbound *stream)
 /* Whether a SACK would add nothing to an ACK, except a round-trip sample so soon after the last. */
 static bool ack_suffices(const struct mrc_qp *qp, const struct mrc_inbound *stream)
 {
-	return qp->now_ns - stream->reported_ns < SAMPLE_INTERVAL_NS && !stream->repeat_due &&
+	return stream->sink->thrifty && !stream->repeat_due &&
+	       qp->now_ns - stream->reported_ns < SAMPLE_INTERVAL_NS &&
 	       !stream->trigger.congested && !stream->trigger.resent && !stream->window.waiting &&
 	       stream->window.unreported_bytes < SAMPLE_INTERVAL_BYTES;
 }
@@ -219,6 +228,7 @@ static void take_new(struct mrc_qp *qp, struct mrc_inbound *stream, const struct
 		     u32 psn)
 {
 	const struct mrc_header *header = &packet->header;
+	u32 last = psn + packet->count - 1, each;
 	bool executed = false;
 
 	if (psn == stream->window.next) {
@@ -227,30 +237,31 @@ static void take_new(struct mrc_qp *qp, struct mrc_inbound *stream, const struct
 		executed = execute(qp, stream, packet);
 	}
 	if (!executed && !hold(qp, stream, packet, psn)) {
-		send_nack(qp, stream, packet, MRC_NACK_NO_BUFFER);
+		for (each = psn; each != last + 1; each++)
+			send_nack(qp, stream, packet, each, MRC_NACK_NO_BUFFER);
 		stream->stalled &= psn != stream->window.next;
 		return;
 	}
-	mrc_rx_window_accept(&stream->window, psn, mrc_nominal_size(packet->size),
-			     header->ack_request);
+	for (each = psn; each != last + 1; each++)
+		mrc_rx_window_accept(&stream->window, each, mrc_nominal_size(packet->size),
+				     header->ack_request && each == last);
 	if (executed)
-		mrc_rx_window_advance(&stream->window);
-	note_trigger(qp, stream, packet, psn,
+		advance(stream, packet);
+	note_trigger(qp, stream, packet, last,
 		     header->ack_request || header->resent || mrc_packet_congested(packet));
-	mrc_count(qp->net, MRC_COUNT_DATA_RECEIVED);
+	mrc_count_many(qp->net, MRC_COUNT_DATA_RECEIVED, packet->count);
 	if (mrc_packet_congested(packet))
 		mrc_count(qp->net, MRC_COUNT_MARKED_RECEIVED);
 }
 
-void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
-		      const struct mrc_packet *packet)
+static void take_single(struct mrc_qp *qp, struct mrc_inbound *stream,
+			const struct mrc_packet *packet, u32 psn)
 {
-	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
 	enum mrc_arrival arrival = mrc_rx_window_classify(&stream->window, psn);
 
 	if (unlikely(packet->trimmed)) {
 		if (arrival == MRC_ARRIVAL_NEW)
-			send_nack(qp, stream, packet, packet->trimmed);
+			send_nack(qp, stream, packet, psn, packet->trimmed);
 		return;
 	}
 	switch (arrival) {
@@ -267,6 +278,39 @@ void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
 		mrc_count(qp->net, MRC_COUNT_RX_OUTSIDE_WINDOW);
 		break;
 	}
+}
+
+static bool is_all_new(const struct mrc_inbound *stream, u32 psn, unsigned int count)
+{
+	for (; count; count--, psn++)
+		if (mrc_rx_window_classify(&stream->window, psn) != MRC_ARRIVAL_NEW)
+			return false;
+	return true;
+}
+
+static noinline void take_apart(struct mrc_qp *qp, struct mrc_inbound *stream,
+				const struct mrc_packet *run, u32 psn)
+{
+	struct mrc_packet single;
+	unsigned int index;
+
+	for (index = 0; index < run->count; index++) {
+		mrc_packet_from_run(&single, run, index);
+		take_single(qp, stream, &single, psn + index);
+	}
+}
+
+void mrc_inbound_data(struct mrc_qp *qp, struct mrc_inbound *stream,
+		      const struct mrc_packet *packet)
+{
+	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
+
+	if (packet->count == 1)
+		take_single(qp, stream, packet, psn);
+	else if (stream->sink->thrifty && is_all_new(stream, psn, packet->count))
+		take_new(qp, stream, packet, psn);
+	else
+		take_apart(qp, stream, packet, psn);
 }
 
 void mrc_inbound_probe(struct mrc_qp *qp, struct mrc_inbound *stream,

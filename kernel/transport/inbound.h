@@ -25,6 +25,7 @@ struct mrc_sink {
 	bool (*acknowledge)(struct mrc_qp *qp, bool repeat);
 	u8 sack_opcode;
 	u8 nack_opcode;
+	bool thrifty;	/* it takes runs whole, and its peer may be given an ACK for a SACK */
 };
 
 /* What feedback echoes of the packet that drew it. */

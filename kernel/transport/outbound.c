@@ -169,6 +169,19 @@ static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender
 	return clamp(limit, 1U, burst);
 }
 
+/*
+ * Data and flags that take turns would fall in step with the rotation, and half the planes would
+ * get only flags. So a short frame after a long one may, by chance, leave its plane's turn unused.
+ */
+static void break_step(struct mrc_outbound *stream, const struct mrc_frame *frame)
+{
+	u32 bytes = frame->packets * frame->segment_size;
+
+	if (unlikely(bytes < stream->frame_bytes / 2) && get_random_u8() & 1)
+		stream->sender.cursor.plane--;
+	stream->frame_bytes = bytes;
+}
+
 /* Sends @packet, and the new ones that can share its frame. Returns whether they left. */
 static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet,
 		       u16 planes)
@@ -193,6 +206,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	if (likely(mrc_frame_send(&frame))) {
 		mrc_path_counts_add(&qp->path_counts, &qp->peer->log, &qp->peer->paths, path,
 				    frame.packets);
+		break_step(stream, &frame);
 		return true;
 	}
 	while (frame.packets--)

@@ -42,6 +42,7 @@ struct mrc_outbound {
 	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
 	bool timestamps;
 	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
+	u32 frame_bytes;	/* roughly, of the latest */
 	u64 asked_ns;		/* when a packet last asked for a SACK */
 	u64 sent;		/* these three count packets, for display */
 	u64 resent;

@@ -27,7 +27,7 @@ static bool is_well_formed(const struct mrc_qp *qp, const struct mrc_packet *pac
 		return false;
 	if (packet->traits & MRC_IS_LAST)
 		return packet->payload_size <= mrc_qp_mtu(qp);
-	return packet->payload_size == mrc_qp_mtu(qp);
+	return packet->payload_size == packet->count * mrc_qp_mtu(qp);
 }
 
 static void complete_message(struct mrc_qp *qp, const struct mrc_packet *packet, u32 length)
@@ -226,6 +226,7 @@ static const struct mrc_sink request_sink = {
 	.acknowledge = acknowledge,
 	.sack_opcode = MRC_OP_SACK,
 	.nack_opcode = MRC_OP_NACK,
+	.thrifty = true,
 };
 
 void mrc_responder_init(struct mrc_qp *qp)

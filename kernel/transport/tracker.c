@@ -206,6 +206,7 @@ static const struct mrc_sink reply_sink = {
 	.execute = take_reply,
 	.sack_opcode = MRC_OP_REPLY_SACK,
 	.nack_opcode = MRC_OP_REPLY_NACK,
+	.thrifty = true,
 };
 
 void mrc_tracker_init(struct mrc_qp *qp)

@@ -45,7 +45,7 @@ struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
 	qp = xa_load(&transport->qps, packet->header.dest_qpn);
 	if (qp)
 		return mrc_qp_receive(qp, packet);
-	mrc_count(transport->net, MRC_COUNT_RX_NO_QP);
+	mrc_count_many(transport->net, MRC_COUNT_RX_NO_QP, packet->count);
 	return NULL;
 }
 

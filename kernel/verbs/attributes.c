@@ -7,6 +7,9 @@
 
 #define GID_TABLE_LENGTH	128
 
+/* The OUI that is never assigned. A real one would make programs take that vendor's paths. */
+#define NO_VENDOR		0xffffff
+
 /* 4.096 us x 2^15 = 134 ms. The connection manager builds its timeouts on it. */
 #define ACK_DELAY_CODE		15
 
@@ -14,6 +17,7 @@ static int mrc_query_device(struct ib_device *device, struct ib_device_attr *att
 			    struct ib_udata *udata)
 {
 	*attr = (struct ib_device_attr){
+		.vendor_id = NO_VENDOR,
 		.sys_image_guid = device->node_guid,
 		.device_cap_flags = IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
 				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |

@@ -11,8 +11,10 @@ FIELDS=(sll.pkttype ipv6.dst ipv6.nxt ipv6.flow ip.dst udp.srcport udp.dstport u
 WRITE_OPCODES=(198 199 199 200)
 UDP_LENGTH=$((8 + 12 + 4 + 16 + 4096 + 4))
 
-# record NAME FAMILY: five writes of four packets, as h1's ports see them.
+# record NAME FAMILY: five writes of four packets, as h1's ports see them. Bursts would cross
+# veth unsegmented.
 record() {
+	on h1 mrcctl dev set mrc1 burst 1
 	start_capture h1 "$1" -i any
 	pair family="$2" ib_write_bw -n 5 -s 16384 -m 4096 >"$RESULTS/$1.log"
 	stop_capture
