@@ -183,10 +183,12 @@ void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 		return;
 	/* Probes will queue behind the same data as the sender's packets did. */
 	paths->rtt_ns = max(paths->rtt_ns, rtt_ns);
-	if (is_good(paths, index))
+	/* The rest of a burst is no further evidence against the plane. */
+	if (is_good(paths, index)) {
 		good_path_lost(paths, index, now_ns);
+		strike(paths, mrc_path_plane(id), now_ns);
+	}
 	paths->path[index].losses++;
-	strike(paths, mrc_path_plane(id), now_ns);
 }
 
 void mrc_paths_delivered(struct mrc_paths *paths, u16 planes)

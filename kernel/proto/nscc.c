@@ -356,7 +356,8 @@ void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 	/* An unused window has proved nothing. */
 	may_grow = nscc->limiting && !feedback->penalty;
 	if (feedback->marked) {
-		if (delay_ns >= nscc->scale.target_ns)
+		/* A long queue spans several base round trips, and calls for one cut. */
+		if (delay_ns >= nscc->scale.target_ns && feedback->sent_ns > nscc->decreased_ns)
 			cut(nscc, nscc->delay_ns, nscc->delay_ns, now_ns);
 	} else if (standing) {
 		drain_unmarked_queue(nscc, feedback, delay_ns, now_ns);

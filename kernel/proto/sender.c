@@ -319,6 +319,7 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 			  struct mrc_findings *findings)
 {
 	struct mrc_tx_window *window = &sender->window;
+	u16 last_path = MRC_NO_PATH;
 	bool more;
 	u32 next;
 
@@ -332,7 +333,10 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 		if (!is_lost(sender, psn, evidence, now_ns))
 			continue;
 		mrc_tx_window_lose(window, psn);
-		mrc_nscc_lost(&sender->cwnd, slot->size);
+		/* A burst is lost as one. */
+		if (slot->path != last_path)
+			mrc_nscc_lost(&sender->cwnd, slot->size);
+		last_path = slot->path;
 		slot->presumed_lost = true;
 		findings->lost[mrc_path_plane(slot->path)]++;
 		findings->largest_lost = max(findings->largest_lost, slot->size);

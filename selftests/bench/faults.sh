@@ -43,7 +43,7 @@ bytes_through_odd_spines() {
 	for plane in 0 1 2 3; do
 		total=$((total + $(port_counter "p${plane}spine1" toleaf2 tx_bytes)))
 	done
-	echo $total
+	echo "$total"
 }
 
 row_loss() {

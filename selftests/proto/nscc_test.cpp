@@ -111,9 +111,9 @@ TEST_CASE_METHOD(Window, "a mark cuts by the average delay over the target, once
     nscc.delay_ns = delay_us * microsecond;
     marked_sack(packet_size, delay_us * microsecond);
     CHECK(nscc.bytes == Approx(expected).margin(4));
-    now += 5ULL * microsecond;
+    now += 15ULL * microsecond;
     marked_sack(packet_size, delay_us * microsecond);
-    CHECK(nscc.bytes == Approx(expected).margin(4));
+    CHECK(nscc.bytes == Approx(expected + nscc.scale.eta).margin(4));
 }
 
 TEST_CASE_METHOD(Window, "quick adapt takes what an interval delivered, and ignores older trims")

@@ -209,3 +209,11 @@ TEST_CASE_METHOD(Table, "a plane sheds load for a longer queue than the others',
     }
     CHECK(uses[3] == Approx(queued ? 50 : 100).margin(1));
 }
+
+TEST_CASE_METHOD(Table, "a burst lost on one path does not take its plane out")
+{
+    for (int packet = 0; packet < 8; packet++) {
+        lose(victim);
+    }
+    CHECK(spray(512).size() == 127);
+}
