@@ -65,7 +65,7 @@ locks:
 	@$(LAB)/run --kernel debug $(LAB)/locks
 
 # The model needs no guest, and goes by the name "model".
-bench: $(if $(ONLY),$(if $(filter model,$(ONLY)),bench-model,bench-lab),bench-model bench-lab)
+bench: $(if $(ONLY),$(if $(filter model,$(ONLY)),bench-model,bench-lab),bench-lab bench-model)
 
 bench-lab: guest
 	@$(INSTALL) bench
