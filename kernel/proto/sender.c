@@ -239,7 +239,7 @@ static void time_packet(struct mrc_sender *sender, struct mrc_tx_slot *slot,
 	feedback->rtt_ns = service_ns < rtt_ns ? rtt_ns - service_ns : 0;
 	mrc_loss_sample(&sender->loss, feedback->plane, rtt_ns);
 	/* The window doubles and the bursts grow with it, so a plane's queue can leap. */
-	if (sender->cwnd.starting && sender->cwnd.params.burst > 1)
+	if (sender->cwnd.starting && sender->cwnd.bytes < sender->cwnd.scale.max_window / 4)
 		sender->loss.reorder_ns = max(sender->loss.reorder_ns, rtt_ns);
 	if (!feedback->marked)
 		sender->proven_path = slot->path;
