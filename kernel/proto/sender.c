@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto/sender.h"
 
+#define BURSTS_FROM_PACKETS		24
 #define SKIPS_FOR_MARK			1
 #define SKIPS_FOR_TRIM			4
 #define TIMEOUTS_BEFORE_BACKOFF		2
@@ -239,7 +240,8 @@ static void time_packet(struct mrc_sender *sender, struct mrc_tx_slot *slot,
 	feedback->rtt_ns = service_ns < rtt_ns ? rtt_ns - service_ns : 0;
 	mrc_loss_sample(&sender->loss, feedback->plane, rtt_ns);
 	/* The window doubles and the bursts grow with it, so a plane's queue can leap. */
-	if (sender->cwnd.starting && sender->cwnd.bytes < sender->cwnd.scale.max_window / 4)
+	if (sender->cwnd.starting && sender->cwnd.bytes < sender->cwnd.scale.max_window / 4 &&
+	    sender->cwnd.bytes >= BURSTS_FROM_PACKETS * sender->cwnd.fabric.packet_size)
 		sender->loss.reorder_ns = max(sender->loss.reorder_ns, rtt_ns);
 	if (!feedback->marked)
 		sender->proven_path = slot->path;

@@ -22,7 +22,8 @@ INCAST_S=3
 
 # write_from WRITER TARGET SECONDS: in the background.
 write_from() {
-	mrc-stream "mrc${1#h}" "mrc${2#h}" --seconds "$3" --depth 48 >"$RESULTS/$full-$1.json" &
+	mrc-stream "mrc${1#h}" "mrc${2#h}" --seconds "$3" --depth 48 --started "/run/$full-$1" \
+		>"$RESULTS/$full-$1.json" &
 	streams+=($!)
 }
 
@@ -38,6 +39,7 @@ at_bottleneck() {
 run_streams() {
 	local host streams=() stream
 	write_from h9 h4 $((INCAST_S + 2))
+	poll test -e "/run/$full-h9" || fail "the bystander did not start"
 	sleep 1.9
 	for host in "${WRITERS[@]}"; do
 		write_from "$host" h2 $INCAST_S
