@@ -2,7 +2,10 @@
 obj-m := mrc.o
 
 # With -iquote, "net/route.h" is ours and <net/route.h> is the kernel's.
-ccflags-y := -iquote $(src)/kernel -iquote $(src)/include/uapi
+ccflags-y := -iquote$(src)/kernel -iquote$(src)/include/uapi
+# sparse knows only the older spelling, which also stops it looking beside the including file.
+CHECKFLAGS := -I$(src)/kernel -I$(src)/include/uapi -I$(srctree)/arch/$(SRCARCH)/include/asm -I- \
+	      $(CHECKFLAGS)
 ccflags-y += -D'pr_fmt(format)=KBUILD_MODNAME ": " format'
 
 # A stable update renamed this field, so the version does not tell. See kernel/compat.h.

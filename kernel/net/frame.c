@@ -198,7 +198,8 @@ static void add_within_page(struct mrc_frame *frame, struct page *page, const vo
 	/* What must still fit after this piece: the trailer, or the rest as a copy. */
 	unsigned int reserved = size == frame->missing_payload ? 1 : MRC_FRAGS_FOR_COPY;
 
-	if (size <= MRC_COPY_BREAK || mrc_free_frags(frame->skb) <= reserved || !sendpage_ok(page)) {
+	if (size <= MRC_COPY_BREAK || mrc_free_frags(frame->skb) <= reserved ||
+	    !sendpage_ok(page)) {
 		mrc_frame_add_copy(frame, data, size);
 		return;
 	}

@@ -106,7 +106,8 @@ static unsigned long check_icrcs(const struct arrival *arrival)
 		if (!is_plausible(size))
 			break;
 		if (bit == 1 || ipv4 || size != arrival->segment_size)
-			crc = mrc_icrc_begin(arrival->inner, ipv4, arrival->burst ? size : 0, index);
+			crc = mrc_icrc_begin(arrival->inner, ipv4, arrival->burst ? size : 0,
+					     index);
 		if (icrc_holds(&reader, crc, size))
 			good |= bit;
 		offset += size;
@@ -126,7 +127,9 @@ static unsigned int parse_headers(struct mrc_header *header, const struct mrc_re
 		return size;
 	reader = *at_bth;
 	limit = min_t(unsigned int, limit, sizeof(bounce));
-	return mrc_reader_copy(&reader, bounce, limit) ? mrc_header_parse(header, bounce, limit) : 0;
+	if (!mrc_reader_copy(&reader, bounce, limit))
+		return 0;
+	return mrc_header_parse(header, bounce, limit);
 }
 
 /* Describes the next packet, of @size bytes. Returns the counter of its fault, or -1. */

@@ -405,7 +405,8 @@ bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 
 			      get_unaligned_be64(next + size + 8);
 	}
 	for (offset = MRC_BTH_SIZE; offset < size; offset += 4)
-		difference |= get_unaligned_be32(first + offset) ^ get_unaligned_be32(next + offset);
+		difference |= get_unaligned_be32(first + offset) ^
+			      get_unaligned_be32(next + offset);
 	return !difference;
 }
 

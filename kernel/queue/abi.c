@@ -138,12 +138,14 @@ void mrc_abi_write_recv(void *entry, const struct ib_recv_wr *request)
 
 void mrc_abi_write_completion(void *entry, const struct ib_wc *completion)
 {
+	bool ipv4_datagram = completion->network_hdr_type == RDMA_NETWORK_IPV4;
+
 	*(struct ib_uverbs_wc *)entry = (struct ib_uverbs_wc){
 		.wr_id = completion->wr_id,
 		.status = completion->status,
 		.opcode = completion->opcode,
 		.byte_len = completion->byte_len,
-		.sl = completion->network_hdr_type == RDMA_NETWORK_IPV4 ? SERVICE_LEVEL_FOR_IPV4 : 0,
+		.sl = ipv4_datagram ? SERVICE_LEVEL_FOR_IPV4 : 0,
 		.ex.invalidate_rkey = completion->ex.invalidate_rkey,
 		.qp_num = completion->qp->qp_num,
 		.src_qp = completion->src_qp,

@@ -103,9 +103,10 @@ static __always_inline struct mrc_key *mrc_key_recall(const struct mrc_accessor 
 	/* Pairs with mrc_key_destroy(): a key that is counted can no longer be found. */
 	long destroyed = atomic_long_read_acquire(&who->keys->destroyed);
 	struct mrc_recent_key *recent = &who->recent[remote];
+	u32 index = value >> 8;
 
-	if (unlikely(!recent->key || recent->index != value >> 8 || recent->destroyed != destroyed))
-		*recent = (struct mrc_recent_key){ mrc_key_find(who, value), destroyed, value >> 8 };
+	if (unlikely(!recent->key || recent->index != index || recent->destroyed != destroyed))
+		*recent = (struct mrc_recent_key){ mrc_key_find(who, value), destroyed, index };
 	return recent->key;
 }
 

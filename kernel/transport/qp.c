@@ -173,7 +173,8 @@ struct mrc_qp *mrc_qp_create(struct mrc_transport *transport, struct ib_qp *ib,
 	err = take_number(qp);
 	if (err)
 		goto release;
-	qp->accessor = (struct mrc_accessor){ &transport->keys, ib->pd, qp->number, qp->recent_keys };
+	qp->accessor = (struct mrc_accessor){ &transport->keys, ib->pd, qp->number };
+	qp->accessor.recent = qp->recent_keys;
 	qp->recv_accessor = qp->accessor;
 	qp->recv_accessor.pd = qp->receives->pd;
 	/* The slot is reserved, so this cannot fail. */

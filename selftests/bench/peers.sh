@@ -25,6 +25,7 @@ measure_rates() {
 }
 
 # measure_transport NAME
+# shellcheck disable=SC2034
 measure_transport() {
 	local operation median_us tail_us
 	measure_rates "$1" "$1"

@@ -49,6 +49,7 @@ tenfold() {
 	ratio "$1, $(($2 * 10)) over $2: kernel memory" "${many[1]}" "${few[1]}" lt 11
 }
 
+# shellcheck disable=SC2034
 more_planes() {
 	local planes gbps kmps
 	local -A rate

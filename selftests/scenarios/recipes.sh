@@ -17,7 +17,8 @@ follow() {
 	for block in /tmp/recipe/*; do
 		node=${block##*/}
 		# The lab has set its switches up already.
-		[[ $node == h? ]] || on "$node" sh -ec 'ip -6 route flush proto boot; ip -4 route flush proto boot'
+		[[ $node == h? ]] || on "$node" ip -6 route flush proto boot
+		[[ $node == h? || $FABRIC == srv6 ]] || on "$node" ip -4 route flush proto boot
 		on "$node" sh -e "$block"
 	done
 }

@@ -110,11 +110,12 @@ segment_bursts() {
 	local port ports
 	list_ports
 	for port in "${ports[@]}"; do
-		on "$1" ethtool -K "$port" tx-udp-segmentation off
+		on "$1" ethtool -K "$port" tx-udp-segmentation off tso off
 	done
 }
 
-# merge_bursts HOST: its ports put segmented bursts together again, by GRO.
+# merge_bursts HOST: its ports put segmented bursts together again, by GRO. veth allows that only
+# if the sender has TSO off.
 merge_bursts() {
 	local port ports
 	list_ports
