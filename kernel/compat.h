@@ -55,7 +55,7 @@ static inline void mrc_netdev_set_local_lockless(struct net_device *netdev)
 #endif
 
 /* Stable updates moved the block iterator to a header of its own. */
-#if __has_include("rdma/iter.h")
+#ifdef MRC_HAVE_RDMA_ITER_H
 #define MRC_BLOCK_ITERATOR_HEADER	"rdma/iter.h"
 #else
 #define MRC_BLOCK_ITERATOR_HEADER	"rdma/ib_umem.h"

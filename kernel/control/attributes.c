@@ -2,7 +2,7 @@
 /* The attribute types that several commands share. */
 #include "control/netlink.h"
 #include "net/peer.h"
-#include "net/route.h"
+#include "net/routes.h"
 
 union mrc_address mrc_nla_get_address(const struct nlattr *attribute)
 {

@@ -4,7 +4,7 @@
 #include "control/netlink.h"
 #include "control/settings.h"
 #include "net/plane.h"
-#include "net/route.h"
+#include "net/routes.h"
 
 static struct mrc_net *net_of(const struct genl_info *info)
 {

@@ -5,7 +5,7 @@
 #include "control/netlink.h"
 #include "control/settings.h"
 #include "net/plane.h"
-#include "net/route.h"
+#include "net/routes.h"
 #include "net/tally.h"
 
 static bool put_counters(struct sk_buff *message, const u64 __percpu *counters,

@@ -4,6 +4,9 @@
 #define MRC_NET_COPY_H
 
 #include <linux/string.h>
+#ifdef CONFIG_X86_64
+#include <asm/cpufeature.h>
+#endif
 
 /* Below this, starting a string instruction costs more than a loop. */
 #define MRC_STRING_COPY_MIN_SIZE	512

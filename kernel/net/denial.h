@@ -3,7 +3,7 @@
 #ifndef MRC_NET_DENIAL_H
 #define MRC_NET_DENIAL_H
 
-#include "net/route.h"
+#include "net/routes.h"
 #include "net/view.h"
 #include "proto/paths.h"
 

@@ -6,9 +6,11 @@
 
 #include "net/copy.h"
 #include "net/frame.h"
-#include "net/neighbour.h"
+#include "net/neighbours.h"
 #include "proto/paths.h"
 
+#define HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
+#define MAX_BURST_SIZE		(GSO_LEGACY_MAX_SIZE - HEADROOM - MRC_MAX_ENVELOPE_SIZE)
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
 
 /* Enough for a window of copied payloads, at 32 KiB each. */
@@ -123,7 +125,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 		     unsigned int header_size, u32 payload_size)
 {
 	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
-	unsigned int size = MRC_HEADROOM + envelope_size + header_size;
+	unsigned int size = HEADROOM + envelope_size + header_size;
 	struct sk_buff *skb;
 
 	if (payload_size <= MRC_COPY_BREAK)
@@ -133,7 +135,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 	frame->failed = !skb;
 	if (!skb)
 		return;
-	skb_reserve(skb, MRC_HEADROOM);
+	skb_reserve(skb, HEADROOM);
 	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
 	if (unlikely(header->opcode == MRC_OP_NACK || header->opcode == MRC_OP_REPLY_NACK))
 		frame->envelope.udp_length = header->nack.udp_length ?: frame->envelope.udp_length;
@@ -157,16 +159,21 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	header->pkey = MRC_DEFAULT_PKEY;
 	header->pad = mrc_pad_size(payload_size);
 	frame->pad = header->pad;
+	frame->payload_size = payload_size;
 	frame->missing_payload = payload_size;
+	frame->repeats = 0;
 	frame->last_size = mrc_packet_size(header_size, payload_size);
 	if (!index) {
 		frame->segment_size = frame->last_size;
+		if (frame->max_packets * frame->segment_size > MAX_BURST_SIZE)
+			frame->max_packets = MAX_BURST_SIZE / frame->segment_size;
 		allocate(frame, header, header_size, payload_size);
 	}
 	room = extend(frame, &header_size);
 	if (!room)
 		return;
 	mrc_header_write(room, header);
+	frame->header = room;
 
 	/* IPv4 numbers its segments. */
 	if (!index || frame->envelope.ipv4 || frame->last_size != frame->segment_size)
@@ -175,10 +182,35 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 				  header_size);
 }
 
+/* Ends the packet under way, which has no pad, and begins its repetition. */
+static __always_inline bool begin_repeat(struct mrc_frame *frame)
+{
+	unsigned int size = frame->last_size - frame->payload_size;
+	unsigned int header_size = size - MRC_ICRC_SIZE;
+	u8 *room;
+
+	frame->failed |= !frame->repeats;
+	room = extend(frame, &size);
+	if (!room)
+		return false;
+	put_unaligned(mrc_icrc_end(frame->crc), (__le32 *)room);
+	room += MRC_ICRC_SIZE;
+	mrc_header_step(room, frame->header, header_size, frame->payload_size,
+			frame->ack_requests & 1);
+	if (frame->envelope.ipv4)
+		sum_envelope(frame, frame->packets - frame->repeats);
+	frame->crc = crc32_le(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room, header_size);
+	frame->header = room;
+	frame->missing_payload = frame->payload_size;
+	frame->ack_requests >>= 1;
+	frame->repeats--;
+	return true;
+}
+
 void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int size)
 {
-	while (size) {
-		unsigned int piece = size;
+	while (size && (frame->missing_payload || begin_repeat(frame))) {
+		unsigned int piece = min(size, frame->missing_payload);
 		void *room = extend(frame, &piece);
 
 		if (!room)
@@ -192,14 +224,14 @@ void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int 
 	}
 }
 
-static void add_within_page(struct mrc_frame *frame, struct page *page, const void *data,
-			    unsigned int size)
+static __always_inline void add_within_page(struct mrc_frame *frame, struct page *page,
+					    const void *data, unsigned int size)
 {
 	/* What must still fit after this piece: the trailer, or the rest as a copy. */
-	unsigned int reserved = size == frame->missing_payload ? 1 : MRC_FRAGS_FOR_COPY;
+	bool ends = size == frame->missing_payload && !frame->repeats;
 
-	if (size <= MRC_COPY_BREAK || mrc_free_frags(frame->skb) <= reserved ||
-	    !sendpage_ok(page)) {
+	if (size <= MRC_COPY_BREAK || !sendpage_ok(page) ||
+	    mrc_free_frags(frame->skb) <= (ends ? 1 : MRC_FRAGS_FOR_COPY)) {
 		mrc_frame_add_copy(frame, data, size);
 		return;
 	}
@@ -212,10 +244,10 @@ static void add_within_page(struct mrc_frame *frame, struct page *page, const vo
 
 void mrc_frame_add_reference(struct mrc_frame *frame, const void *data, unsigned int size)
 {
-	while (size && !frame->failed) {
+	while (size && !frame->failed && (frame->missing_payload || begin_repeat(frame))) {
 		struct page *page = virt_to_head_page(data);
-		unsigned int piece =
-			min_t(size_t, size, page_address(page) + page_size(page) - data);
+		unsigned int piece = min_t(size_t, min(size, frame->missing_payload),
+					   page_address(page) + page_size(page) - data);
 
 		add_within_page(frame, page, data, piece);
 		data += piece;
@@ -228,7 +260,7 @@ void mrc_frame_end(struct mrc_frame *frame)
 	unsigned int size = frame->pad + MRC_ICRC_SIZE;
 	u8 *trailer;
 
-	if (frame->missing_payload)
+	if (frame->missing_payload || frame->repeats)
 		frame->failed = true;
 	trailer = extend(frame, &size);
 	if (!trailer)

@@ -3,6 +3,7 @@
  * Building and sending a frame: one packet, or a burst of them in a GSO buffer.
  *
  * Open a frame; for each packet begin it, add its payload, and end it; then send.
+ * Packets from the middle of a message can be added as one, with mrc_frame_repeat().
  * A failure on the way is remembered, and makes the send fail. All of it runs
  * under RCU with bottom halves disabled.
  */
@@ -18,8 +19,6 @@
 /* A copied packet, even from single pages, takes no more fragments than this. */
 #define MRC_FRAGS_FOR_COPY	3
 
-#define MRC_HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
-
 struct mrc_frame {
 	const struct mrc_view *view;
 	struct sk_buff *skb;		/* NULL until the first packet */
@@ -31,10 +30,16 @@ struct mrc_frame {
 	u16 last_size;			/* and of the latest */
 	u32 envelope_crc;		/* for a packet of that size */
 	const u8 *frag_end;		/* of the last fragment, if that is in the scratch page */
-	u8 pad;				/* these three are of the packet under way */
+	bool failed;
+
+	/* The packet under way. */
+	const u8 *header;
+	u32 payload_size;
 	u32 missing_payload;
 	u32 crc;
-	bool failed;
+	u8 pad;
+	u16 repeats;			/* how many like it are to follow */
+	u16 ack_requests;		/* a bit for each of those, the next one lowest */
 };
 
 void mrc_frame_open(struct mrc_frame *frame, const struct mrc_view *view, u16 path,
@@ -52,13 +57,23 @@ static inline unsigned int mrc_free_frags(const struct sk_buff *skb)
 static inline bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
 {
 	return !frame->failed && frame->last_size == frame->segment_size &&
-	       size <= frame->segment_size &&
-	       frame->skb->len + size < GSO_LEGACY_MAX_SIZE - MRC_HEADROOM &&
-	       mrc_free_frags(frame->skb) >= MRC_FRAGS_FOR_COPY;
+	       size <= frame->segment_size && mrc_free_frags(frame->skb) >= MRC_FRAGS_FOR_COPY;
 }
 
-/* Sets the header's pad and P_Key. */
+/* Sets the header's pad and P_Key. The first may lower @max_packets, to what GSO takes. */
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);
+
+/*
+ * @count more packets follow the one just begun, as mrc_header_step() makes them, and the payload
+ * that is now added is that of them all. They must not exceed @max_packets.
+ */
+static inline void mrc_frame_repeat(struct mrc_frame *frame, unsigned int count, u16 ack_requests)
+{
+	frame->packets += count;
+	frame->repeats = count;
+	frame->ack_requests = ack_requests;
+}
+
 void mrc_frame_add_copy(struct mrc_frame *frame, const void *data, unsigned int size);
 
 /*

@@ -5,12 +5,12 @@
 #include <net/addrconf.h>
 
 #include "net/denial.h"
-#include "net/ip.h"
+#include "net/plain_ip.h"
 #include "net/netdev.h"
 #include "net/peer.h"
 #include "net/plane.h"
 #include "net/receive.h"
-#include "net/route.h"
+#include "net/routes.h"
 
 /* The longest round trip that must work with nothing tuned. */
 #define ASSUMED_RTT_NS		(20 * NSEC_PER_MSEC)

@@ -5,7 +5,7 @@
 #include "net/peer.h"
 #include "net/plane.h"
 #include "net/receive.h"
-#include "net/route.h"
+#include "net/routes.h"
 #include "net/tally.h"
 #include "net/trace.h"
 

@@ -3,8 +3,8 @@
 
 #include "net/endpoint.h"
 #include "net/icrc.h"
-#include "net/ip.h"
-#include "net/neighbour.h"
+#include "net/plain_ip.h"
+#include "net/neighbours.h"
 #include "net/packet.h"
 #include "net/receive.h"
 #include "proto/paths.h"

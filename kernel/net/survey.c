@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "net/endpoint.h"
-#include "net/neighbour.h"
+#include "net/neighbours.h"
 #include "net/survey.h"
 
 /* Even ids ask for the answer on the same plane. */

@@ -2,8 +2,8 @@
 #include <linux/hash.h>
 #include <linux/jhash.h>
 
-#include "net/neighbour.h"
-#include "net/route.h"
+#include "net/neighbours.h"
+#include "net/routes.h"
 #include "net/view.h"
 #include "proto/paths.h"
 

@@ -9,6 +9,7 @@
 #define BTH_RESENT		0x20
 #define BTH_TIMESTAMP		0x10
 
+#define RETH_SIZE		16
 #define TSETH_SIZE		4
 #define TIMESTAMP_PRIVATE	0x8000
 #define TIMESTAMP_TYPE_MASK	0x000f
@@ -398,7 +399,7 @@ bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 
 	flags_and_psn = (flags_and_psn & ~MRC_PSN_MASK) | ((flags_and_psn + count) & MRC_PSN_MASK);
 	difference |= (flags_and_psn ^ get_unaligned_be32(next + 8)) << 1;
 	if (opcodes[first[0]].traits & MRC_HAS_RETH) {
-		size -= 16;
+		size -= RETH_SIZE;
 		difference |= (get_unaligned_be64(first + size) + (u64)count * payload_size) ^
 			      get_unaligned_be64(next + size);
 		difference |= get_unaligned_be64(first + size + 8) ^
@@ -408,6 +409,19 @@ bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 
 		difference |= get_unaligned_be32(first + offset) ^
 			      get_unaligned_be32(next + offset);
 	return !difference;
+}
+
+void mrc_header_step(u8 *to, const u8 *from, unsigned int size, u32 payload_size, bool ack_request)
+{
+	unsigned int offset;
+
+	for (offset = 0; offset < size; offset += 4)
+		memcpy(to + offset, from + offset, 4);
+	put_unaligned_be32(get_unaligned_be32(from + 8) + 1, to + 8);
+	to[8] = (from[8] & ~BTH_ACK_REQUEST) | (ack_request ? BTH_ACK_REQUEST : 0);
+	if (opcodes[from[0]].traits & MRC_HAS_RETH)
+		put_unaligned_be64(get_unaligned_be64(from + size - RETH_SIZE) + payload_size,
+				   to + size - RETH_SIZE);
 }
 
 bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size)

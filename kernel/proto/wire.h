@@ -205,6 +205,9 @@ unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigne
 bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 count,
 			u32 payload_size, bool *ack_request);
 
+/* Writes the headers that follow the @size bytes of them at @from, in the same sense. */
+void mrc_header_step(u8 *to, const u8 *from, unsigned int size, u32 payload_size, bool ack_request);
+
 /* Reads what a trimming switch leaves: the BTH, and the timestamp if that is there too. */
 bool mrc_header_parse_trimmed(struct mrc_header *header, const u8 *from, unsigned int size);
 

@@ -91,25 +91,51 @@ static bool pick_any(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_
 	return true;
 }
 
-/*
- * The same, in short for the middle of a long message. @packet is the one picked before. A burst
- * may overstep the congestion window, or every SACK would release a stunted one.
- */
-static __always_inline bool pick(struct mrc_qp *qp, struct mrc_outbound *stream,
-				 struct mrc_outgoing *packet, bool in_burst)
+/* Moves on by @count of the packets that are alike. */
+static void step(struct mrc_outgoing *packet, u32 count)
+{
+	packet->alike -= count;
+	packet->psn += count;
+	packet->offset += count * packet->payload_size;
+	packet->header.data.address += count * packet->payload_size;
+}
+
+/* pick_any(), in short for the middle of a long message. @packet is the one picked before. */
+static bool pick(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_outgoing *packet)
 {
 	struct mrc_sender *sender = &stream->sender;
 
 	if (!packet->alike || packet->psn + 1 != sender->window.next || qp->budget <= 0 ||
 	    qp->state == IB_QPS_ERR || mrc_tx_window_full(&sender->window))
 		return pick_any(qp, stream, packet);
-	if (!in_burst && !mrc_sender_may_send(sender))
+	if (!mrc_sender_may_send(sender))
 		return false;
-	packet->alike--;
-	packet->psn++;
-	packet->offset += packet->payload_size;
-	packet->header.data.address += packet->payload_size;
+	step(packet, 1);
 	return true;
+}
+
+/*
+ * Has as many of the packets that are alike follow @packet as the frame takes, and returns their
+ * number. They may overstep the congestion window, or each SACK would release a stunted burst.
+ */
+static u32 repeat(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_frame *frame,
+		  struct mrc_outgoing *packet, struct mrc_transmission *transmission)
+{
+	const struct mrc_tx_window *window = &stream->sender.window;
+	u32 limit = min_t(u32, packet->alike, frame->max_packets - frame->packets);
+	u16 ack_requests = 0;
+	u32 count;
+
+	for (count = 0; count < limit && !mrc_tx_window_full(window); count++) {
+		transmission->psn++;
+		transmission->last = window->next + 1 - window->oldest == window->capacity;
+		mrc_sender_send(&stream->sender, transmission, &packet->header, qp->now_ns);
+		ack_requests |= packet->header.ack_request << count;
+	}
+	if (ack_requests)
+		stream->asked_ns = qp->now_ns;
+	mrc_frame_repeat(frame, count, ack_requests);
+	return count;
 }
 
 static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mrc_frame *frame,
@@ -123,8 +149,8 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		.path = frame->path,
 		.size = mrc_nominal_size(packet->size),
 	};
+	u32 cookie, count = 1;
 	bool idle = false;
-	u32 cookie;
 
 	transmission.last = resend || packet->wants_ack ||
 			    window->next + 1 - window->oldest == window->capacity;
@@ -139,14 +165,17 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		stream->asked_ns = qp->now_ns;
 	stream->unasked = idle && !packet->header.ack_request && !packet->has_reply;
 	mrc_frame_begin(frame, &packet->header, packet->payload_size);
+	if (packet->alike)
+		count += repeat(qp, stream, frame, packet, &transmission);
 	if (packet->payload_size)
-		stream->source->fill(qp, packet, frame);
+		stream->source->fill(qp, packet, count * packet->payload_size, frame);
 	mrc_frame_end(frame);
+	step(packet, count - 1);
 
-	qp->budget--;
-	stream->sent++;
+	qp->budget -= count;
+	stream->sent += count;
 	stream->resent += resend;
-	mrc_count(qp->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT);
+	mrc_count_many(qp->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT, count);
 }
 
 /*
@@ -200,7 +229,7 @@ static bool send_frame(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 		       resend ? 1 : burst_limit(qp, sender, planes));
 	do {
 		add_packet(qp, stream, &frame, packet);
-	} while (frame.packets < frame.max_packets && pick(qp, stream, packet, true) &&
+	} while (frame.packets < frame.max_packets && pick(qp, stream, packet) &&
 		 mrc_frame_fits(&frame, packet->size));
 
 	if (likely(mrc_frame_send(&frame))) {
@@ -221,7 +250,7 @@ void mrc_outbound_send(struct mrc_qp *qp, struct mrc_outbound *stream)
 	if (unlikely(qp->view && qp->view->generation != stream->generation))
 		tune(qp, stream);
 	packet.alike = 0;
-	while (pick(qp, stream, &packet, false)) {
+	while (pick(qp, stream, &packet)) {
 		u16 planes = qp->view ? mrc_view_planes(qp->view, qp->config.mtu_class) : 0;
 
 		/* With no plane up, the probe timer is what tries again. */

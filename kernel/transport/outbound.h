@@ -29,8 +29,9 @@ struct mrc_source {
 	bool (*offer)(struct mrc_qp *qp, u32 psn, u32 *cookie);
 	/* Fills in the rest from the PSN and cookie, the same way every time. */
 	void (*describe)(struct mrc_qp *qp, struct mrc_outgoing *packet);
-	/* Adds the payload. If it cannot, it fails the QP. */
-	void (*fill)(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame);
+	/* Adds @size bytes of the message, from the packet's on. If it cannot, it fails the QP. */
+	void (*fill)(struct mrc_qp *qp, const struct mrc_outgoing *packet, u32 size,
+		     struct mrc_frame *frame);
 	u8 probe_opcode;
 	bool may_stamp;		/* its opcodes have room for a timestamp */
 	bool patient;		/* it waits only for the packets that it says so of */

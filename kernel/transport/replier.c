@@ -39,12 +39,13 @@ static void describe(struct mrc_qp *qp, struct mrc_outgoing *packet)
 }
 
 /* Always a copy: the region's owner may be writing to it, and the iCRC must hold. */
-static void fill(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame)
+static void fill(struct mrc_qp *qp, const struct mrc_outgoing *packet, u32 size,
+		 struct mrc_frame *frame)
 {
 	const struct mrc_reply *reply = reply_at(&qp->replier, packet->cookie);
 	struct mrc_buffer buffer = { &qp->accessor, &reply->source, 1, IB_ACCESS_REMOTE_READ };
 
-	if (!mrc_buffer_gather(&buffer, packet->offset, packet->payload_size, frame, false))
+	if (!mrc_buffer_gather(&buffer, packet->offset, size, frame, false))
 		mrc_responder_abort(qp, reply->request_psn, MRC_SYNDROME_ACCESS_ERROR);
 }
 

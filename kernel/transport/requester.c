@@ -187,10 +187,11 @@ static void describe(struct mrc_qp *qp, struct mrc_outgoing *packet)
 }
 
 /* A resend is a copy: if the buffer changed under the first try, it may do so again. */
-static void fill(struct mrc_qp *qp, const struct mrc_outgoing *packet, struct mrc_frame *frame)
+static void fill(struct mrc_qp *qp, const struct mrc_outgoing *packet, u32 size,
+		 struct mrc_frame *frame)
 {
 	if (!mrc_request_gather(qp, mrc_send_wqe(&qp->sends, packet->cookie), packet->offset,
-				packet->payload_size, frame, !packet->header.resent))
+				size, frame, !packet->header.resent))
 		mrc_tracker_fail(qp, packet->cookie, IB_WC_LOC_PROT_ERR);
 }
 

@@ -12,10 +12,11 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file_net.h>
+#include <linux/version.h>
 #include <net/dsfield.h>
 #include <net/inet_ecn.h>
 #include <net/pkt_sched.h>
-#if __has_include("net/gso.h")
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 5, 0)
 #include <net/gso.h>
 #endif
 

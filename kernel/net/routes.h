@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* SRv6 routes: which template serves which peers. Changed under RTNL, read under RCU. */
-#ifndef MRC_NET_ROUTE_H
-#define MRC_NET_ROUTE_H
+#ifndef MRC_NET_ROUTES_H
+#define MRC_NET_ROUTES_H
 
 #include "net/netdev.h"
 #include "proto/usid.h"

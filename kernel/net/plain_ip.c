@@ -7,7 +7,7 @@
 #include <net/route.h>
 
 #include "net/frame.h"
-#include "net/ip.h"
+#include "net/plain_ip.h"
 #include "net/packet.h"
 #include "net/peer.h"
 

@@ -5,7 +5,7 @@
 #include <net/ndisc.h>
 #include <net/route.h>
 
-#include "net/neighbour.h"
+#include "net/neighbours.h"
 
 static void find_ipv4_gateway(const struct net_device *port, __be32 dest, union mrc_address *hop)
 {

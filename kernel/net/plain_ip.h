@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Plain IP over the planes: each packet in an MRC datagram, each flow on one good path. */
-#ifndef MRC_NET_IP_H
-#define MRC_NET_IP_H
+#ifndef MRC_NET_PLAIN_IP_H
+#define MRC_NET_PLAIN_IP_H
 
 #include "net/netdev.h"
 

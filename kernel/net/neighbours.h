@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A plane's neighbours: finding the next hop, reaching it, and answering it. All under RCU. */
-#ifndef MRC_NET_NEIGHBOUR_H
-#define MRC_NET_NEIGHBOUR_H
+#ifndef MRC_NET_NEIGHBOURS_H
+#define MRC_NET_NEIGHBOURS_H
 
 #include "net/plane.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/rhashtable.h>
 
-#include "net/route.h"
+#include "net/routes.h"
 
 #define MAX_ROUTES	65536
 
