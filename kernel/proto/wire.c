@@ -413,10 +413,7 @@ bool mrc_header_follows(const u8 *first, const u8 *next, unsigned int size, u32 
 
 void mrc_header_step(u8 *to, const u8 *from, unsigned int size, u32 payload_size, bool ack_request)
 {
-	unsigned int offset;
-
-	for (offset = 0; offset < size; offset += 4)
-		memcpy(to + offset, from + offset, 4);
+	memcpy(to, from, size);
 	put_unaligned_be32(get_unaligned_be32(from + 8) + 1, to + 8);
 	to[8] = (from[8] & ~BTH_ACK_REQUEST) | (ack_request ? BTH_ACK_REQUEST : 0);
 	if (opcodes[from[0]].traits & MRC_HAS_RETH)

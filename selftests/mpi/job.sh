@@ -10,7 +10,8 @@ start_allreduce() {
 	local -x UCX_TLS=rc_verbs,ud_verbs,self
 	local -x OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_devices=any OMPI_MCA_opal_common_ucx_tls=any
 	local -x OMPI_MCA_plm_rsh_agent=$LAB/../mpi/login OMPI_MCA_plm_rsh_no_tree_spawn=1
-	# The ranks share the guest's processors, and every plug-in is slow to load there.
+	# The ranks share the guest's processors, and every plug-in is slow to load there. They
+	# keep the normal policy, since an idle task that yields is set back by seconds.
 	local -x OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_opal_common_ucx_progress_iterations=1
 	local -x OMPI_MCA_btl=self OMPI_MCA_osc=ucx
 	local -x OMPI_MCA_coll=basic,tuned,libnbc HWLOC_PLUGINS_PATH=/nonexistent
@@ -18,7 +19,7 @@ start_allreduce() {
 	: >"$MPI_LOG"
 	{
 		"$LAB/../mpi/login" h1 mpirun --allow-run-as-root --bind-to none --host h1,h2,h3,h4 \
-			chrt -i 0 "$BUILD/bin/mrc-allreduce" $MPI_STOP >>"$MPI_LOG" 2>&1 || exit
+			"$BUILD/bin/mrc-allreduce" $MPI_STOP >>"$MPI_LOG" 2>&1 || exit
 	} &
 	MPI_PID=$!
 }
