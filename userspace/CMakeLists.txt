@@ -2,4 +2,5 @@
 add_compile_options(-Wshadow -Wconversion)
 
 add_subdirectory(control)
+add_subdirectory(libmrc)
 add_subdirectory(mrcctl)

@@ -55,6 +55,8 @@ enum mrc_command {
 	MRC_CMD_DENIAL_GET,
 	MRC_CMD_EVENT_GET,	/* the recent ones, oldest first */
 	MRC_CMD_PROBE,		/* DEV_NAME, both addresses, PROBE_WAIT_US, PROBE...; privileged */
+	MRC_CMD_PROFILE_SET,	/* DEV_NAME, PROFILE_KIND, PROFILE_ID, whatever is to change */
+	MRC_CMD_PROFILE_GET,	/* [PROFILE_KIND], [PROFILE_ID]; all but those in INIT */
 
 	__MRC_CMD_COUNT
 };
@@ -182,6 +184,35 @@ enum mrc_attribute {
 	MRC_A_PROBE_WAIT_US,	/* u32: for answers, after the last has left */
 	MRC_A_PROBE_RTTS,	/* the reply: a u32 of nanoseconds for each probe */
 
+	/* A profile; mrc_profile.h has the types. Paths and EV events name theirs by PROFILE_ID. */
+	MRC_A_PROFILE_KIND,		/* u8, enum mrc_profile_kind */
+	MRC_A_PROFILE_ID,		/* u64 */
+	MRC_A_PROFILE_STATE,		/* u8, enum mrc_profile_state, as is the next */
+	MRC_A_PROFILE_EXPECTED_STATE,	/* refuses a change unless this is the present one */
+	MRC_A_PROFILE_MODE,		/* u8, enum mrc_profile_mode */
+	MRC_A_PROFILE_USERS,		/* u32: queue pairs; of a format, online EV profiles */
+	MRC_A_PROFILE_WIDTHS,		/* a format's: a u8 of bits for each field */
+	MRC_A_PROFILE_CC,		/* a CC profile's: struct mrc_cc_config */
+	MRC_A_PROFILE_FORMAT_ID,	/* u64; this and the rest are an EV profile's */
+	MRC_A_PROFILE_EV_COUNT,		/* u32 */
+	MRC_A_PROFILE_MIN_ACTIVE,	/* u32: no EV is called bad unless more are good */
+	MRC_A_PROFILE_EVENTS,		/* u32: a bit for each enum mrc_ev_state to report */
+	MRC_A_PROFILE_FIELDS,		/* array of struct mrc_ev_field */
+	MRC_A_PROFILE_EDITS,		/* array of struct mrc_ev_edit; those before a bad one stay */
+	MRC_A_PROFILE_EVS,		/* array of struct mrc_ev; goes on in messages with no STATE */
+	MRC_A_EV,			/* struct mrc_ev; in an event or a probe */
+	MRC_A_EVENT_EV_NUMBER,		/* u64: as EVENT_NUMBER, counting EV events alone */
+
+	/*
+	 * More of probes. A nest may have its own PEER_ADDRESS, with IPv4 mapped into 16 bytes,
+	 * and an EV, as on the wire, with the PROFILE_MODE of its format. DEV_DSCP_DATA beside
+	 * the nests sets their class.
+	 */
+	MRC_A_PROBE_ID,		/* u16, in a nest: the request's id on the wire */
+	MRC_A_PROBE_PORT_MASK,	/* u32, in a nest: send this Port Status Update instead */
+	MRC_A_PROBE_SENT_NS,	/* the reply: a u64 for each probe, on the monotonic clock */
+	MRC_A_PROBE_PLANES,	/* the reply: a u8 for each, the plane that brought its answer */
+
 	__MRC_A_COUNT
 };
 
@@ -215,6 +246,7 @@ enum mrc_event_kind {
 	MRC_EVENT_PATH,		/* it became bad, or good after that */
 	MRC_EVENT_PLANE,	/* its state changed */
 	MRC_EVENT_QP,		/* it failed */
+	MRC_EVENT_EV,		/* it entered a state that its profile reports */
 };
 
 enum mrc_qp_error {

@@ -42,6 +42,13 @@ static bool put_qp(struct sk_buff *message, const struct mrc_qp_event *qp)
 	       mrc_put_qp_story(message, &qp->creator, &qp->failure);
 }
 
+static bool put_ev(struct sk_buff *message, const struct mrc_event *event)
+{
+	return nla_put_u64_64bit(message, MRC_A_PROFILE_ID, event->ev.profile_id, MRC_A_PAD) ||
+	       nla_put(message, MRC_A_EV, sizeof(event->ev.ev), &event->ev.ev) ||
+	       nla_put_u64_64bit(message, MRC_A_EVENT_EV_NUMBER, event->number_in_kind, MRC_A_PAD);
+}
+
 static bool put_event(struct sk_buff *message, const struct mrc_event *event)
 {
 	return nla_put_u64_64bit(message, MRC_A_EVENT_NUMBER, event->number, MRC_A_PAD) ||
@@ -49,6 +56,7 @@ static bool put_event(struct sk_buff *message, const struct mrc_event *event)
 	       nla_put_u8(message, MRC_A_EVENT_KIND, event->kind) ||
 	       (event->kind == MRC_EVENT_PATH && put_path(message, &event->path)) ||
 	       (event->kind == MRC_EVENT_PLANE && put_plane(message, &event->plane)) ||
+	       (event->kind == MRC_EVENT_EV && put_ev(message, event)) ||
 	       (event->kind == MRC_EVENT_QP && put_qp(message, &event->qp));
 }
 

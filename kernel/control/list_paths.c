@@ -3,6 +3,7 @@
 #include "control/listings.h"
 #include "control/netlink.h"
 #include "net/denial.h"
+#include "net/ev_set.h"
 #include "net/peer.h"
 
 /* A turn that is owed for longer than this only shows that nothing is being sent. */
@@ -10,6 +11,7 @@
 
 struct path_snapshot {
 	struct mrc_path path;
+	const struct mrc_profile *profile;	/* NULL for the device's own */
 	enum mrc_path_state state;
 	u64 sent;
 	u64 age_ms;
@@ -51,6 +53,8 @@ static bool take_snapshot(struct mrc_peer *peer, const struct mrc_view *view, un
 	exists = index < mrc_paths_count(&peer->paths);
 	if (exists) {
 		*snapshot = snapshot_of(&peer->paths, view, index);
+		snapshot->profile = peer->profile;
+		snapshot->spare |= view->evs && !mrc_ev_of(view->evs, snapshot->path.id);
 		snapshot->sent = (unsigned long)atomic_long_read(&peer->log.sent[index]);
 		/* A path in use is timed by its data, and one that is out by its probes. */
 		if (is_good(&peer->paths, index) || !snapshot->path.rtt_ns)
@@ -87,6 +91,8 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 		nla_put_u64_64bit(message, MRC_A_PATH_SENT, snapshot->sent, MRC_A_PAD) ||
 		nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, snapshot->age_ms, MRC_A_PAD) ||
 		mrc_nla_put_if_any(message, MRC_A_PATH_UPLINK, mrc_view_uplink(view, path->id)) ||
+		(snapshot->profile && nla_put_u64_64bit(message, MRC_A_PROFILE_ID,
+							snapshot->profile->key.id, MRC_A_PAD)) ||
 		(mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
 		(path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
 	return mrc_dump_end(dump, overflowed);

@@ -6,6 +6,7 @@
 #include "control/listings.h"
 #include "control/netlink.h"
 #include "control/probe.h"
+#include "control/profiles.h"
 #include "proto/paths.h"
 #include "proto/usid.h"
 
@@ -73,6 +74,19 @@ static const struct nla_policy policy[__MRC_A_COUNT] = {
 	[MRC_A_PATH_UPLINK]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_UPLINKS - 1),
 	[MRC_A_PROBE]			= NLA_POLICY_NESTED(mrc_probe_policy),
 	[MRC_A_PROBE_WAIT_US]		= NLA_POLICY_FULL_RANGE(NLA_U32, &probe_waits_us),
+	[MRC_A_PROFILE_KIND]		= NLA_POLICY_MAX(NLA_U8, MRC_PROFILE_KINDS - 1),
+	[MRC_A_PROFILE_ID]		= { .type = NLA_U64 },
+	[MRC_A_PROFILE_STATE]		= NLA_POLICY_MAX(NLA_U8, MRC_PROFILE_ONLINE),
+	[MRC_A_PROFILE_EXPECTED_STATE]	= NLA_POLICY_MAX(NLA_U8, MRC_PROFILE_ONLINE),
+	[MRC_A_PROFILE_MODE]		= { .type = NLA_U8 },
+	[MRC_A_PROFILE_WIDTHS]		= { .type = NLA_BINARY },
+	[MRC_A_PROFILE_CC]		= NLA_POLICY_EXACT_LEN(sizeof(struct mrc_cc_config)),
+	[MRC_A_PROFILE_FORMAT_ID]	= { .type = NLA_U64 },
+	[MRC_A_PROFILE_EV_COUNT]	= { .type = NLA_U32 },
+	[MRC_A_PROFILE_MIN_ACTIVE]	= { .type = NLA_U32 },
+	[MRC_A_PROFILE_EVENTS]		= { .type = NLA_U32 },
+	[MRC_A_PROFILE_FIELDS]		= { .type = NLA_BINARY },
+	[MRC_A_PROFILE_EDITS]		= { .type = NLA_BINARY },
 };
 
 /* In a command's internal_flags. */
@@ -112,6 +126,7 @@ static const struct genl_small_ops commands[] = {
 	CHANGE(MRC_CMD_ROUTE_DEL, mrc_cmd_route_del),
 	CHANGE(MRC_CMD_DENIAL_NEW, mrc_cmd_denial_new),
 	CHANGE(MRC_CMD_DENIAL_DEL, mrc_cmd_denial_del),
+	CHANGE(MRC_CMD_PROFILE_SET, mrc_cmd_profile_set),
 	{ .cmd = MRC_CMD_PROBE, .doit = mrc_cmd_probe, .flags = GENL_ADMIN_PERM },
 	{ .cmd = MRC_CMD_DEV_GET, .dumpit = mrc_cmd_dev_get },
 	{ .cmd = MRC_CMD_PLANE_GET, .dumpit = mrc_cmd_plane_get },
@@ -121,6 +136,7 @@ static const struct genl_small_ops commands[] = {
 	{ .cmd = MRC_CMD_PATH_PREVIEW, .dumpit = mrc_cmd_path_preview },
 	{ .cmd = MRC_CMD_DENIAL_GET, .dumpit = mrc_cmd_denial_get },
 	{ .cmd = MRC_CMD_EVENT_GET, .dumpit = mrc_cmd_event_get },
+	{ .cmd = MRC_CMD_PROFILE_GET, .dumpit = mrc_cmd_profile_get },
 };
 
 static const struct genl_multicast_group groups[] = { { .name = MRC_GENL_EVENTS } };

@@ -8,7 +8,7 @@
 #include "mrc_netlink.h"
 
 /* Of the attributes inside MRC_A_PROBE. */
-extern const struct nla_policy mrc_probe_policy[MRC_A_PROBE_FULL_SIZE + 1];
+extern const struct nla_policy mrc_probe_policy[MRC_A_PROBE_PORT_MASK + 1];
 
 /* Holds no lock while it waits. */
 int mrc_cmd_probe(struct sk_buff *request, struct genl_info *info);

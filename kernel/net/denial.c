@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "net/denial.h"
+#include "net/ev_set.h"
 #include "proto/path_index.h"
 
 static bool same_selector(const struct mrc_path_selector *a, const struct mrc_path_selector *b)
@@ -103,6 +104,9 @@ void mrc_denials_apply(const struct mrc_view *view, struct mrc_paths *paths, u64
 	list_for_each_entry_rcu(denial, &view->net->denials, node)
 		if (!view->local && covers_peer(&denial->paths, &view->envelope.dest))
 			mark_chosen(&denial->paths, view, paths, denied);
+	for (index = 0; view->evs && index < mrc_paths_count(paths); index++)
+		if (!mrc_ev_set_allows(view->evs, paths->path[index].id))
+			__set_bit(index, denied);
 	for (index = 0; index < mrc_paths_count(paths); index++)
 		mrc_paths_deny(paths, paths->path[index].id, test_bit(index, denied), now_ns);
 }

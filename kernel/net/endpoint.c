@@ -8,19 +8,13 @@
 /* Room for 32 nodes at a time to probe every path. */
 #define STRANGER_ANSWERS_PER_SECOND	8192
 
-bool mrc_endpoint_probe(const struct mrc_view *view, u16 path, struct mrc_header *header, u32 size)
+u32 mrc_endpoint_padding(const struct mrc_net *net, const struct mrc_header *header, u32 size)
 {
 	u32 most = mrc_nominal_size(mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE,
-						    READ_ONCE(view->net->rdma_mtu)));
-	u32 bare;
+						    READ_ONCE(net->rdma_mtu)));
+	u32 bare = mrc_nominal_size(mrc_packet_size(mrc_header_size(header), 0));
 
-	header->opcode = MRC_OP_ENDPOINT_REQUEST;
-	header->dest_qpn = MRC_ENDPOINT_QPN;
-	header->endpoint.op = MRC_ENDPOINT_PROBE;
-	bare = mrc_nominal_size(mrc_packet_size(mrc_header_size(header), 0));
-	/* In the data class, so that it meets what data would. */
-	return mrc_send_padded(view, path, READ_ONCE(view->net->settings.dscp_data), header,
-			       clamp(size, bare, most) - bare);
+	return clamp(size, bare, most) - bare;
 }
 
 static void respond(const struct mrc_view *view, u16 path, const struct mrc_header *request)
@@ -39,27 +33,29 @@ static void respond(const struct mrc_view *view, u16 path, const struct mrc_head
 /* Which of @usable may carry the response: the request's own plane, unless it wants a detour. */
 static u16 planes_for_response(const struct mrc_packet *request, u16 usable)
 {
+	const struct mrc_header *header = &request->header;
 	u16 others = usable & ~BIT(mrc_path_plane(request->path));
+	bool of_survey = header->private_timestamp && header->timestamp < MRC_FIRST_PROFILE_TAG;
 
-	return others && mrc_probe_wants_detour(request->header.psn) ? others : usable;
+	return others && mrc_probe_wants_detour(header->psn) && !of_survey ? others : usable;
 }
 
-static void answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
+static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 {
 	const struct mrc_view *view = mrc_peer_view(peer);
 	struct mrc_path_cursor cursor;
+	u16 usable, path;
 
 	if (!view)
-		return;
-	if (request->header.endpoint.op == MRC_ENDPOINT_PORT_STATUS) {
-		mrc_count(peer->net, MRC_COUNT_PORT_UPDATES_RECEIVED);
-		mrc_peer_port_status(peer, &request->header);
-	}
+		return false;
 	memset(&cursor, get_random_u8(), sizeof(cursor));
-	respond(view,
-		mrc_paths_mirror(&peer->paths, &cursor, request->path,
-				 planes_for_response(request, mrc_view_planes(view, 0))),
-		&request->header);
+	usable = mrc_view_planes(view, 0);
+	if (peer->profile)
+		usable &= READ_ONCE(peer->paths.allowed_planes);
+	path = mrc_paths_mirror(&peer->paths, &cursor, request->path,
+				planes_for_response(request, usable));
+	respond(view, path, &request->header);
+	return path != MRC_NO_PATH || !peer->profile;
 }
 
 /* The kernel's own rate limiter refuses whenever two CPUs meet in it. */
@@ -94,26 +90,58 @@ static bool is_from_one_node(const struct mrc_envelope *envelope)
 	       mrc_address_is_ipv4(&envelope->source) == envelope->ipv4;
 }
 
+/* An answer takes the device's own paths, unless only a profile's are good. */
+static int merit(const struct mrc_peer *peer)
+{
+	return 2 * !!READ_ONCE(peer->paths.good_planes) + !peer->profile;
+}
+
+static void take_request(struct mrc_net *net, const struct mrc_peer_key *key,
+			 const struct mrc_packet *request)
+{
+	bool update = request->header.endpoint.op == MRC_ENDPOINT_PORT_STATUS;
+	struct mrc_peer *peer, *best = NULL;
+	struct rhlist_head *position;
+
+	rhl_for_each_entry_rcu(peer, position, mrc_peers_at(net, key), node) {
+		if (mrc_peer_view(peer) && update)
+			mrc_peer_port_status(peer, &request->header);
+		if (!best || merit(peer) > merit(best))
+			best = peer;
+	}
+	if (best && update)
+		mrc_count(net, MRC_COUNT_PORT_UPDATES_RECEIVED);
+	if (best && answer_peer(best, request))
+		return;
+	if (!is_from_one_node(&request->envelope))
+		mrc_count(net, MRC_COUNT_RX_WRONG_SOURCE);
+	else if (may_answer_stranger(net))
+		answer_stranger(net, key, request);
+	else
+		mrc_count(net, MRC_COUNT_RX_NO_ANSWER);
+}
+
+static void take_response(struct mrc_net *net, const struct mrc_peer_key *key,
+			  const struct mrc_header *response)
+{
+	u16 tag = response->timestamp >= MRC_FIRST_PROFILE_TAG ? response->timestamp : 0;
+	struct mrc_peer *peer = mrc_peer_find(net, key, tag);
+
+	if (peer)
+		mrc_peer_answered(peer, response);
+}
+
 void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet)
 {
 	struct mrc_peer_key key = { packet->envelope.dest, packet->envelope.source };
 	const struct mrc_header *header = &packet->header;
-	struct mrc_peer *peer = mrc_peer_find(net, &key);
 
-	if (header->dest_qpn != MRC_ENDPOINT_QPN || header->endpoint.op > MRC_ENDPOINT_PROBE) {
+	if (header->dest_qpn != MRC_ENDPOINT_QPN || header->endpoint.op > MRC_ENDPOINT_PROBE)
 		mrc_count(net, MRC_COUNT_RX_MALFORMED);
-	} else if (mrc_survey_receive(net, packet)) {
+	else if (mrc_survey_receive(net, packet))
 		return;
-	} else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE) {
-		if (peer)
-			mrc_peer_answered(peer, header);
-	} else if (peer) {
-		answer_peer(peer, packet);
-	} else if (!is_from_one_node(&packet->envelope)) {
-		mrc_count(net, MRC_COUNT_RX_WRONG_SOURCE);
-	} else if (may_answer_stranger(net)) {
-		answer_stranger(net, &key, packet);
-	} else {
-		mrc_count(net, MRC_COUNT_RX_NO_ANSWER);
-	}
+	else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE)
+		take_response(net, &key, header);
+	else
+		take_request(net, &key, packet);
 }

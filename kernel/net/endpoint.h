@@ -5,11 +5,8 @@
 
 #include "net/view.h"
 
-/*
- * Sends a probe with the id and timestamp in @header, padded to @size nominal bytes,
- * but not beyond a full data packet. Returns whether it left.
- */
-bool mrc_endpoint_probe(const struct mrc_view *view, u16 path, struct mrc_header *header, u32 size);
+/* The zeros that bring a probe to @size nominal bytes, but not beyond a full data packet. */
+u32 mrc_endpoint_padding(const struct mrc_net *net, const struct mrc_header *header, u32 size);
 
 void mrc_endpoint_receive(struct mrc_net *net, const struct mrc_packet *packet);
 

@@ -15,6 +15,7 @@ void mrc_history_record(struct mrc_net *net, struct mrc_event *event)
 
 	spin_lock_bh(&history->lock);
 	event->number = ++history->latest;
+	event->number_in_kind = ring->count + 1;
 	event->time_ns = ktime_get_real_ns();
 	*slot_at(ring, ring->count++) = *event;
 	spin_unlock_bh(&history->lock);

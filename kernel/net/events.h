@@ -9,6 +9,7 @@
 #include <linux/workqueue.h>
 
 #include "mrc_netlink.h"
+#include "mrc_profile.h"
 #include "proto/envelope.h"
 
 #define MRC_NO_UPLINK	(-1)
@@ -50,14 +51,21 @@ struct mrc_qp_event {
 	bool connected;
 };
 
+struct mrc_ev_event {
+	u64 profile_id;
+	struct mrc_ev ev;
+};
+
 struct mrc_event {
 	u64 number;			/* from 1 */
+	u64 number_in_kind;
 	u64 time_ns;			/* since 1970 */
 	enum mrc_event_kind kind;
 	union {
 		struct mrc_path_event path;
 		struct mrc_plane_event plane;
 		struct mrc_qp_event qp;
+		struct mrc_ev_event ev;
 	};
 };
 
@@ -69,7 +77,7 @@ struct mrc_event_ring {
 struct mrc_history {
 	spinlock_t lock;
 	/* One ring for each kind, or a storm on the paths would push out why a QP failed. */
-	struct mrc_event_ring rings[MRC_EVENT_QP + 1];
+	struct mrc_event_ring rings[MRC_EVENT_EV + 1];
 	u64 latest;			/* the number of the last recorded */
 	u64 announced;			/* and of the last that @announcer has passed on */
 	struct work_struct announcer;

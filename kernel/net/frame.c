@@ -321,7 +321,8 @@ static void finish(struct mrc_frame *frame)
 	skb_reset_network_header(skb);
 	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
 	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
-	__skb_set_sw_hash(skb, envelope->flow_label * GOLDEN_RATIO_32, true);
+	__skb_set_sw_hash(skb, (envelope->flow_label ?: envelope->source_port) * GOLDEN_RATIO_32,
+			  true);
 	if (frame->packets > 1)
 		mark_as_burst(frame);
 }
@@ -369,6 +370,17 @@ bool mrc_frame_send(struct mrc_frame *frame)
 	return frame->view->local ? loop_back(frame) : transmit(frame);
 }
 
+bool mrc_frame_send_padded(struct mrc_frame *frame, struct mrc_header *header,
+			   unsigned int padding)
+{
+	mrc_frame_begin(frame, header, padding);
+	while (frame->missing_payload && !frame->failed)
+		mrc_frame_add_copy(frame, page_address(ZERO_PAGE(0)),
+				   min_t(u32, frame->missing_payload, PAGE_SIZE));
+	mrc_frame_end(frame);
+	return mrc_frame_send(frame);
+}
+
 bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
 		     unsigned int padding)
 {
@@ -377,10 +389,5 @@ bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_
 	if (path == MRC_NO_PATH)
 		return false;
 	mrc_frame_open(&frame, view, path, dscp << 2, 1);
-	mrc_frame_begin(&frame, header, padding);
-	while (frame.missing_payload && !frame.failed)
-		mrc_frame_add_copy(&frame, page_address(ZERO_PAGE(0)),
-				   min_t(u32, frame.missing_payload, PAGE_SIZE));
-	mrc_frame_end(&frame);
-	return mrc_frame_send(&frame);
+	return mrc_frame_send_padded(&frame, header, padding);
 }

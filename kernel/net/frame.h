@@ -86,7 +86,11 @@ void mrc_frame_end(struct mrc_frame *frame);
 /* Returns false if the frame did not leave. An empty frame counts as sent. */
 bool mrc_frame_send(struct mrc_frame *frame);
 
-/* All of the above, for a packet whose payload is @padding zeros. */
+/* Sends an open frame with one packet, whose payload is @padding zeros. */
+bool mrc_frame_send_padded(struct mrc_frame *frame, struct mrc_header *header,
+			   unsigned int padding);
+
+/* The same, opening the frame first. */
 bool mrc_send_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
 		     unsigned int padding);
 

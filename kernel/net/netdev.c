@@ -9,6 +9,7 @@
 #include "net/netdev.h"
 #include "net/peer.h"
 #include "net/plane.h"
+#include "net/profile.h"
 #include "net/receive.h"
 #include "net/routes.h"
 
@@ -98,6 +99,7 @@ struct mrc_net *mrc_net_alloc(struct net *namespace, const char *name, size_t si
 	net->ops = ops;
 	net->settings = mrc_default_settings;
 	INIT_LIST_HEAD(&net->denials);
+	mrc_profiles_init(net);
 	put_unaligned_be16(0xfe80, net->link_local.bytes);
 	addrconf_addr_eui48(net->link_local.bytes + 8, netdev->dev_addr);
 
@@ -139,6 +141,7 @@ void mrc_net_release(struct mrc_net *net)
 {
 	mrc_peers_release(net);
 	mrc_denials_release(net);
+	mrc_profiles_release(net);
 	mrc_routes_release(net);
 	mrc_history_release(net);
 	free_percpu(net->counters);

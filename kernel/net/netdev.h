@@ -81,7 +81,7 @@ struct mrc_route_table {
 };
 
 struct mrc_peer_table {
-	struct rhashtable by_address;
+	struct rhltable by_address;	/* one for each EV profile in use, and one for none */
 	struct xarray by_id;		/* for listing; its lock also guards peers' @users */
 	struct delayed_work reaper;
 	u32 count;
@@ -117,6 +117,7 @@ struct mrc_net {
 	struct mrc_peer_table peers;
 	struct list_head denials;
 	u32 denial_count;
+	struct xarray profiles;
 	struct mrc_history history;
 	struct mrc_stranger_quota strangers;
 };

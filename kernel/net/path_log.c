@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "net/ev_set.h"
 #include "net/peer.h"
 #include "net/trace.h"
 
@@ -84,13 +85,18 @@ static bool is_news(struct mrc_path_log *log, unsigned int index)
 static void note_change(struct mrc_peer *peer, unsigned int index)
 {
 	struct mrc_event event = { .kind = MRC_EVENT_PATH };
+	bool bad = peer->paths.health[index] == MRC_PATH_BAD, news;
 
 	peer->log.health[index] = peer->paths.health[index];
 	peer->log.since[index] = tenths_now();
 	describe(peer, index, &event.path);
 	trace_mrc_path_state(peer->net, &event.path);
-	if (is_news(&peer->log, index))
+	news = is_news(&peer->log, index);
+	if (news)
 		mrc_history_record(peer->net, &event);
+	if (peer->profile && (news || bad))
+		mrc_ev_set_judge(peer->net, peer->profile, peer->profile_revision, event.path.id,
+				 bad ? MRC_EV_BAD : MRC_EV_GOOD);
 }
 
 /* A plane that goes down at either end, or returns, changes the state of all its paths. */

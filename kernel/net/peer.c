@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/rhashtable.h>
-
 #include "net/denial.h"
 #include "net/endpoint.h"
+#include "net/ev_set.h"
 #include "net/frame.h"
 #include "net/peer.h"
 
@@ -21,6 +20,11 @@ static const struct rhashtable_params peer_hash = {
 	.key_len = sizeof(struct mrc_peer_key),
 	.automatic_shrinking = true,
 };
+
+static u16 tag_of(const struct mrc_peer *peer)
+{
+	return peer->profile ? MRC_FIRST_PROFILE_TAG + peer->profile->number : 0;
+}
 
 /* Drops the lock, first making sure that the timer will serve what the table now wants. */
 static void unlock_and_arm(struct mrc_peer *peer)
@@ -46,6 +50,11 @@ static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool
 		mrc_path_log_reset(peer);
 	if (reshaped || reconfigured)
 		mrc_denials_apply(view, &peer->paths, now_ns);
+	if (view->evs) {
+		mrc_ev_set_follow(view->evs, reshaped ? 0 : peer->profile_revision, &peer->paths,
+				  now_ns);
+		peer->profile_revision = view->evs->revision;
+	}
 }
 
 static const struct mrc_view *renew_view(struct mrc_peer *peer)
@@ -56,7 +65,9 @@ static const struct mrc_view *renew_view(struct mrc_peer *peer)
 
 	if (!view)
 		return NULL;
-	mrc_view_init(view, net, &peer->key.local, &peer->key.remote, U16_MAX);
+	mrc_view_init(view, net, &peer->key.local, &peer->key.remote, peer->profile ? 0 : U16_MAX);
+	if (peer->profile)
+		mrc_view_use_evs(view, mrc_profile_now(peer->profile));
 
 	spin_lock(&peer->lock);
 	old = view;
@@ -80,16 +91,26 @@ const struct mrc_view *mrc_peer_view(struct mrc_peer *peer)
 	return renew_view(peer);
 }
 
-static void send_port_status(const struct mrc_view *view, const struct mrc_path_probe *probe,
-			     u16 usable)
+static struct mrc_header request_for(const struct mrc_peer *peer,
+				     const struct mrc_path_probe *probe)
 {
-	struct mrc_header header = {
+	return (struct mrc_header){
 		.opcode = MRC_OP_ENDPOINT_REQUEST,
 		.dest_qpn = MRC_ENDPOINT_QPN,
 		.psn = probe->id,
-		.endpoint = { .op = MRC_ENDPOINT_PORT_STATUS, .port_mask = usable },
+		.has_timestamp = peer->profile,
+		.private_timestamp = peer->profile,
+		.timestamp = tag_of(peer),
 	};
+}
 
+static void send_port_status(const struct mrc_peer *peer, const struct mrc_view *view,
+			     const struct mrc_path_probe *probe, u16 usable)
+{
+	struct mrc_header header = request_for(peer, probe);
+
+	header.endpoint.op = MRC_ENDPOINT_PORT_STATUS;
+	header.endpoint.port_mask = usable;
 	mrc_send_header(view, probe->path, READ_ONCE(view->net->settings.dscp_control), &header);
 	mrc_count(view->net, MRC_COUNT_PORT_UPDATES_SENT);
 }
@@ -98,10 +119,13 @@ static void send_port_status(const struct mrc_view *view, const struct mrc_path_
 static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
 		       const struct mrc_path_probe *probe)
 {
-	struct mrc_header header = { .psn = probe->id };
+	struct mrc_header header = request_for(peer, probe);
+	u32 size = probe->full_size ? READ_ONCE(peer->largest_lost) : 0;
 
-	mrc_endpoint_probe(view, probe->path, &header,
-			   probe->full_size ? READ_ONCE(peer->largest_lost) : 0);
+	header.endpoint.op = MRC_ENDPOINT_PROBE;
+	/* In the data class, so that it meets what data would. */
+	mrc_send_padded(view, probe->path, READ_ONCE(view->net->settings.dscp_data), &header,
+			mrc_endpoint_padding(view->net, &header, size));
 	mrc_count(view->net, MRC_COUNT_PATH_PROBES_SENT);
 }
 
@@ -140,7 +164,7 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++)
 		if (probes[i].port_status)
-			send_port_status(view, &probes[i], usable);
+			send_port_status(peer, view, &probes[i], usable);
 		else
 			send_probe(peer, view, &probes[i]);
 	rcu_read_unlock();
@@ -212,9 +236,20 @@ void mrc_peers_announce(struct mrc_net *net)
 	}
 }
 
-struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key)
+struct rhlist_head *mrc_peers_at(struct mrc_net *net, const struct mrc_peer_key *key)
 {
-	return rhashtable_lookup_fast(&net->peers.by_address, key, peer_hash);
+	return rhltable_lookup(&net->peers.by_address, key, peer_hash);
+}
+
+struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key, u16 tag)
+{
+	struct rhlist_head *position;
+	struct mrc_peer *peer;
+
+	rhl_for_each_entry_rcu(peer, position, mrc_peers_at(net, key), node)
+		if (tag_of(peer) == tag)
+			return peer;
+	return NULL;
 }
 
 static struct mrc_peer *new_peer(struct mrc_net *net, const struct mrc_peer_key *key, gfp_t gfp)
@@ -233,10 +268,10 @@ static struct mrc_peer *new_peer(struct mrc_net *net, const struct mrc_peer_key 
 	return peer;
 }
 
-/* Under the table's lock. Consumes @peer, and returns it or the one that was there first. */
+/* Under RCU and the table's lock. Consumes @peer, and returns it or the one there before. */
 static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_peer *peer)
 {
-	struct mrc_peer *existing = mrc_peer_find(peer->net, &peer->key);
+	struct mrc_peer *existing = mrc_peer_find(peer->net, &peer->key, tag_of(peer));
 	int err;
 
 	if (existing) {
@@ -246,7 +281,7 @@ static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_pee
 	/* Only a reservation, since a peer that readers have seen cannot simply be freed. */
 	err = __xa_alloc(&table->by_id, &peer->id, NULL, XA_LIMIT(0, MAX_PEERS - 1), GFP_ATOMIC);
 	if (!err) {
-		err = rhashtable_insert_fast(&table->by_address, &peer->node, peer_hash);
+		err = rhltable_insert(&table->by_address, &peer->node, peer_hash);
 		if (err)
 			__xa_erase(&table->by_id, peer->id);
 		else
@@ -261,34 +296,27 @@ static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_pee
 	return peer;
 }
 
-struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key)
+struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key,
+			      struct mrc_profile *profile)
 {
 	struct mrc_peer *peer = new_peer(net, key, GFP_KERNEL_ACCOUNT);
 
 	if (!peer)
 		return ERR_PTR(-ENOMEM);
+	peer->profile = profile;
+	rcu_read_lock();
 	xa_lock_bh(&net->peers.by_id);
 	peer = insert_peer(&net->peers, peer);
 	if (!IS_ERR(peer) && !peer->users++)
 		net->peers.in_use++;
 	xa_unlock_bh(&net->peers.by_id);
+	rcu_read_unlock();
 	return peer;
-}
-
-void mrc_peer_put(struct mrc_peer *peer)
-{
-	struct mrc_peer_table *table = &peer->net->peers;
-
-	xa_lock_bh(&table->by_id);
-	if (!--peer->users)
-		table->in_use--;
-	WRITE_ONCE(peer->last_used, jiffies);
-	xa_unlock_bh(&table->by_id);
 }
 
 static struct mrc_peer *peer_for_datagram(struct mrc_net *net, const struct mrc_peer_key *key)
 {
-	struct mrc_peer *peer = mrc_peer_find(net, key);
+	struct mrc_peer *peer = mrc_peer_find(net, key, 0);
 
 	/* Without the lock, the limit may be off by one for each CPU. */
 	if (peer || data_race(net->peers.count - net->peers.in_use) >= MAX_PEERS_WITHOUT_QPS)
@@ -333,6 +361,31 @@ static void free_peer(struct mrc_peer *peer)
 	kfree_rcu(peer, rcu);
 }
 
+/* Under the table's lock. */
+static void remove_peer(struct mrc_peer_table *table, struct mrc_peer *peer)
+{
+	rhltable_remove(&table->by_address, &peer->node, peer_hash);
+	__xa_erase(&table->by_id, peer->id);
+	WRITE_ONCE(table->count, table->count - 1);
+}
+
+void mrc_peer_put(struct mrc_peer *peer)
+{
+	struct mrc_peer_table *table = &peer->net->peers;
+	bool goes;
+
+	xa_lock_bh(&table->by_id);
+	if (!--peer->users)
+		table->in_use--;
+	goes = !peer->users && peer->profile;
+	WRITE_ONCE(peer->last_used, jiffies);
+	if (goes)
+		remove_peer(table, peer);
+	xa_unlock_bh(&table->by_id);
+	if (goes)
+		free_peer(peer);
+}
+
 /* Frees the peers that have no user and have been idle for at least @linger jiffies. */
 static void reap(struct mrc_peer_table *table, unsigned long linger)
 {
@@ -346,11 +399,8 @@ static void reap(struct mrc_peer_table *table, unsigned long linger)
 		peer = xa_find(&table->by_id, &id, ULONG_MAX, XA_PRESENT);
 		idle = peer && !peer->users &&
 		       time_after_eq(jiffies, READ_ONCE(peer->last_used) + linger);
-		if (idle) {
-			rhashtable_remove_fast(&table->by_address, &peer->node, peer_hash);
-			__xa_erase(&table->by_id, id);
-			WRITE_ONCE(table->count, table->count - 1);
-		}
+		if (idle)
+			remove_peer(table, peer);
 		xa_unlock_bh(&table->by_id);
 		if (!peer)
 			return;
@@ -373,7 +423,7 @@ int mrc_peers_init(struct mrc_net *net)
 {
 	xa_init_flags(&net->peers.by_id, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_BH);
 	INIT_DEFERRABLE_WORK(&net->peers.reaper, reap_idle_peers);
-	return rhashtable_init(&net->peers.by_address, &peer_hash);
+	return rhltable_init(&net->peers.by_address, &peer_hash);
 }
 
 void mrc_peers_release(struct mrc_net *net)
@@ -381,6 +431,6 @@ void mrc_peers_release(struct mrc_net *net)
 	cancel_delayed_work_sync(&net->peers.reaper);
 	reap(&net->peers, 0);
 	WARN_ON(net->peers.count);
-	rhashtable_destroy(&net->peers.by_address);
+	rhltable_destroy(&net->peers.by_address);
 	xa_destroy(&net->peers.by_id);
 }

@@ -3,6 +3,7 @@
  * Peers: one for each pair of local and remote address in use, holding the health
  * of the paths between them. Connected QPs keep a reference. Datagrams use a peer
  * under RCU alone, and it lingers for a while after its last use.
+ * QPs that use an EV profile have a peer apart, which goes with the last of them.
  *
  * All but mrc_peer_get(), mrc_peer_put() and mrc_peers_*() need RCU and bottom halves disabled.
  */
@@ -10,10 +11,19 @@
 #define MRC_NET_PEER_H
 
 #include <linux/hrtimer.h>
+#include <linux/rhashtable.h>
 
 #include "net/path_log.h"
 #include "net/view.h"
 #include "proto/sender.h"
+
+/*
+ * Endpoint requests may carry a private timestamp, whose echo shows who asked. Surveys use
+ * the values below this, and the peer of an EV profile adds that profile's number to it.
+ */
+#define MRC_FIRST_PROFILE_TAG	0x8000
+
+struct mrc_profile;
 
 struct mrc_peer_key {
 	union mrc_address local;
@@ -21,10 +31,11 @@ struct mrc_peer_key {
 };
 
 struct mrc_peer {
-	struct rhash_head node;
+	struct rhlist_head node;
 	struct rcu_head rcu;
 	struct mrc_peer_key key;
 	struct mrc_net *net;
+	struct mrc_profile *profile;	/* held by its users; NULL for the device's own paths */
 	struct mrc_view __rcu *view;	/* replaced under @lock */
 	unsigned long last_used;	/* jiffies */
 	u32 id;
@@ -38,6 +49,7 @@ struct mrc_peer {
 	u16 largest_lost;		/* of the data packets, in nominal bytes */
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	bool dead;
+	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
 };
 
@@ -48,10 +60,15 @@ void mrc_peers_release(struct mrc_net *net);
 void mrc_peers_announce(struct mrc_net *net);
 
 /* Finds or makes a peer, and takes a reference. Returns an ERR_PTR on failure. May sleep. */
-struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key);
+struct mrc_peer *mrc_peer_get(struct mrc_net *net, const struct mrc_peer_key *key,
+			      struct mrc_profile *profile);
 void mrc_peer_put(struct mrc_peer *peer);
 
-struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key);
+/* The peers with these addresses, linked by @node. */
+struct rhlist_head *mrc_peers_at(struct mrc_net *net, const struct mrc_peer_key *key);
+
+/* The one of them with this tag, which is 0 without a profile; or NULL. */
+struct mrc_peer *mrc_peer_find(struct mrc_net *net, const struct mrc_peer_key *key, u16 tag);
 
 /* An up-to-date view, or NULL for lack of memory. */
 const struct mrc_view *mrc_peer_view(struct mrc_peer *peer);

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "net/endpoint.h"
+#include "net/frame.h"
 #include "net/neighbours.h"
 #include "net/survey.h"
-
-/* Even ids ask for the answer on the same plane. */
-#define ID_STEP		2
-#define FIRST_ID	(0x10000 - ID_STEP * MRC_MAX_PROBES)
 
 /* By tag; read under RCU. */
 static DEFINE_XARRAY_ALLOC1(surveys);
@@ -17,57 +14,81 @@ static void settle(struct mrc_survey *survey, unsigned int index, u32 outcome)
 		complete(&survey->done);
 }
 
+static bool answers(const struct mrc_packet *packet, const struct mrc_survey_probe *probe)
+{
+	return (u16)packet->header.psn == probe->id &&
+	       packet->header.endpoint.op == probe->request.op &&
+	       mrc_address_equal(&packet->envelope.source, &probe->peer);
+}
+
 bool mrc_survey_receive(const struct mrc_net *net, const struct mrc_packet *packet)
 {
 	const struct mrc_envelope *envelope = &packet->envelope;
-	unsigned int index = (u16)(packet->header.psn - FIRST_ID) / ID_STEP;
 	struct mrc_survey *survey = xa_load(&surveys, packet->header.timestamp);
 	bool came_round = mrc_address_equal(&envelope->source, &envelope->dest);
+	unsigned int index = 0;
 	u64 sent_ns;
 
-	if (!survey || index >= survey->count || packet->header.endpoint.op != MRC_ENDPOINT_PROBE ||
-	    came_round != (packet->header.opcode == MRC_OP_ENDPOINT_REQUEST) ||
+	if (!survey || came_round != (packet->header.opcode == MRC_OP_ENDPOINT_REQUEST) ||
 	    !net_eq(survey->namespace, dev_net(net->netdev)) ||
-	    !mrc_address_equal(&envelope->source, &survey->ends.remote) ||
-	    !mrc_address_equal(&envelope->dest, &survey->ends.local))
+	    !mrc_address_equal(&envelope->dest, &survey->local))
 		return false;
-	sent_ns = READ_ONCE(survey->probes[index].sent_ns);
-	if (sent_ns)
+	while (!answers(packet, &survey->probes[index]))
+		if (++index == survey->count)
+			return false;
+	sent_ns = READ_ONCE(survey->sent_ns[index]);
+	if (sent_ns && !READ_ONCE(survey->rtts_ns[index])) {
+		WRITE_ONCE(survey->planes[index], mrc_path_plane(packet->path));
 		settle(survey, index, mrc_rtt_sample(sent_ns, ktime_get_ns()));
+	}
 	return true;
 }
 
-static void steer(struct mrc_view *view, const struct mrc_plane *plane,
-		  const union mrc_address *outer_dest)
+/* Opens a frame that carries the probe's own EV, even if it is for the local address. */
+static void steer(struct mrc_frame *frame, struct mrc_view *view, const struct mrc_plane *plane,
+		  const struct mrc_survey_probe *probe, u8 dscp)
 {
+	struct mrc_envelope *envelope = &frame->envelope;
+	const union mrc_address *dest;
+
 	view->local = false;
-	view->route = NULL;
-	view->envelope.encapsulated = true;
-	view->envelope.has_srh = false;
-	view->envelope.outer_dest = *outer_dest;
-	view->hop[plane->index] = *outer_dest;
-	mrc_neighbour_find_gateway(plane, outer_dest, &view->hop[plane->index]);
+	mrc_view_drop_route(view);
+	mrc_frame_open(frame, view, probe->path, dscp << 2, 1);
+	mrc_ev_apply(envelope, probe->ev, probe->format);
+	dest = envelope->encapsulated ? &envelope->outer_dest : &envelope->dest;
+	view->hop[plane->index] = envelope->dest;
+	if (mrc_address_equal(&envelope->source, &envelope->dest))
+		view->hop[plane->index] = *dest;
+	mrc_neighbour_find_gateway(plane, dest, &view->hop[plane->index]);
 }
 
 static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned int index)
 {
-	struct mrc_survey_probe *probe = &survey->probes[index];
+	const struct mrc_survey_probe *probe = &survey->probes[index];
 	const struct mrc_plane *plane = rcu_dereference(net->planes[mrc_path_plane(probe->path)]);
 	struct mrc_header header = {
-		.psn = FIRST_ID + ID_STEP * index,
+		.opcode = MRC_OP_ENDPOINT_REQUEST,
+		.dest_qpn = MRC_ENDPOINT_QPN,
+		.psn = probe->id,
 		.has_timestamp = true,
 		.private_timestamp = true,
 		.timestamp = survey->tag,
+		.endpoint = probe->request,
 	};
+	struct mrc_frame frame;
 	struct mrc_view view;
 
 	if (!plane || mrc_plane_state(plane) == MRC_PLANE_DOWN)
 		return false;
-	mrc_view_init(&view, net, &survey->ends.local, &survey->ends.remote, BIT(plane->index));
-	if (probe->has_outer_dest)
-		steer(&view, plane, &probe->outer_dest);
-	WRITE_ONCE(probe->sent_ns, ktime_get_ns());
-	return mrc_endpoint_probe(&view, probe->path, &header, probe->full_size ? U32_MAX : 0);
+	mrc_view_init(&view, net, &survey->local, &probe->peer, BIT(plane->index));
+	if (probe->format)
+		steer(&frame, &view, plane, probe, survey->dscp);
+	else
+		mrc_frame_open(&frame, &view, probe->path, survey->dscp << 2, 1);
+	WRITE_ONCE(survey->sent_ns[index], ktime_get_ns());
+	return mrc_frame_send_padded(&frame, &header,
+				     mrc_endpoint_padding(net, &header,
+							  probe->full_size ? U32_MAX : 0));
 }
 
 static int send_probes(struct mrc_survey *survey)
@@ -99,8 +120,8 @@ int mrc_survey_run(struct mrc_survey *survey, u32 wait_us)
 
 	atomic_set(&survey->awaited, survey->count);
 	init_completion(&survey->done);
-	err = xa_alloc_cyclic(&surveys, &survey->tag, survey, XA_LIMIT(1, U16_MAX), &next_tag,
-			      GFP_KERNEL);
+	err = xa_alloc_cyclic(&surveys, &survey->tag, survey, XA_LIMIT(1, MRC_FIRST_PROFILE_TAG - 1),
+			      &next_tag, GFP_KERNEL);
 	if (err < 0)
 		return err;
 	err = send_probes(survey);

@@ -8,12 +8,18 @@
 
 #include "net/packet.h"
 #include "net/peer.h"
+#include "proto/ev.h"
+
+/* Unless the caller chooses, a probe's id is this plus its index. */
+#define MRC_SURVEY_FIRST_ID	(0x10000 - MRC_MAX_PROBES)
 
 struct mrc_survey_probe {
-	union mrc_address outer_dest;	/* if has_outer_dest; else the path's own */
-	u64 sent_ns;
+	union mrc_address peer;
+	u8 ev[MRC_EV_BYTES];		/* as on the wire */
+	enum mrc_profile_mode format;	/* of @ev; unset to take the path's own */
+	struct mrc_endpoint request;
+	u16 id;
 	u16 path;
-	bool has_outer_dest;
 	bool full_size;
 };
 
@@ -23,11 +29,14 @@ struct mrc_survey {
 	/* The caller's. The device is not held, so that it can go while the survey waits. */
 	struct net *namespace;
 	int ifindex;
-	struct mrc_peer_key ends;
+	union mrc_address local;
+	u8 dscp;
 	unsigned int count;
 	struct mrc_survey_probe probes[MRC_MAX_PROBES];
 
 	u32 rtts_ns[MRC_MAX_PROBES];	/* start as zero; see MRC_A_PROBE_RTTS */
+	u64 sent_ns[MRC_MAX_PROBES];
+	u8 planes[MRC_MAX_PROBES];	/* that the answers came on */
 	u32 tag;
 	atomic_t awaited;
 	struct completion done;

@@ -2,6 +2,7 @@
 #include <linux/hash.h>
 #include <linux/jhash.h>
 
+#include "net/ev_set.h"
 #include "net/neighbours.h"
 #include "net/routes.h"
 #include "net/view.h"
@@ -9,9 +10,6 @@
 
 #define VIEW_LIFETIME		HZ
 #define HOP_LIMIT		64
-
-/* Source ports lie above this and flow labels below, so an echo shows which half is which. */
-#define ENTROPY_SPLIT		0xc000
 
 static void merge(union mrc_address *address, const union mrc_address *plane_bits,
 		  const union mrc_address *uplink_bits)
@@ -40,8 +38,19 @@ bool mrc_view_shape(const struct mrc_view *view, struct mrc_paths *paths, u64 no
 {
 	if (view->local)
 		return mrc_paths_shape(paths, BIT(0), 1, now_ns);
+	if (view->evs)
+		return mrc_paths_shape_exactly(paths, view->evs->planes, view->evs->per_plane,
+					       now_ns);
 	return mrc_paths_shape(paths, READ_ONCE(view->net->attached_planes),
 			       READ_ONCE(view->net->settings.paths), now_ns);
+}
+
+static void apply_ev(const struct mrc_profile_version *evs, u16 path, struct mrc_envelope *envelope)
+{
+	const struct mrc_ev_entry *entry = mrc_ev_of(evs, path);
+
+	if (entry && evs->format)
+		mrc_ev_apply(envelope, entry->expanded, evs->format);
 }
 
 void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope)
@@ -50,9 +59,11 @@ void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelop
 	const struct mrc_route_bits *plane, *uplink;
 
 	*envelope = view->envelope;
-	envelope->source_port = ENTROPY_SPLIT | path;
+	envelope->source_port = mrc_path_source_port(path);
 	envelope->flow_label =
-		1 + reciprocal_scale(__hash_32(view->salt + path), ENTROPY_SPLIT - 1);
+		1 + reciprocal_scale(__hash_32(view->salt + path), MRC_ENTROPY_SPLIT - 1);
+	if (unlikely(view->evs))
+		apply_ev(view->evs, path, envelope);
 	if (!route)
 		return;
 	plane = &route->plane_bits[mrc_path_plane(path)];
@@ -70,8 +81,8 @@ static void find_hop(struct mrc_view *view, unsigned int index)
 	mrc_view_envelope(view, mrc_path_id(index, 0), &envelope);
 	view->hop[index] = envelope.dest;
 	if (plane)
-		mrc_neighbour_find_gateway(plane,
-					   view->route ? &envelope.outer_dest : &envelope.dest,
+		mrc_neighbour_find_gateway(plane, envelope.encapsulated ? &envelope.outer_dest :
+									  &envelope.dest,
 					   &view->hop[index]);
 }
 
@@ -115,5 +126,26 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 		view->uplink_stride = mrc_uplink_stride(view->salt, view->route->usid.uplinks);
 	}
 	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
+		find_hop(view, index);
+}
+
+void mrc_view_drop_route(struct mrc_view *view)
+{
+	view->route = NULL;
+	view->envelope.encapsulated = false;
+	view->envelope.has_srh = false;
+}
+
+void mrc_view_use_evs(struct mrc_view *view, const struct mrc_profile_version *evs)
+{
+	unsigned long planes = evs->planes;
+	unsigned int index;
+
+	if (view->local)
+		return;
+	view->evs = evs;
+	if (evs->format)
+		mrc_view_drop_route(view);
+	for_each_set_bit(index, &planes, MRC_MAX_PLANES)
 		find_hop(view, index);
 }

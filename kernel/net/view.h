@@ -6,13 +6,23 @@
 #include "net/netdev.h"
 
 struct mrc_paths;
+struct mrc_profile_version;
 struct mrc_route;
+
+/* Source ports lie above this and flow labels below, so an echo shows which half is which. */
+#define MRC_ENTROPY_SPLIT	0xc000
+
+static inline u16 mrc_path_source_port(u16 path)
+{
+	return MRC_ENTROPY_SPLIT | path;
+}
 
 /* Valid under RCU, and only while @generation is the device's. Never changed once made. */
 struct mrc_view {
 	struct rcu_head rcu;
 	struct mrc_net *net;
 	const struct mrc_route *route;	/* NULL to send without encapsulation */
+	const struct mrc_profile_version *evs;	/* NULL unless a profile sets the paths */
 	unsigned long expires;		/* jiffies; the kernel's routes and addresses may change */
 	u32 generation;
 	u32 salt;			/* the same at both ends, so that their paths pair up */
@@ -25,6 +35,12 @@ struct mrc_view {
 /* Under RCU. Only the planes in @planes get a next hop. */
 void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_address *local,
 		   const union mrc_address *remote, u16 planes);
+
+/* Makes a new view take its paths from an ONLINE EV profile, and finds their next hops. */
+void mrc_view_use_evs(struct mrc_view *view, const struct mrc_profile_version *evs);
+
+/* Makes a new view ignore the device's SRv6 routes. */
+void mrc_view_drop_route(struct mrc_view *view);
 
 /* The envelope for a path, lacking only its traffic class and size. */
 void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope);

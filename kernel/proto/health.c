@@ -229,6 +229,17 @@ bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns)
 	return true;
 }
 
+void mrc_paths_restart(struct mrc_paths *paths, u16 id, bool bad, u64 now_ns)
+{
+	unsigned int index;
+
+	if (!find(paths, id, &index) || !is_allowed(paths, index))
+		return;
+	paths->path[index].flaps = 0;
+	doubt(paths, index, now_ns);
+	set_health(paths, index, bad ? MRC_PATH_BAD : MRC_PATH_SUSPECT, now_ns);
+}
+
 static void lay_out_plane(struct mrc_paths *paths, unsigned int plane, unsigned int index,
 			  u64 now_ns)
 {
@@ -244,16 +255,12 @@ static void lay_out_plane(struct mrc_paths *paths, unsigned int plane, unsigned 
 	mrc_paths_check(paths, mrc_path_id(plane, 0), now_ns);
 }
 
-bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns)
+static bool lay_out(struct mrc_paths *paths, u16 planes, unsigned int active,
+		    unsigned int per_plane, u64 now_ns)
 {
-	unsigned int count = hweight16(planes), active = 0, per_plane = 0, index = 0;
+	unsigned int index = 0;
 	unsigned long rest;
 
-	if (count) {
-		active = clamp_t(unsigned int, DIV_ROUND_UP(wanted, count), 1,
-				 MRC_MAX_PATHS / count);
-		per_plane = min(2 * active, MRC_MAX_PATHS / count);
-	}
 	if (planes == paths->planes && active == paths->active_per_plane)
 		return false;
 
@@ -269,6 +276,24 @@ bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u
 	for (rest = planes; rest; rest &= rest - 1, index += per_plane)
 		lay_out_plane(paths, __ffs(rest), index, now_ns);
 	return true;
+}
+
+bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns)
+{
+	unsigned int count = hweight16(planes), active = 0, per_plane = 0;
+
+	if (count) {
+		active = clamp_t(unsigned int, DIV_ROUND_UP(wanted, count), 1,
+				 MRC_MAX_PATHS / count);
+		per_plane = min(2 * active, MRC_MAX_PATHS / count);
+	}
+	return lay_out(paths, planes, active, per_plane, now_ns);
+}
+
+bool mrc_paths_shape_exactly(struct mrc_paths *paths, u16 planes, unsigned int per_plane,
+			     u64 now_ns)
+{
+	return lay_out(paths, planes, per_plane, per_plane, now_ns);
 }
 
 static u64 probe_timeout_ns(const struct mrc_paths *paths, const struct mrc_timing *timing)

@@ -168,6 +168,10 @@ bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);
  */
 bool mrc_paths_shape(struct mrc_paths *paths, u16 planes, unsigned int wanted, u64 now_ns);
 
+/* The same with @per_plane slots on each plane, at most MRC_MAX_PATHS in all, and no spare. */
+bool mrc_paths_shape_exactly(struct mrc_paths *paths, u16 planes, unsigned int per_plane,
+			     u64 now_ns);
+
 /* A data packet was lost on @id, by a sender whose round trip is @rtt_ns (0: unknown). */
 void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns);
 
@@ -179,6 +183,9 @@ void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns);
 
 /* Returns false if there is no such path. One that is allowed again is probed first. */
 bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns);
+
+/* Path @id now leads elsewhere, or is said to be @bad: forgets its record, and probes it. */
+void mrc_paths_restart(struct mrc_paths *paths, u16 id, bool bad, u64 now_ns);
 
 /*
  * Returns how many requests, up to @room, to send now. Call it also as soon as

@@ -41,6 +41,7 @@ struct mrc_sender {
 	u8 max_mpr;
 	bool dynamic_mpr;
 	bool service_time;	/* the peer reports it */
+	bool uncontrolled;	/* the congestion window holds nothing back */
 };
 
 struct mrc_transmission {
@@ -81,7 +82,7 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 /* Call it only with something to send: a refusal tells the window that it is the limit. */
 static inline bool mrc_sender_may_send(struct mrc_sender *sender)
 {
-	if (sender->window.bytes_in_flight < sender->cwnd.bytes)
+	if (sender->window.bytes_in_flight < sender->cwnd.bytes || sender->uncontrolled)
 		return true;
 	sender->cwnd.limiting = true;
 	return false;

@@ -56,6 +56,10 @@ static void handle_connected(struct mrc_qp *qp, const struct mrc_packet *packet)
 		mrc_count_many(qp->net, MRC_COUNT_RX_WRONG_SOURCE, packet->count);
 		return;
 	}
+	if (unlikely(packet->traits & MRC_IS_REPLY_STREAM && qp->ocp.on)) {
+		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
+		return;
+	}
 	qp->heard_ns = qp->now_ns;
 	if (qp->state == IB_QPS_ERR)
 		mrc_responder_repeat_refusal(qp, packet);

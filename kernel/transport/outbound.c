@@ -2,6 +2,7 @@
 #include "net/plane.h"
 #include "net/tally.h"
 #include "transport/failure.h"
+#include "transport/tracker.h"
 
 #define FIRST_SLOTS		32
 #define MAX_BURST_DURATION_NS	1000000U
@@ -21,6 +22,8 @@ static void tune(const struct mrc_qp *qp, struct mrc_outbound *stream)
 
 	stream->generation = qp->view->generation;
 	stream->timestamps = stream->source->may_stamp && READ_ONCE(qp->net->settings.timestamps);
+	if (qp->ocp.cc)
+		stream->sender.uncontrolled = !mrc_profile_tune(qp->ocp.cc, &params);
 	mrc_nscc_tune(&stream->sender.cwnd, &params);
 }
 
@@ -190,7 +193,7 @@ static unsigned int burst_limit(const struct mrc_qp *qp, const struct mrc_sender
 	u32 packets = sender->cwnd.bytes >> mrc_qp_mtu_shift(qp);
 	u32 rtt_ns = sender->cwnd.scale.base_rtt_ns;
 
-	if (burst == 1)
+	if (burst == 1 || qp->ocp.on)
 		return 1;
 	limit = packets / min_t(unsigned int, 2 * hweight16(planes), MRC_MAX_PLANES);
 	if (rtt_ns && packets >= MRC_NSCC_FIRST_PACKETS)
@@ -293,6 +296,8 @@ bool mrc_outbound_feedback(struct mrc_qp *qp, struct mrc_outbound *stream,
 				    sender->window.next))
 			mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
 		report(qp, stream, &findings);
+		if (verdict == MRC_NACK_RESEND && qp->ocp.on && mrc_ocp_exhausted(qp, header))
+			mrc_tracker_fail(qp, qp->sends.completed, IB_WC_RETRY_EXC_ERR);
 		return verdict != MRC_NACK_FATAL;
 	}
 	if (mrc_sender_sack(sender, header, qp->now_ns, &findings))

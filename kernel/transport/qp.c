@@ -18,10 +18,10 @@ static void release_resources(struct resources *resources)
 	kfree(resources->replies);
 }
 
-static int acquire_resources(struct resources *resources, struct mrc_net *net,
+static int acquire_resources(struct resources *resources, const struct mrc_qp *qp,
 			     const struct mrc_qp_config *config)
 {
-	struct mrc_peer *peer = mrc_peer_get(net, &config->ends);
+	struct mrc_peer *peer = mrc_peer_get(qp->net, &config->ends, qp->ocp.evs);
 
 	if (IS_ERR(peer))
 		return PTR_ERR(peer);
@@ -90,7 +90,7 @@ int mrc_qp_modify(struct mrc_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 	int err = 0;
 
 	if (connects(qp, from, to))
-		err = acquire_resources(&resources, qp->net, config);
+		err = acquire_resources(&resources, qp, config);
 	if (!err) {
 		mrc_qp_lock(qp);
 		/* The QP may have failed since the caller looked. */
@@ -196,6 +196,7 @@ void mrc_qp_destroy(struct mrc_qp *qp)
 	xa_erase(&qp->transport->qps, qp->number);
 	mrc_qp_modify(qp, IB_QPS_RESET, IB_QPS_RESET, &blank);
 	mrc_engine_stop(qp);
+	mrc_ocp_release(&qp->ocp);
 	release_queues(qp);
 	kfree_rcu(qp, rcu);
 }

@@ -12,6 +12,7 @@
 #include "queue/cq.h"
 #include "queue/recv_queue.h"
 #include "queue/send_queue.h"
+#include "transport/ocp.h"
 #include "transport/replier.h"
 #include "transport/requester.h"
 #include "transport/responder.h"
@@ -72,6 +73,7 @@ struct mrc_qp {
 
 	/* The owner's. */
 	struct mrc_qp_config config;
+	struct mrc_ocp ocp;
 	struct mrc_peer *peer;		/* from RTR until reset, if the QP is connected */
 	u64 heard_ns;			/* when the peer's last packet came */
 	u64 flushed_ns;			/* when flushing last found work; 0 before the first */

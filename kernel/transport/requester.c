@@ -57,6 +57,9 @@ static bool must_wait(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	 */
 	if (wqe->opcode == IB_WR_LOCAL_INV || wqe->opcode == IB_WR_ATOMIC_WRITE)
 		return requester->started != qp->sends.completed;
+	/* With a limit of 0 it does not wait for ever, but fails its check. */
+	if (wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM && qp->ocp.on)
+		return requester->immediates >= max_t(u16, qp->ocp.terms.peer_immediates, 1);
 	if (is_write(wqe))
 		return requester->barriers;
 	return mrc_request_has_reply(wqe) &&
@@ -74,10 +77,18 @@ static enum ib_wc_status run_local(const struct mrc_qp *qp, const struct mrc_sen
 	return IB_WC_LOC_QP_OP_ERR;
 }
 
+static bool suits_ocp(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
+{
+	return wqe->opcode == IB_WR_RDMA_WRITE ||
+	       (wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM && qp->ocp.terms.peer_immediates);
+}
+
 static enum ib_wc_status check(const struct mrc_qp *qp, struct mrc_send_wqe *wqe)
 {
 	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
 
+	if (qp->ocp.on && !suits_ocp(qp, wqe))
+		return IB_WC_LOC_QP_OP_ERR;
 	if (mrc_request_has_reply(wqe) && (qp->type != IB_QPT_RC || (wqe->flags & IB_SEND_INLINE)))
 		return IB_WC_LOC_QP_OP_ERR;
 	if (mrc_request_is_atomic(wqe)) {
@@ -96,6 +107,7 @@ static void number_packets(struct mrc_qp *qp, struct mrc_send_wqe *wqe)
 	requester->next_psn += mrc_request_has_reply(wqe) ? 1 : mrc_qp_packets_for(qp, wqe->length);
 	requester->awaited_replies += mrc_request_has_reply(wqe);
 	requester->barriers += mrc_request_is_barrier(wqe);
+	requester->immediates += wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM;
 	wqe->msn = ++requester->msn;
 	if (takes_receive(wqe))
 		wqe->receive_msn = ++requester->receive_msn;
@@ -207,6 +219,7 @@ static const struct mrc_source request_source = {
 void mrc_requester_init(struct mrc_qp *qp)
 {
 	struct mrc_requester *requester = &qp->requester;
+	const struct mrc_terms *terms = &qp->ocp.terms;
 
 	/* Requests that a process published too early were refused at the doorbell. */
 	mrc_send_queue_discard(&qp->sends);
@@ -215,6 +228,10 @@ void mrc_requester_init(struct mrc_qp *qp)
 	if (mrc_qp_is_datagram(qp))
 		return;
 	mrc_outbound_init(qp, &requester->requests, &request_source, qp->config.sq_psn);
+	if (qp->ocp.on)
+		mrc_sender_agree(&requester->requests.sender, terms->peer_mpr,
+				 terms->flags & MRC_TERMS_DYNAMIC_MPR,
+				 !(terms->flags & MRC_TERMS_NO_SERVICE_TIME));
 	mrc_tracker_init(qp);
 }
 

@@ -17,6 +17,7 @@ struct mrc_requester {
 	u16 receive_msn;
 	u16 awaited_replies;	/* started READs and atomics that lack theirs */
 	u16 barriers;		/* started atomics and remote invalidations, not yet complete */
+	u32 immediates;		/* started writes with one, not yet complete */
 	u8 refusals;		/* by the port, of the datagram at the head */
 
 	/* The tracker's. */
@@ -28,6 +29,10 @@ struct mrc_requester {
 	u8 rnr_count;		/* RNR NAKs for @acked_psn */
 	bool rnr;		/* the peer has no receive for @acked_psn */
 	u64 rnr_until_ns;	/* when to try again; 0 once that is done */
+
+	/* An OCP queue pair's timeout. */
+	u64 waiting_since_ns;
+	u8 retries;
 
 	struct mrc_outbound requests;
 	struct mrc_inbound replies;

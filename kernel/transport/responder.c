@@ -229,9 +229,78 @@ static const struct mrc_sink request_sink = {
 	.thrifty = true,
 };
 
+/* All that a packet shows by itself to be a sound part of a write. */
+static bool is_sound_write(const struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	u32 length = packet->header.data.length, size = packet->payload_size;
+	u32 mtu = mrc_qp_mtu(qp);
+
+	if (!(packet->traits & MRC_IS_WRITE) || size > mtu)
+		return false;
+	if (!(packet->traits & MRC_IS_LAST))
+		return size == mtu && length > (packet->traits & MRC_IS_FIRST ? mtu : 2 * mtu);
+	if (packet->traits & MRC_IS_FIRST)
+		return size == length;
+	return length > mtu && size == (length - 1) % mtu + 1;
+}
+
+/*
+ * A packet that must be refused waits for its turn, so that the NAK finds all
+ * earlier messages finished.
+ */
+static bool place_on_arrival(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	struct mrc_responder *responder = &qp->responder;
+	u32 psn = mrc_rx_window_expand(&responder->requests.window, packet->header.psn);
+	bool immediate = packet->traits & MRC_HAS_IMM;
+
+	if (!is_sound_write(qp, packet) || !(qp->config.rights & IB_ACCESS_REMOTE_WRITE))
+		return false;
+	if (immediate && responder->held_immediates >= qp->ocp.terms.own_immediates) {
+		if (!responder->overflowed || mrc_psn_before(psn, responder->overflow_psn))
+			responder->overflow_psn = psn;
+		responder->overflowed = true;
+		return false;
+	}
+	if (!place(qp, packet, 0))
+		return false;
+	responder->held_immediates += immediate;
+	return true;
+}
+
+static bool execute_ocp(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	struct mrc_responder *responder = &qp->responder;
+	u32 psn = responder->requests.window.next;
+	bool immediate = packet->traits & MRC_HAS_IMM;
+
+	if (!is_sound_write(qp, packet) || (immediate && !qp->ocp.terms.own_immediates) ||
+	    (responder->overflowed && psn == responder->overflow_psn))
+		return handle_obstacle(qp, MRC_SYNDROME_INVALID_REQUEST);
+	/* MRC has no RNR. */
+	if (immediate && !mrc_take_receive(qp))
+		return handle_obstacle(qp, MRC_SYNDROME_OPERATION_ERROR);
+	responder->held_immediates -= immediate && !packet->skb;
+	return execute(qp, packet);
+}
+
+static const struct mrc_sink ocp_sink = {
+	.execute = execute_ocp,
+	.place_early = place_on_arrival,
+	.acknowledge = acknowledge,
+	.sack_opcode = MRC_OP_SACK,
+	.nack_opcode = MRC_OP_NACK,
+};
+
 void mrc_responder_init(struct mrc_qp *qp)
 {
-	mrc_inbound_init(&qp->responder.requests, &request_sink, qp->config.rq_psn);
+	struct mrc_inbound *requests = &qp->responder.requests;
+	const struct mrc_terms *terms = &qp->ocp.terms;
+
+	mrc_inbound_init(requests, qp->ocp.on ? &ocp_sink : &request_sink, qp->config.rq_psn);
+	if (qp->ocp.on)
+		mrc_rx_window_agree(&requests->window, terms->own_mpr,
+				    terms->flags & MRC_TERMS_DYNAMIC_MPR);
 }
 
 void mrc_responder_abort(struct mrc_qp *qp, u32 psn, enum mrc_syndrome syndrome)
@@ -252,7 +321,8 @@ void mrc_responder_repeat_refusal(struct mrc_qp *qp, const struct mrc_packet *pa
 {
 	const struct mrc_responder *responder = &qp->responder;
 
-	if (responder->refusal && packet->header.opcode == MRC_OP_PROBE)
+	if (responder->refusal && (packet->header.opcode == MRC_OP_PROBE ||
+				   (packet->traits & MRC_IS_WRITE && packet->header.resent)))
 		send_ack(qp, responder->refused_psn, responder->refusal, packet->path);
 }
 

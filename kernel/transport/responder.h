@@ -19,6 +19,11 @@ struct mrc_responder {
 	bool refusal_reported;	/* to our own user, by a completion */
 	u32 refused_psn;
 
+	/* On an OCP queue pair: immediates that came early, and the first that found no slot. */
+	u16 held_immediates;
+	bool overflowed;
+	u32 overflow_psn;
+
 	struct mrc_inbound requests;
 	bool has_receive;
 	struct mrc_recv_wqe receive;

@@ -41,6 +41,7 @@ bool mrc_tracker_complete(struct mrc_qp *qp)
 		if (!is_finished(requester, wqe))
 			return sends->completed != first;
 		requester->barriers -= mrc_request_is_barrier(wqe);
+		requester->immediates -= wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM;
 		if (requester->replying == sends->completed)
 			requester->replying++;
 		mrc_complete_send(qp, IB_WC_SUCCESS);
@@ -134,9 +135,10 @@ void mrc_tracker_ack(struct mrc_qp *qp, const struct mrc_header *header)
 		executed(qp, psn + 1);
 		return;
 	}
-	if (!find_request(qp, psn, &index) || !executed(qp, psn))
+	if (!find_request(qp, psn, &index) ||
+	    !executed(qp, qp->ocp.on ? mrc_ocp_finished_before(qp, index, &header->ack) : psn))
 		return;
-	if ((syndrome & MRC_SYNDROME_KIND_MASK) != MRC_SYNDROME_RNR)
+	if ((syndrome & MRC_SYNDROME_KIND_MASK) != MRC_SYNDROME_RNR || qp->ocp.on)
 		mrc_tracker_fail(qp, index, status_of(syndrome));
 	else if (psn == requester->acked_psn)
 		not_ready(qp, index, syndrome & MRC_SYNDROME_CODE_MASK);
@@ -273,6 +275,13 @@ void mrc_tracker_watch(struct mrc_qp *qp)
 
 	if (qp->sends.completed == requester->started || qp->state == IB_QPS_ERR)
 		return;
+	if (qp->ocp.on) {
+		if (mrc_ocp_watch(qp))
+			mrc_outbound_watch(qp, &requester->requests, MAX_PROBE_INTERVAL_NS);
+		else
+			give_up(qp);
+		return;
+	}
 	if (unlikely(requester->rnr_until_ns)) {
 		wait_for_receiver(qp);
 		if (requester->rnr_until_ns)

@@ -104,8 +104,9 @@ static void describe(struct ib_device *device, const struct net_device *netdev)
 	device->node_type = RDMA_NODE_IB_CA;
 	device->phys_port_cnt = 1;
 	device->num_comp_vectors = num_possible_cpus();
-	strscpy(device->node_desc, "mrc: multipath RDMA over Ethernet", sizeof(device->node_desc));
+	strscpy(device->node_desc, MRC_NODE_DESCRIPTION, sizeof(device->node_desc));
 	addrconf_addr_eui48((u8 *)&device->node_guid, netdev->dev_addr);
+	device->driver_def = mrc_ioctls;
 	/* The provider's doorbell is a POST_SEND with no request. */
 	device->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |
 				   BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);

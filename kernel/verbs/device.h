@@ -3,8 +3,9 @@
 #ifndef MRC_VERBS_DEVICE_H
 #define MRC_VERBS_DEVICE_H
 
-#include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
 
+#include "mrc_ioctl.h"
 #include "transport/transport.h"
 
 #define MRC_PORT	1
@@ -60,6 +61,9 @@ static inline struct mrc_transport *mrc_transport_of(struct ib_device *device)
 
 /* NULL for a kernel client. */
 struct ib_ucontext *mrc_context_of(struct ib_udata *udata);
+
+int mrc_set_qp_terms(struct ib_qp *ibqp, const struct mrc_terms *terms);
+extern const struct uapi_definition mrc_ioctls[];
 
 /* Each file of operations has a table. */
 extern const struct ib_device_ops mrc_attribute_ops;

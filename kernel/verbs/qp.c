@@ -113,6 +113,17 @@ static int mrc_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	return err;
 }
 
+int mrc_set_qp_terms(struct ib_qp *ibqp, const struct mrc_terms *terms)
+{
+	struct mrc_verbs_qp *verbs = verbs_qp_of(ibqp);
+	int err;
+
+	mutex_lock(&verbs->lock);
+	err = mrc_ocp_set_terms(verbs->qp, terms);
+	mutex_unlock(&verbs->lock);
+	return err;
+}
+
 static int mrc_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 			struct ib_qp_init_attr *init)
 {

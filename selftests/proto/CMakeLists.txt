@@ -4,7 +4,8 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB proto_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernel/proto/*.c)
 add_library(mrc_proto STATIC ${proto_sources})
-target_include_directories(mrc_proto PUBLIC ${PROJECT_SOURCE_DIR}/kernel ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(mrc_proto PUBLIC
+  ${PROJECT_SOURCE_DIR}/kernel ${PROJECT_SOURCE_DIR}/include/uapi ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mrc_proto PUBLIC m)
 # A bad shift, index or signed overflow stops the test. Trapping needs no run-time library.
 target_compile_options(mrc_proto PRIVATE

@@ -14,6 +14,7 @@ add_library(mrc_control
   message.cpp
   objects.cpp
   path_template.cpp
+  profile_attributes.cpp
   prometheus.cpp
   qp_error.cpp
   reply.cpp
@@ -22,6 +23,7 @@ add_library(mrc_control
   config/check.cpp
   config/file.cpp
   config/lines.cpp
+  config/profiles.cpp
   config/steps.cpp
   diagnosis/checks.cpp
   diagnosis/doctor.cpp
@@ -30,6 +32,7 @@ add_library(mrc_control
   diagnosis/map.cpp
   diagnosis/probe.cpp
   text/arguments.cpp
+  text/profiles.cpp
   text/settings.cpp
   text/syntax.cpp
   text/units.cpp)
@@ -51,7 +54,7 @@ target_link_libraries(mrc_control PRIVATE PkgConfig::LIBNL_GENL PkgConfig::LIBNL
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mrc)
 install(TARGETS mrc_control EXPORT mrc-targets)
 install(DIRECTORY include/mrc TYPE INCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/include/uapi/mrc_netlink.h TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/uapi/ TYPE INCLUDE)
 install(EXPORT mrc-targets NAMESPACE mrc:: DESTINATION ${package_dir})
 install(FILES mrc-config.cmake DESTINATION ${package_dir})
 

@@ -36,7 +36,7 @@ PlaneActivity activity_of(const Plane& plane, const Snapshot& before, double sec
 
 auto identity_of(const Path& path)
 {
-    return std::tuple(path.peer, path.local, path.plane, path.slot);
+    return std::tuple(path.peer, path.local, path.profile, path.plane, path.slot);
 }
 
 } // namespace

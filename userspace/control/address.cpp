@@ -44,6 +44,19 @@ Address::Address(std::span<const std::uint8_t> bytes) : size_(bytes.size())
     std::copy(bytes.begin(), bytes.end(), bytes_.begin());
 }
 
+Ipv6 Address::as_ipv6() const
+{
+    if (!is_ipv4())
+        return bytes_;
+    return {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, bytes_[0], bytes_[1], bytes_[2], bytes_[3]};
+}
+
+Address Address::from_ipv6(const Ipv6& address)
+{
+    const Address ipv4(std::span(address).last(4));
+    return ipv4.as_ipv6() == address ? ipv4 : Address(address);
+}
+
 Address Address::parse(std::string_view text)
 {
     if (const auto ipv4 = try_parse<Ipv4>(AF_INET, text))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode.hpp"
+#include "profile_attributes.hpp"
 #include "setting_attributes.hpp"
 #include "socket.hpp"
 
@@ -94,6 +95,15 @@ void put_probe(Request& request, const Probe& probe)
             request.put_bytes(MRC_A_PATH_SRV6, *probe.srv6);
         if (probe.full_size)
             request.put_bytes(MRC_A_PROBE_FULL_SIZE, {});
+        if (probe.peer)
+            request.put_bytes(MRC_A_PEER_ADDRESS, probe.peer->as_ipv6());
+        if (probe.id)
+            request.put_u16(MRC_A_PROBE_ID, *probe.id);
+        if (probe.format) {
+            request.put_u8(MRC_A_PROFILE_MODE, static_cast<std::uint8_t>(*probe.format));
+            netlink::put_ev(request, {probe.ev});
+        }
+        request.put_u32(MRC_A_PROBE_PORT_MASK, probe.port_mask);
     });
 }
 
@@ -206,6 +216,35 @@ std::vector<Denial> Control::denials(const DeviceFilter& dev)
     return list(*socket_, device_request(MRC_CMD_DENIAL_GET, dev), netlink::decode_denial);
 }
 
+void Control::change_profile(const std::string& dev, const ProfileKey& key, const ProfileChange& change)
+{
+    Request request = device_request(MRC_CMD_PROFILE_SET, dev);
+    netlink::put_profile_key(request, key);
+    netlink::put_profile_change(request, change);
+    socket_->change(request);
+}
+
+void Control::delete_profile(const std::string& dev, const ProfileKey& key)
+{
+    if (const auto found = profile(dev, key); found && found->settings.state == ProfileState::online)
+        change_profile(dev, key, {.settings = {.state = ProfileState::offline}});
+    change_profile(dev, key, {.settings = {.state = ProfileState::init}});
+}
+
+std::vector<Profile> Control::profiles(const DeviceFilter& dev)
+{
+    return netlink::join_profile_parts(
+        list(*socket_, device_request(MRC_CMD_PROFILE_GET, dev), netlink::decode_profile_part));
+}
+
+std::optional<Profile> Control::profile(const std::string& dev, const ProfileKey& key)
+{
+    Request request = device_request(MRC_CMD_PROFILE_GET, dev);
+    netlink::put_profile_key(request, key);
+    const auto found = netlink::join_profile_parts(list(*socket_, request, netlink::decode_profile_part));
+    return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
 std::vector<Event> Control::events(const DeviceFilter& dev)
 {
     return list(*socket_, device_request(MRC_CMD_EVENT_GET, dev), netlink::decode_event);
@@ -220,7 +259,7 @@ std::vector<Path> Control::preview_paths(const std::string& dev, const Address& 
 
 std::vector<ProbeOutcome> Control::probe(const std::string& dev, const Address& local,
                                          const Address& peer, std::span<const Probe> probes,
-                                         std::chrono::microseconds wait)
+                                         std::chrono::microseconds wait, std::optional<std::uint32_t> dscp)
 {
     if (wait.count() < 1 || wait.count() > MRC_MAX_PROBE_WAIT_US)
         throw InvalidInput("the wait for probes must be from 1us to 10s");
@@ -229,7 +268,7 @@ std::vector<ProbeOutcome> Control::probe(const std::string& dev, const Address& 
         const auto rest = probes.subspan(outcomes.size());
         const auto batch = rest.first(std::min<std::size_t>(rest.size(), MRC_MAX_PROBES));
         Request request = peer_request(MRC_CMD_PROBE, dev, local, peer);
-        request.put_u32(MRC_A_PROBE_WAIT_US, static_cast<std::uint32_t>(wait.count()));
+        request.put_u32(MRC_A_PROBE_WAIT_US, static_cast<std::uint32_t>(wait.count())).put_u32(MRC_A_DEV_DSCP_DATA, dscp);
         for (const Probe& probe : batch)
             put_probe(request, probe);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode.hpp"
 
+#include "profile_attributes.hpp"
 #include "setting_attributes.hpp"
 
 #include <mrc_netlink.h>
@@ -117,6 +118,9 @@ Event::Subject decode_subject(const Attributes& message)
         return decode_plane_event(message);
     case MRC_EVENT_QP:
         return decode_qp_event(message);
+    case MRC_EVENT_EV:
+        return EvEvent{message.get<uint64_t>(MRC_A_PROFILE_ID), decode_ev(message),
+                       message.get<uint64_t>(MRC_A_EVENT_EV_NUMBER)};
     default:
         return UnknownEvent{};
     }
@@ -190,6 +194,7 @@ Path decode_path(const Attributes& message)
         .state_age_ms = number_or_zero(message, MRC_A_STATE_AGE_MS),
         .mtu_hole = message.find(MRC_A_PATH_MTU_HOLE).has_value(),
         .srh = message.get_optional<Ipv6>(MRC_A_PATH_SRH),
+        .profile = message.get_optional<uint64_t>(MRC_A_PROFILE_ID),
     };
 }
 
@@ -239,9 +244,17 @@ Event decode_event(const Attributes& message)
 
 std::vector<ProbeOutcome> decode_probes(const Attributes& message)
 {
+    const auto rtts_ns = message.get_array<uint32_t>(MRC_A_PROBE_RTTS);
+    auto sent_ns = message.get_array<uint64_t>(MRC_A_PROBE_SENT_NS);
+    auto planes = message.get_array<uint8_t>(MRC_A_PROBE_PLANES);
+    sent_ns.resize(rtts_ns.size());
+    planes.resize(rtts_ns.size());
+
     std::vector<ProbeOutcome> outcomes;
-    for (const uint32_t rtt_ns : message.get_array<uint32_t>(MRC_A_PROBE_RTTS)) {
-        outcomes.push_back({.sent = rtt_ns != MRC_PROBE_NOT_SENT});
+    for (const uint32_t rtt_ns : rtts_ns) {
+        outcomes.push_back({.sent = rtt_ns != MRC_PROBE_NOT_SENT,
+                            .sent_ns = sent_ns[outcomes.size()],
+                            .plane = planes[outcomes.size()]});
         if (rtt_ns != MRC_PROBE_NOT_SENT && rtt_ns != MRC_PROBE_LOST)
             outcomes.back().rtt_ns = rtt_ns;
     }

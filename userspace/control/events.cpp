@@ -39,6 +39,12 @@ std::string words_for(const QpEvent& qp)
     return fmt::format("qp failed: {}: {}", who, explain(qp.error));
 }
 
+std::string words_for(const EvEvent& event)
+{
+    return fmt::format("ev {}: profile {} port {} {}", to_string(event.ev.state), event.profile,
+                       event.ev.port, to_string(event.ev.value));
+}
+
 } // namespace
 
 std::string describe(const Event& event)

@@ -12,7 +12,7 @@
 namespace mrc::netlink {
 
 /// The largest request is a full batch of probes.
-constexpr std::size_t request_bytes = 256 + MRC_MAX_PROBES * 48;
+constexpr std::size_t request_bytes = 256 + MRC_MAX_PROBES * 128;
 
 Request::Request(std::uint8_t command) : message_(nlmsg_alloc_size(request_bytes), nlmsg_free)
 {
@@ -39,6 +39,11 @@ Request& Request::put_string(int type, const std::string& value)
 }
 
 Request& Request::put_u8(int type, std::uint8_t value)
+{
+    return put(type, &value, sizeof(value));
+}
+
+Request& Request::put_u16(int type, std::uint16_t value)
 {
     return put(type, &value, sizeof(value));
 }

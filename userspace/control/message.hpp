@@ -26,6 +26,7 @@ public:
     Request& put_bytes(int type, Bytes value);
     Request& put_string(int type, const std::string& value);
     Request& put_u8(int type, std::uint8_t value);
+    Request& put_u16(int type, std::uint16_t value);
     /// Puts nothing for an empty value.
     Request& put_u32(int type, std::optional<std::uint32_t> value);
     /// Wraps whatever `fill` puts.

@@ -15,6 +15,7 @@ add_library(mrcctl_parts STATIC
   commands/diagnosis.cpp
   commands/fabric.cpp
   commands/objects.cpp
+  commands/profiles.cpp
   commands/watching.cpp)
 # It shares the words of commands, in control/text/, with the library's reader of files.
 target_include_directories(mrcctl_parts PUBLIC

@@ -10,7 +10,7 @@ const std::vector<Object>& objects()
         for (const auto& group : {watching_objects(),
                                   diagnosis_objects(),
                                   module_objects(),
-                                  {config_object(), fabric_object()}})
+                                  {profile_object(), config_object(), fabric_object()}})
             joined.insert(joined.end(), group.begin(), group.end());
         return joined;
     }();

@@ -41,6 +41,7 @@ const std::vector<Object>& objects();
 std::vector<Object> module_objects();
 std::vector<Object> watching_objects();
 std::vector<Object> diagnosis_objects();
+Object profile_object();
 Object config_object();
 Object fabric_object();
 

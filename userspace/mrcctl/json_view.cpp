@@ -2,6 +2,7 @@
 #include "json_view.hpp"
 
 #include "json_parts.hpp"
+#include "text/profiles.hpp"
 #include "text/settings.hpp"
 
 namespace mrcctl {
@@ -76,6 +77,7 @@ Json json_of(const mrc::Path& path)
         {"state_age_ms", path.state_age_ms},
         {"mtu_hole", path.mtu_hole},
         {"srh", text_or_null(path.srh)},
+        {"profile", or_null(path.profile)},
     };
 }
 
@@ -115,6 +117,65 @@ Json json_of(const mrc::QueuePair& qp)
         {"error", qp.error ? json_of(*qp.error) : Json()},
         {"counters", counters_json(qp.counters)},
     };
+}
+
+Json json_of(const mrc::Ev& ev)
+{
+    return {{"value", to_string(ev.value)}, {"port", ev.port}, {"state", to_string(ev.state)}};
+}
+
+Json json_of(const mrc::EvField& field)
+{
+    return {
+        {"width", field.width}, {"initial", field.initial}, {"mask", field.mask},
+        {"least", field.least}, {"most", field.most},
+    };
+}
+
+Json json_of(const mrc::CcConfig& cc)
+{
+    Json object;
+    for (const auto& [name, member] : mrc::text::cc_parameters()) {
+        std::string key(name);
+        std::replace(key.begin(), key.end(), '-', '_');
+        object[key] = cc.*member;
+    }
+    return object;
+}
+
+Json json_of(const mrc::Profile& profile)
+{
+    const mrc::ProfileSettings& settings = profile.settings;
+    Json object{
+        {"dev", profile.dev},
+        {"kind", to_string(profile.key.kind)},
+        {"id", profile.key.id},
+        {"state", text_or_null(settings.state)},
+        {"mode", text_or_null(settings.mode)},
+        {"users", profile.users},
+        {"widths", or_null(settings.widths)},
+        {"cc", settings.cc ? json_of(*settings.cc) : Json()},
+        {"format", or_null(settings.format_id)},
+        {"min_active", or_null(settings.min_active)},
+        {"events", Json::array()},
+        {"fields", Json::array()},
+        {"evs", Json::array()},
+    };
+    for (const mrc::EvState state : {mrc::EvState::good, mrc::EvState::bad})
+        if (settings.events.value_or(0) & event_bit(state))
+            object["events"].push_back(to_string(state));
+    for (const mrc::EvField& field : settings.fields.value_or(std::vector<mrc::EvField>{}))
+        object["fields"].push_back(json_of(field));
+    for (const mrc::Ev& ev : profile.evs)
+        object["evs"].push_back(json_of(ev));
+    return object;
+}
+
+Json json_of(const mrc::EvEvent& event)
+{
+    Json object{{"kind", "ev"}, {"profile", event.profile}};
+    object.update(json_of(event.ev));
+    return object;
 }
 
 Json json_of(const mrc::UnknownEvent&)
@@ -222,6 +283,16 @@ std::string to_json(const std::vector<mrc::QueuePair>& queue_pairs)
 std::string to_json(const std::vector<mrc::Denial>& denials)
 {
     return array_of(denials);
+}
+
+std::string to_json(const std::vector<mrc::Profile>& profiles)
+{
+    return array_of(profiles);
+}
+
+std::string to_json(const std::vector<mrc::Ev>& evs)
+{
+    return array_of(evs);
 }
 
 std::string to_json(const std::vector<mrc::Event>& events)

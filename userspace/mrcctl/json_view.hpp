@@ -12,6 +12,8 @@ std::string to_json(const std::vector<mrc::Route>& routes);
 std::string to_json(const std::vector<mrc::Path>& paths);
 std::string to_json(const std::vector<mrc::QueuePair>& queue_pairs);
 std::string to_json(const std::vector<mrc::Denial>& denials);
+std::string to_json(const std::vector<mrc::Profile>& profiles);
+std::string to_json(const std::vector<mrc::Ev>& evs);
 std::string to_json(const std::vector<mrc::Event>& events);
 std::string to_json(const std::vector<mrc::ProbedPath>& paths);
 

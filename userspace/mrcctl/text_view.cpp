@@ -2,6 +2,7 @@
 #include "text_view.hpp"
 
 #include "cells.hpp"
+#include "text/profiles.hpp"
 #include "text/settings.hpp"
 #include "text/syntax.hpp"
 
@@ -109,7 +110,7 @@ Table to_table(const std::vector<mrc::Path>& paths)
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
                    entropy_cell(path), srv6_cell(path),
-                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : ""),
+                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : "") + (path.profile ? ",profile-" + to_string(*path.profile) : ""),
                    format_age(path.state_age_ms), rtt_cell(path.rtt_ns), to_string(path.sent),
                    to_string(path.losses)});
     return table;
@@ -129,6 +130,26 @@ Table to_table(const std::vector<mrc::Denial>& denials)
     Table table({"DEV", "DENIED"});
     for (const mrc::Denial& denial : denials)
         table.add({denial.dev, to_string(denial.paths)});
+    return table;
+}
+
+Table to_table(const std::vector<mrc::Profile>& profiles)
+{
+    Table table({"DEV", "KIND", "ID", "STATE", "MODE", "USERS", "SETTINGS"});
+    for (const mrc::Profile& profile : profiles) {
+        const std::string details = detail_words(profile.settings);
+        table.add({profile.dev, to_string(profile.key.kind), to_string(profile.key.id),
+                   cell(profile.settings.state), cell(profile.settings.mode),
+                   to_string(profile.users), details.empty() ? absent : details});
+    }
+    return table;
+}
+
+Table to_table(const std::vector<mrc::Ev>& evs)
+{
+    Table table({"PORT", "STATE", "VALUE"});
+    for (const mrc::Ev& ev : evs)
+        table.add({to_string(ev.port), to_string(ev.state), to_string(ev.value)});
     return table;
 }
 

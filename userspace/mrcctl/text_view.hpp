@@ -14,6 +14,8 @@ Table to_table(const std::vector<mrc::Route>& routes);
 Table to_table(const std::vector<mrc::Path>& paths);
 Table to_table(const std::vector<mrc::QueuePair>& queue_pairs);
 Table to_table(const std::vector<mrc::Denial>& denials);
+Table to_table(const std::vector<mrc::Profile>& profiles);
+Table to_table(const std::vector<mrc::Ev>& evs);
 
 /// For paths that have no history.
 Table preview_table(const std::vector<mrc::Path>& paths);

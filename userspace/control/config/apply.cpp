@@ -2,6 +2,7 @@
 // Reading the system's configuration, and changing it.
 #include "check.hpp"
 #include "lines.hpp"
+#include "profiles.hpp"
 #include "steps.hpp"
 
 #include <fmt/core.h>
@@ -45,6 +46,8 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
         found.routes.push_back({route});
     for (const Denial& denial : control.denials(device.dev))
         found.denials.push_back({denial.paths});
+    for (const Profile& profile : control.profiles(device.dev))
+        found.profiles.push_back({config::as_configured(profile)});
 
     // The same device gives the same file, in whatever order it was built.
     const auto sort_by = [](auto& all, auto key) {
@@ -54,6 +57,7 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
     sort_by(found.addresses, [](const Prefix& address) { return address; });
     sort_by(found.routes, [](const Route& route) { return route.prefix; });
     sort_by(found.denials, [](const PathSelector& paths) { return to_string(paths); });
+    sort_by(found.profiles, [](const Profile& profile) { return profile.key; });
     return found;
 }
 

@@ -2,6 +2,7 @@
 #include "check.hpp"
 
 #include "lines.hpp"
+#include "text/profiles.hpp"
 #include "text/settings.hpp"
 
 #include <mrc_netlink.h>
@@ -109,6 +110,11 @@ void check_device(const DeviceConfig& device, Repeats& names)
     check_each(device.denials, [&](const PathSelector& paths, std::size_t line) {
         check_denial(paths);
         own.note("deny " + to_string(paths), line);
+    });
+    check_each(device.profiles, [&](const Profile& profile, std::size_t line) {
+        if (profile.evs.size() > profile.settings.count.value_or(0))
+            throw InvalidInput("the profile is given more EVs than its count");
+        own.note("profile " + text::key_words(profile.key), line);
     });
 }
 

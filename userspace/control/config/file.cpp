@@ -3,6 +3,7 @@
 #include "check.hpp"
 #include "lines.hpp"
 #include "text/choose.hpp"
+#include "text/profiles.hpp"
 #include "text/settings.hpp"
 #include "text/syntax.hpp"
 #include "text/units.hpp"
@@ -106,11 +107,27 @@ private:
         device_.denials.push_back({text::read_denial(arguments).paths, line_});
     }
 
+    void read_profile(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        const ProfileKey key = text::read_profile_key(arguments);
+        device_.profiles.push_back(
+            {{.key = key, .settings = text::read_profile_settings(arguments, key.kind)}, line_});
+    }
+
+    void read_ev(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        if (device_.profiles.empty() || device_.profiles.back().value.key.kind != ProfileKind::ev)
+            throw InvalidInput("an EV must follow its 'profile ev'");
+        device_.profiles.back().value.evs.push_back(text::read_ev(arguments));
+    }
+
     DeviceConfig& device_;
     std::vector<Statement> statements_{
         {"plane", &DeviceReader::read_plane}, {"address", &DeviceReader::read_address},
         {"route", &DeviceReader::read_route}, {"deny", &DeviceReader::read_denial},
-        {"link", &DeviceReader::read_link},
+        {"link", &DeviceReader::read_link},{"profile", &DeviceReader::read_profile}, {"ev", &DeviceReader::read_ev},
     };
     std::set<std::string> given_;
     std::vector<std::string> words_;
@@ -189,6 +206,11 @@ std::string format_device(const DeviceConfig& device)
         add("route", text::route_words(route.value));
     for (const auto& denial : device.denials)
         add("deny", to_string(denial.value));
+    for (const auto& profile : device.profiles) {
+        add("profile", text::profile_words(profile.value));
+        for (const Ev& ev : profile.value.evs)
+            add("    ev", text::ev_words(ev));
+    }
     add("link", device.up ? "up" : "down");
     return out + "end\n";
 }

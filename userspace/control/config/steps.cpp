@@ -2,6 +2,7 @@
 #include "steps.hpp"
 
 #include "check.hpp"
+#include "profiles.hpp"
 #include "text/settings.hpp"
 #include "text/syntax.hpp"
 
@@ -137,6 +138,8 @@ public:
         change_planes(wanted);
         if (!routes_first)
             change_routes(before, wanted);
+        for (Step& step : profile_steps(before, wanted))
+            steps_.push_back(std::move(step));
         change_link(before, wanted);
     }
 

@@ -22,7 +22,7 @@ std::vector<Path> paths_to(Control& control, const Origin& origin, const Address
 {
     std::vector<Path> paths = control.paths(origin.dev);
     std::erase_if(
-        paths, [&](const Path& path) { return path.peer != peer || path.local != origin.local; });
+        paths, [&](const Path& path) { return path.peer != peer || path.local != origin.local || path.profile; });
     return paths.empty() ? control.preview_paths(origin.dev, origin.local, peer) : paths;
 }
 

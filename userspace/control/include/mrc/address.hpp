@@ -26,9 +26,13 @@ public:
     /// From 4 or 16 bytes in network order.
     explicit Address(std::span<const std::uint8_t> bytes);
     static Address parse(std::string_view text);
+    /// The reverse of as_ipv6().
+    static Address from_ipv6(const Ipv6& address);
 
     [[nodiscard]] std::span<const std::uint8_t> bytes() const { return {bytes_.data(), size_}; }
     [[nodiscard]] bool is_ipv4() const { return size_ != sizeof(Ipv6); }
+    /// An IPv4 address is mapped, as in a GID.
+    [[nodiscard]] Ipv6 as_ipv6() const;
     // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Address&) const = default;
 

@@ -33,6 +33,7 @@ struct DeviceConfig {
     std::vector<Stated<Prefix>> addresses{};
     std::vector<Stated<Route>> routes{};
     std::vector<Stated<PathSelector>> denials{};
+    std::vector<Stated<Profile>> profiles{}; ///< those that are not named here are left alone
     bool up = true;
 
     bool operator==(const DeviceConfig&) const = default;

@@ -4,6 +4,7 @@
 #include <mrc/error.hpp>
 #include <mrc/events.hpp>
 #include <mrc/objects.hpp>
+#include <mrc/profile.hpp>
 
 #include <chrono>
 #include <memory>
@@ -25,11 +26,18 @@ struct Probe {
     std::uint32_t slot = 0;
     std::optional<Ipv6> srv6{}; ///< an outer destination, in place of the path's own
     bool full_size = false;     ///< as long as a full data packet
+    std::optional<Address> peer{};     ///< in place of the batch's
+    std::optional<std::uint16_t> id{}; ///< on the wire
+    std::optional<ProfileMode> format{}; ///< of `ev`, which then sets the path
+    EvValue ev{};                        ///< as on the wire
+    std::optional<std::uint32_t> port_mask{}; ///< makes it a Port Status Update; bit 0 is plane 0
 };
 
 struct ProbeOutcome {
     bool sent = false;                     ///< false if the port was down or its queue full
     std::optional<std::uint64_t> rtt_ns{}; ///< empty unless it was answered
+    std::uint64_t sent_ns = 0;             ///< on the monotonic clock
+    std::uint32_t plane = 0;               ///< that the answer came on
 };
 
 /// Names the one device to list. Empty lists all.
@@ -61,12 +69,18 @@ public:
     /// Lifts the denial that has exactly these selectors.
     void allow(const Denial& denial);
 
+    void change_profile(const std::string& dev, const ProfileKey& key, const ProfileChange& change);
+    /// Takes it back to its initial state, in which it is not listed.
+    void delete_profile(const std::string& dev, const ProfileKey& key);
+
     std::vector<Device> devices(const DeviceFilter& dev = {});
     std::vector<Plane> planes(const DeviceFilter& dev = {});
     std::vector<Route> routes(const DeviceFilter& dev = {});
     std::vector<Path> paths(const DeviceFilter& dev = {});
     std::vector<QueuePair> queue_pairs(const DeviceFilter& dev = {});
     std::vector<Denial> denials(const DeviceFilter& dev = {});
+    std::vector<Profile> profiles(const DeviceFilter& dev = {});
+    std::optional<Profile> profile(const std::string& dev, const ProfileKey& key);
     /// The recent ones, oldest first. EventStream follows new ones.
     std::vector<Event> events(const DeviceFilter& dev = {});
 
@@ -78,7 +92,7 @@ public:
     /// `local`, each needs an outer destination that leads back here. Path health is not affected.
     std::vector<ProbeOutcome> probe(const std::string& dev, const Address& local,
                                     const Address& peer, std::span<const Probe> probes,
-                                    std::chrono::microseconds wait);
+                                    std::chrono::microseconds wait, std::optional<std::uint32_t> dscp = {});
 
 private:
     std::unique_ptr<netlink::Socket> socket_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mrc/objects.hpp>
+#include <mrc/profile.hpp>
 
 #include <map>
 #include <memory>
@@ -40,11 +41,18 @@ struct QpEvent {
     QpError error;
 };
 
+/// An EV entered a state that its profile reports.
+struct EvEvent {
+    std::uint64_t profile = 0;
+    Ev ev;
+    std::uint64_t number = 0; ///< counts the device's EV events from 1
+};
+
 /// Of a kind that a newer module has added.
 struct UnknownEvent {};
 
 struct Event {
-    using Subject = std::variant<UnknownEvent, PathEvent, PlaneEvent, QpEvent>;
+    using Subject = std::variant<UnknownEvent, PathEvent, PlaneEvent, QpEvent, EvEvent>;
 
     std::string dev;
     std::uint64_t number = 0;  ///< counts from 1 on each device
