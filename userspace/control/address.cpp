@@ -53,7 +53,7 @@ Ipv6 Address::as_ipv6() const
 
 Address Address::from_ipv6(const Ipv6& address)
 {
-    const Address ipv4(std::span(address).last(4));
+    const Address ipv4{std::span(address).last(4)};
     return ipv4.as_ipv6() == address ? ipv4 : Address(address);
 }
 

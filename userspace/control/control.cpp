@@ -216,7 +216,8 @@ std::vector<Denial> Control::denials(const DeviceFilter& dev)
     return list(*socket_, device_request(MRC_CMD_DENIAL_GET, dev), netlink::decode_denial);
 }
 
-void Control::change_profile(const std::string& dev, const ProfileKey& key, const ProfileChange& change)
+void Control::change_profile(const std::string& dev, const ProfileKey& key,
+                             const ProfileChange& change)
 {
     Request request = device_request(MRC_CMD_PROFILE_SET, dev);
     netlink::put_profile_key(request, key);
@@ -226,7 +227,8 @@ void Control::change_profile(const std::string& dev, const ProfileKey& key, cons
 
 void Control::delete_profile(const std::string& dev, const ProfileKey& key)
 {
-    if (const auto found = profile(dev, key); found && found->settings.state == ProfileState::online)
+    if (const auto found = profile(dev, key);
+        found && found->settings.state == ProfileState::online)
         change_profile(dev, key, {.settings = {.state = ProfileState::offline}});
     change_profile(dev, key, {.settings = {.state = ProfileState::init}});
 }
@@ -241,7 +243,8 @@ std::optional<Profile> Control::profile(const std::string& dev, const ProfileKey
 {
     Request request = device_request(MRC_CMD_PROFILE_GET, dev);
     netlink::put_profile_key(request, key);
-    const auto found = netlink::join_profile_parts(list(*socket_, request, netlink::decode_profile_part));
+    const auto found =
+        netlink::join_profile_parts(list(*socket_, request, netlink::decode_profile_part));
     return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
@@ -259,7 +262,8 @@ std::vector<Path> Control::preview_paths(const std::string& dev, const Address& 
 
 std::vector<ProbeOutcome> Control::probe(const std::string& dev, const Address& local,
                                          const Address& peer, std::span<const Probe> probes,
-                                         std::chrono::microseconds wait, std::optional<std::uint32_t> dscp)
+                                         std::chrono::microseconds wait,
+                                         std::optional<std::uint32_t> dscp)
 {
     if (wait.count() < 1 || wait.count() > MRC_MAX_PROBE_WAIT_US)
         throw InvalidInput("the wait for probes must be from 1us to 10s");
@@ -268,7 +272,8 @@ std::vector<ProbeOutcome> Control::probe(const std::string& dev, const Address& 
         const auto rest = probes.subspan(outcomes.size());
         const auto batch = rest.first(std::min<std::size_t>(rest.size(), MRC_MAX_PROBES));
         Request request = peer_request(MRC_CMD_PROBE, dev, local, peer);
-        request.put_u32(MRC_A_PROBE_WAIT_US, static_cast<std::uint32_t>(wait.count())).put_u32(MRC_A_DEV_DSCP_DATA, dscp);
+        request.put_u32(MRC_A_PROBE_WAIT_US, static_cast<std::uint32_t>(wait.count()))
+            .put_u32(MRC_A_DEV_DSCP_DATA, dscp);
         for (const Probe& probe : batch)
             put_probe(request, probe);
 

@@ -26,6 +26,6 @@ struct mrc_cq {
     std::shared_ptr<mrc::ocp::Device> device;
     void* user_context = nullptr;
     mrc_comp_channel* channel = nullptr;
-    ibv_cq* verbs = nullptr;                     ///< for work completions
+    ibv_cq* verbs = nullptr;                      ///< for work completions
     std::unique_ptr<mrc::ocp::EvEvents> events{}; ///< or else for EV events
 };

@@ -19,7 +19,8 @@ void EvEvents::add(const EvEvent& event)
 {
     if (waiting_.size() == capacity_)
         return;
-    const std::uint64_t lost = queued_ != 0 && event.number > queued_ ? event.number - queued_ - 1 : 0;
+    const std::uint64_t lost =
+        queued_ != 0 && event.number > queued_ ? event.number - queued_ - 1 : 0;
     waiting_.push_back({
         .profile_id = event.profile,
         .ev = to_api(event.ev),

@@ -157,8 +157,8 @@ Transition rc_transition(ibv_context* context, ibv_qp_state from, const ibv_qp_a
     } else if (from == IBV_QPS_INIT && to == IBV_QPS_RTR) {
         if (!(mask & IBV_QP_PATH_MTU))
             rc.attr.path_mtu = active_mtu(context);
-        rc.mask |= IBV_QP_PATH_MTU | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
-                   IBV_QP_MIN_RNR_TIMER;
+        rc.mask |=
+            IBV_QP_PATH_MTU | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
     } else if (from == IBV_QPS_RTR && to == IBV_QPS_RTS) {
         rc.mask |= IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
                    IBV_QP_MAX_QP_RD_ATOMIC;

@@ -21,6 +21,7 @@ struct Transition {
 };
 
 /// Makes a program's request one that an RC queue pair accepts.
-Transition rc_transition(ibv_context* context, ibv_qp_state from, const ibv_qp_attr& attr, int mask);
+Transition rc_transition(ibv_context* context, ibv_qp_state from, const ibv_qp_attr& attr,
+                         int mask);
 
 } // namespace mrc::ocp

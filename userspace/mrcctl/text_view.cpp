@@ -110,7 +110,8 @@ Table to_table(const std::vector<mrc::Path>& paths)
     for (const mrc::Path& path : paths)
         table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
                    entropy_cell(path), srv6_cell(path),
-                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : "") + (path.profile ? ",profile-" + to_string(*path.profile) : ""),
+                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : "") +
+                       (path.profile ? ",profile-" + to_string(*path.profile) : ""),
                    format_age(path.state_age_ms), rtt_cell(path.rtt_ns), to_string(path.sent),
                    to_string(path.losses)});
     return table;

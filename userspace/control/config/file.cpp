@@ -127,7 +127,8 @@ private:
     std::vector<Statement> statements_{
         {"plane", &DeviceReader::read_plane}, {"address", &DeviceReader::read_address},
         {"route", &DeviceReader::read_route}, {"deny", &DeviceReader::read_denial},
-        {"link", &DeviceReader::read_link},{"profile", &DeviceReader::read_profile}, {"ev", &DeviceReader::read_ev},
+        {"link", &DeviceReader::read_link},   {"profile", &DeviceReader::read_profile},
+        {"ev", &DeviceReader::read_ev},
     };
     std::set<std::string> given_;
     std::vector<std::string> words_;

@@ -21,8 +21,9 @@ constexpr std::chrono::microseconds probe_spacing(250);
 std::vector<Path> paths_to(Control& control, const Origin& origin, const Address& peer)
 {
     std::vector<Path> paths = control.paths(origin.dev);
-    std::erase_if(
-        paths, [&](const Path& path) { return path.peer != peer || path.local != origin.local || path.profile; });
+    std::erase_if(paths, [&](const Path& path) {
+        return path.peer != peer || path.local != origin.local || path.profile;
+    });
     return paths.empty() ? control.preview_paths(origin.dev, origin.local, peer) : paths;
 }
 

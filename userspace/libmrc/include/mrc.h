@@ -84,7 +84,8 @@ int mrc_destroy_context(struct mrc_context* context);
 /* Completions */
 
 int mrc_create_comp_channel(struct mrc_context* context, struct mrc_comp_channel** channel);
-/* Readable when mrc_get_cq_event() has something. Set O_NONBLOCK on it to keep that from waiting. */
+/* Readable when mrc_get_cq_event() has something. Set O_NONBLOCK on it to keep that from waiting.
+ */
 int mrc_get_comp_channel_fd(struct mrc_comp_channel* channel, int* fd);
 int mrc_destroy_comp_channel(struct mrc_comp_channel* channel); /* verbs */
 

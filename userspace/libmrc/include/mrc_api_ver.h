@@ -10,9 +10,9 @@
 #define MRC_API_VER_MINOR_OFFSET 16
 #define MRC_API_VER_SUBMINOR_OFFSET 0
 
-#define MRC_API_VER(major, minor, subminor) \
-    ((major) * 1U << MRC_API_VER_MAJOR_OFFSET | (minor) * 1U << MRC_API_VER_MINOR_OFFSET | \
-     (subminor) * 1U << MRC_API_VER_SUBMINOR_OFFSET)
+#define MRC_API_VER(major, minor, subminor)                                                        \
+    ((major)*1U << MRC_API_VER_MAJOR_OFFSET | (minor)*1U << MRC_API_VER_MINOR_OFFSET |             \
+     (subminor)*1U << MRC_API_VER_SUBMINOR_OFFSET)
 
 #define MRC_API_VER_LATEST MRC_API_VER(255, 255, 65535)
 #define MRC_API_CURRENT_VERSION MRC_API_VER(1, 0, 1)

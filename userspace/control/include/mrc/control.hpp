@@ -24,12 +24,12 @@ struct PlaneOptions {
 struct Probe {
     std::uint32_t plane = 0;
     std::uint32_t slot = 0;
-    std::optional<Ipv6> srv6{}; ///< an outer destination, in place of the path's own
-    bool full_size = false;     ///< as long as a full data packet
-    std::optional<Address> peer{};     ///< in place of the batch's
-    std::optional<std::uint16_t> id{}; ///< on the wire
-    std::optional<ProfileMode> format{}; ///< of `ev`, which then sets the path
-    EvValue ev{};                        ///< as on the wire
+    std::optional<Ipv6> srv6{};               ///< an outer destination, in place of the path's own
+    bool full_size = false;                   ///< as long as a full data packet
+    std::optional<Address> peer{};            ///< in place of the batch's
+    std::optional<std::uint16_t> id{};        ///< on the wire
+    std::optional<ProfileMode> format{};      ///< of `ev`, which then sets the path
+    EvValue ev{};                             ///< as on the wire
     std::optional<std::uint32_t> port_mask{}; ///< makes it a Port Status Update; bit 0 is plane 0
 };
 
@@ -92,7 +92,8 @@ public:
     /// `local`, each needs an outer destination that leads back here. Path health is not affected.
     std::vector<ProbeOutcome> probe(const std::string& dev, const Address& local,
                                     const Address& peer, std::span<const Probe> probes,
-                                    std::chrono::microseconds wait, std::optional<std::uint32_t> dscp = {});
+                                    std::chrono::microseconds wait,
+                                    std::optional<std::uint32_t> dscp = {});
 
 private:
     std::unique_ptr<netlink::Socket> socket_;

@@ -122,8 +122,8 @@ struct Path {
     std::uint64_t sent = 0;                ///< data packets
     std::optional<std::uint32_t> uplink{}; ///< empty if the route names no spine
     std::uint64_t state_age_ms = 0;
-    bool mtu_hole = false;     ///< small probes pass, and full-size ones do not
-    std::optional<Ipv6> srh{}; ///< the SRH's entry, if there is one
+    bool mtu_hole = false;                  ///< small probes pass, and full-size ones do not
+    std::optional<Ipv6> srh{};              ///< the SRH's entry, if there is one
     std::optional<std::uint64_t> profile{}; ///< the EV profile, unless it is the device's own path
 };
 
