@@ -78,6 +78,13 @@ int mrc_ocp_set_terms(struct mrc_qp *qp, const struct mrc_terms *terms)
 	return accepted ? 0 : -EINVAL;
 }
 
+void mrc_ocp_tune(const struct mrc_qp *qp, struct mrc_sender *sender,
+		  struct mrc_nscc_params *params)
+{
+	sender->uncontrolled = qp->ocp.cc && !mrc_profile_tune(qp->ocp.cc, params);
+	params->burst = 1;
+}
+
 static bool has_retry_after(const struct mrc_terms *terms, unsigned int retries)
 {
 	return terms->doubling_retries == MRC_TERMS_RETRY_FOR_EVER ||

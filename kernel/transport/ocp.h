@@ -9,6 +9,7 @@
 #include "mrc_ioctl.h"
 #include "net/packet.h"
 #include "net/profile.h"
+#include "proto/sender.h"
 
 struct mrc_qp;
 
@@ -27,6 +28,10 @@ int mrc_ocp_set_terms(struct mrc_qp *qp, const struct mrc_terms *terms);
 void mrc_ocp_release(struct mrc_ocp *ocp);
 
 /* The rest are for the owner of an OCP queue pair. */
+
+/* Amends the device's @params. */
+void mrc_ocp_tune(const struct mrc_qp *qp, struct mrc_sender *sender,
+		  struct mrc_nscc_params *params);
 
 /* Runs the timeout. Returns false when the retries have run out. */
 bool mrc_ocp_watch(struct mrc_qp *qp);

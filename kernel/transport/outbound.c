@@ -22,8 +22,8 @@ static void tune(const struct mrc_qp *qp, struct mrc_outbound *stream)
 
 	stream->generation = qp->view->generation;
 	stream->timestamps = stream->source->may_stamp && READ_ONCE(qp->net->settings.timestamps);
-	if (qp->ocp.cc)
-		stream->sender.uncontrolled = !mrc_profile_tune(qp->ocp.cc, &params);
+	if (qp->ocp.on)
+		mrc_ocp_tune(qp, &stream->sender, &params);
 	mrc_nscc_tune(&stream->sender.cwnd, &params);
 }
 
@@ -160,7 +160,8 @@ static void add_packet(struct mrc_qp *qp, struct mrc_outbound *stream, struct mr
 	if (!transmission.last && !packet->alike &&
 	    !stream->source->offer(qp, packet->psn + 1, &cookie)) {
 		idle = true;
-		transmission.last = !stream->source->patient ||
+		/* MRC itself wants a request on the last packet before every pause. */
+		transmission.last = !stream->source->patient || qp->ocp.on ||
 				    qp->now_ns - stream->asked_ns >= ASK_INTERVAL_NS;
 	}
 	mrc_sender_send(&stream->sender, &transmission, &packet->header, qp->now_ns);

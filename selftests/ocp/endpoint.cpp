@@ -67,14 +67,14 @@ void Endpoint::receive(unsigned count)
     }
 }
 
-void Endpoint::write(const Write& write)
+void Endpoint::write(const Write& write, bool signalled)
 {
     ibv_sge source = memory.sge(write.offset, write.length);
     ibv_send_wr request{.wr_id = ++last_id,
                         .sg_list = &source,
                         .num_sge = write.length > 0,
                         .opcode = write.immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
-                        .send_flags = IBV_SEND_SIGNALED};
+                        .send_flags = signalled ? IBV_SEND_SIGNALED : 0U};
     request.imm_data = htonl(write.immediate.value_or(0));
     request.wr.rdma = {write.target.address, write.target.key};
     ibv_send_wr* refused = nullptr;

@@ -57,7 +57,7 @@ struct Endpoint {
 
     /// Receives and writes each get the next id, from 1.
     void receive(unsigned count);
-    void write(const Write& write);
+    void write(const Write& write, bool signalled = true);
 
     [[nodiscard]] std::vector<ibv_wc> poll() const;
     /// Throws if they take more than half a minute.

@@ -106,7 +106,10 @@ private:
         words.read_hex("data", end_->memory.data() + write.offset);
         if (words.has("immediate"))
             write.immediate = words["immediate"];
-        end_->write(write);
+        for (uint64_t left = words.has("unsignalled") ? words["unsignalled"] : 0; left > 0; --left)
+            end_->write(write, false);
+        if (!words.has("unsignalled"))
+            end_->write(write);
     }
 
     void poll(const Words& words) const

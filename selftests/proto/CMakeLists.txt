@@ -12,6 +12,7 @@ target_compile_options(mrc_proto PRIVATE
   -fno-strict-aliasing -fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
 add_executable(proto_tests
+  ev_test.cpp
   nscc_test.cpp
   paths_test.cpp
   ports_test.cpp

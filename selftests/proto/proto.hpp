@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "proto/envelope.h"
+#include "proto/ev.h"
 #include "proto/paths.h"
 #include "proto/rx_window.h"
 #include "proto/sender.h"

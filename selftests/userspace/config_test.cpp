@@ -201,3 +201,31 @@ TEST_CASE("ports and queue pairs are checked before anything is changed")
         CHECK_THROWS_WITH(check(), Contains("uses the address 10.0.1.1/16"));
     }
 }
+
+TEST_CASE("profiles are printed as they were read, and only those named are changed")
+{
+    const std::string format = "    profile format 1 mode udp widths 8,8\n";
+    const std::string evs = "    profile ev 18446744073709551615 mode explicit format 1 count 2\n"
+                            "        ev c001 port 1\n"
+                            "        ev c002 port 16 denied yes\n";
+    const std::string with = replaced(sample, "    link", format + evs + "    link");
+    CHECK(format_config(parse(with)) == with);
+    CHECK(commands_between(with, with).empty());
+    CHECK(commands_between(with, sample).empty());
+    CHECK(commands_between(with, replaced(replaced(with, evs, ""), "8,8", "16")) ==
+          "mrcctl profile del mrc0 ev 18446744073709551615\n"
+          "mrcctl profile del mrc0 format 1\n"
+          "# install profile format 1 on mrc0\n"
+          "# install profile ev 18446744073709551615 on mrc0\n");
+
+    const auto [from, to, reason] = GENERATE(table<std::string, std::string, std::string>({
+        {"8,8", "8,0", "line 12: a width must be from 1 to 255"},
+        {"8,8", "8\nev 1 port 1", "line 13: an EV must follow its 'profile ev'"},
+        {"615", "616", "line 13: '18446744073709551616' is not a profile's id"},
+        {"count 2", "count 1", "line 13: the profile is given more EVs than its count"},
+        {"count 2", "count 2 fields 8/0", "line 13: '8/0' is not WIDTH/INITIAL/MASK/LEAST/MOST"},
+        {"c001", "fcbb::", "line 14: 'fcbb::' is not an EV"},
+        {"port 16", "port 17", "line 15: port must be from 1 to 16"},
+    }));
+    CHECK_THROWS_WITH(parse(replaced(with, from, to)), Contains(reason));
+}

@@ -16,6 +16,8 @@ project(outside CXX)
 find_package(mrc REQUIRED)
 add_executable(outside outside.cpp)
 target_link_libraries(outside mrc::control)
+add_executable(ocp ocp.cpp)
+target_link_libraries(ocp mrc::mrc)
 END
 cat > "$work/outside.cpp" <<'END'
 #include <iostream>
@@ -30,9 +32,20 @@ int main(int argc, char**)
     std::cout << mrc::to_string(mrc::PathTemplate::parse("fcbb:0:p0uu::").uplink_mask);
 }
 END
+cat > "$work/ocp.cpp" <<'END'
+#include <mrc.h>
+
+int main()
+{
+    uint32_t version = 0;
+    mrc_query_version(&version, nullptr, nullptr, nullptr);
+    return version == MRC_API_CURRENT_VERSION ? 0 : 1;
+}
+END
 cmake -S "$work" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/build"
 [[ $("$work/build/outside") == 0:0:ff:: ]]
+"$work/build/ocp"
 
 # The same with pkg-config alone.
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name mrc-control.pc)")

@@ -43,6 +43,9 @@ inline Json selector_json(const mrc::PathSelector& paths)
 /// As `route show` has it.
 Json route_json(const mrc::Route& route);
 
+/// As `profile show` has it.
+Json profile_json(const mrc::Profile& profile);
+
 inline Json tally_json(const mrc::Tally& tally)
 {
     const bool timed = tally.answered != 0;

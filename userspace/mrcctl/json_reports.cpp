@@ -177,6 +177,8 @@ Json device_config_json(const mrc::DeviceConfig& device)
         {"addresses", array_of(device.addresses, [](const auto& a) { return to_string(a.value); })},
         {"routes", array_of(device.routes, route_config_json)},
         {"denials", array_of(device.denials, [](const auto& d) { return selector_json(d.value); })},
+        {"profiles",
+         array_of(device.profiles, [](const auto& p) { return profile_json(p.value); })},
         {"link", device.up ? "up" : "down"},
     };
 }

@@ -156,6 +156,7 @@ Json json_of(const mrc::Profile& profile)
         {"widths", or_null(settings.widths)},
         {"cc", settings.cc ? json_of(*settings.cc) : Json()},
         {"format", or_null(settings.format_id)},
+        {"count", or_null(settings.count)},
         {"min_active", or_null(settings.min_active)},
         {"events", Json::array()},
         {"fields", Json::array()},
@@ -253,6 +254,11 @@ std::string array_of(const std::vector<Object>& objects)
 Json route_json(const mrc::Route& route)
 {
     return json_of(route);
+}
+
+Json profile_json(const mrc::Profile& profile)
+{
+    return json_of(profile);
 }
 
 std::string to_json(const std::vector<mrc::Device>& devices)

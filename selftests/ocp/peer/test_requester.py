@@ -59,6 +59,11 @@ class Requester(peer.PeerTest):
             self.exchange(self.ack(3, 2))
             self.assertEqual(self.statuses(), [SUCCESS] * 2)
 
+    def test_the_last_packet_asks_for_a_sack(self):
+        self.connect()
+        self.post(b"data", unsignalled=8)
+        self.assertEqual([write.a for write in self.exchange()], [1] * 8)
+
     def test_only_a_sound_ack_completes(self):
         self.connect()
         for _ in range(3):
