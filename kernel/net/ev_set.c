@@ -40,6 +40,7 @@ void mrc_ev_set_fill(struct mrc_profile_version *version, const struct mrc_profi
 	unsigned int index;
 
 	if (settings->mode == old->settings.mode)
+		/* The hand-over puts right any state that changes meanwhile. */
 		data_race(memcpy(version->evs, old->evs,
 				 min(settings->count, old->settings.count) * sizeof(*old->evs)));
 	/* An EV in use stays on its port. */

@@ -74,7 +74,7 @@ void Endpoint::write(const Write& write, bool signalled)
                         .sg_list = &source,
                         .num_sge = write.length > 0,
                         .opcode = write.immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
-                        .send_flags = signalled ? IBV_SEND_SIGNALED : 0U};
+                        .send_flags = signalled ? unsigned{IBV_SEND_SIGNALED} : 0};
     request.imm_data = htonl(write.immediate.value_or(0));
     request.wr.rdma = {write.target.address, write.target.key};
     ibv_send_wr* refused = nullptr;

@@ -134,7 +134,7 @@ void send_terms(const ibv_qp& qp, const mrc_qp_attr& terms, int mask)
     header.num_attrs = arguments.size();
     header.driver_id = RDMA_DRIVER_RXE;
 
-    alignas(header) std::array<char, sizeof(header) + sizeof(arguments)> command{};
+    alignas(ib_uverbs_ioctl_hdr) std::array<char, sizeof(header) + sizeof(arguments)> command{};
     std::memcpy(command.data(), &header, sizeof(header));
     std::memcpy(command.data() + sizeof(header), arguments.data(), sizeof(arguments));
     if (ioctl(qp.context->cmd_fd, RDMA_VERBS_IOCTL, command.data()) == 0)
