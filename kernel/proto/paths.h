@@ -143,6 +143,14 @@ u16 mrc_paths_pin(const struct mrc_paths *paths, u32 hash, u16 usable);
 u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id,
 		     u16 usable);
 
+/* An EV that we did not choose has any slot. This finds one of ours for it, on the same plane. */
+static inline u16 mrc_paths_fold(const struct mrc_paths *paths, u16 id)
+{
+	unsigned int active = READ_ONCE(paths->active_per_plane);
+
+	return active ? mrc_path_id(mrc_path_plane(id), mrc_path_slot(id) % active) : id;
+}
+
 /* For data: mrc_paths_spray(), passing over the paths that have turns to sit out. */
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable);
 

@@ -76,6 +76,8 @@ void mrc_inbound_answer(struct mrc_qp *qp, struct mrc_inbound *stream, u16 path,
 		return;
 	planes = mrc_view_planes(qp->view, 0);
 	planes = mrc_planes_ready(qp->net, planes, qp->now_ns) ?: planes;
+	if (qp->ocp.on)
+		path = mrc_paths_fold(&qp->peer->paths, path);
 	stream->feedback_path = mrc_paths_mirror(&qp->peer->paths, &stream->cursor, path, planes);
 	header->dest_qpn = qp->config.remote_qpn;
 	header->sender_id = qp->config.remote_qpn;

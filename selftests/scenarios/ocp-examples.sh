@@ -13,7 +13,7 @@ sends_on() {
 	start_capture h1 "$1" -i any -c 200 "$IS_WRITE"
 	wait "$CAPTURE_PID"
 	diff <(printf '%s\n' "${@:2}" | sort) <(tcpdump -Z root -n -r "$RESULTS/$1.pcap" 2>/dev/null |
-		grep -oE 'fcbb:[0-9a-f:]*::' | sort -u)
+		grep -oE 'fcbb(:[0-9a-f]+)+::' | sort -u)
 }
 
 controller_says() {

@@ -12,6 +12,9 @@ API_PROBE, API_PORT_STATUS = 0, 1
 class Profiles(peer.PeerTest):
     def writes(self, profile, version=6):
         self.connect(version, ev_profile=profile, cc_profile=peer.NO_CC)
+        # The first EV is probed at once, and is avoided if the answer is slow.
+        self.exchange()
+        self.exchange()
         self.puppet.do("write", data=bytes(24 * MTU), address=0, key=0)
         sent = self.exchange()
         self.assertEqual(len(sent), 24)
