@@ -23,8 +23,8 @@ mend_plane 1
 step "With loss and skew, data lands out of order and completions stay in order"
 shape delay_us=200 skew_us=2000
 lose_one_in 100
-early=$(counter h2 placed_early)
+early=$(counter h2 placed_early) held=$(counter h2 held)
 ocp_test '[disorder]'
 expect "packets placed ahead of their turn" "$(counter h2 placed_early)" -gt "$early"
-expect "packets held for their turn" "$(counter h2 held)" = 0
+expect "packets held for their turn" "$(counter h2 held)" = "$held"
 remove_rxe_pair
