@@ -82,7 +82,6 @@ void mrc_ocp_tune(const struct mrc_qp *qp, struct mrc_sender *sender,
 		  struct mrc_nscc_params *params)
 {
 	sender->uncontrolled = qp->ocp.cc && !mrc_profile_tune(qp->ocp.cc, params);
-	params->burst = 1;
 }
 
 static bool has_retry_after(const struct mrc_terms *terms, unsigned int retries)
