@@ -219,13 +219,13 @@ TEST_CASE("profiles are printed as they were read, and only those named are chan
           "# install profile ev 18446744073709551615 on mrc0\n");
 
     const auto [from, to, reason] = GENERATE(table<std::string, std::string, std::string>({
-        {"8,8", "8,0", "line 12: a width must be from 1 to 255"},
+        {"8,8", "8,0", "line 12: widths: '0' is not from 1 to 255"},
         {"8,8", "8\nev 1 port 1", "line 13: an EV must follow its 'profile ev'"},
         {"615", "616", "line 13: '18446744073709551616' is not a profile's id"},
         {"count 2", "count 1", "line 13: the profile is given more EVs than its count"},
-        {"count 2", "count 2 fields 8/0", "line 13: '8/0' is not WIDTH/INITIAL/MASK/LEAST/MOST"},
+        {"count 2", "count 2 fields 8/0", "line 13: fields: '8/0' is not WIDTH/INITIAL/MASK"},
         {"c001", "fcbb::", "line 14: 'fcbb::' is not an EV"},
-        {"port 16", "port 17", "line 15: port must be from 1 to 16"},
+        {"port 16", "port 17", "line 15: port: '17' is not from 1 to 16"},
     }));
     CHECK_THROWS_WITH(parse(replaced(with, from, to)), Contains(reason));
 }

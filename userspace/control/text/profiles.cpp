@@ -63,11 +63,11 @@ bool convert(std::string_view digits, int base, T& value)
     return error == std::errc{} && stop == end;
 }
 
-std::uint8_t parse_up_to(const std::string& word, std::uint32_t most, std::string_view what)
+std::uint8_t parse_up_to(const std::string& word, std::uint32_t most)
 {
     const std::uint32_t number = text::parse_number(word);
     if (number < 1 || number > most)
-        throw InvalidInput(fmt::format("{} must be from 1 to {}", what, most));
+        throw InvalidInput(fmt::format("'{}' is not from 1 to {}", word, most));
     return static_cast<std::uint8_t>(number);
 }
 
@@ -75,7 +75,7 @@ std::vector<std::uint8_t> parse_widths(const std::string& word)
 {
     std::vector<std::uint8_t> widths;
     for (const std::string& part : split(word, ','))
-        widths.push_back(parse_up_to(part, UINT8_MAX, "a width"));
+        widths.push_back(parse_up_to(part, UINT8_MAX));
     return widths;
 }
 
@@ -281,8 +281,7 @@ Ev text::read_ev(Arguments& arguments)
     Ev ev{parse_ev_value(arguments.next("the EV"))};
     bool denied = false;
     arguments.read_keywords({
-        keyword("port", ev.port,
-                [](const std::string& word) { return parse_up_to(word, 16, "port"); }),
+        keyword("port", ev.port, [](const std::string& word) { return parse_up_to(word, 16); }),
         keyword("denied", denied, parse_yes_no),
     });
     if (ev.port == 0)
