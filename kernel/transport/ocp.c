@@ -131,7 +131,7 @@ static void retry(struct mrc_qp *qp)
 		       READ_ONCE(qp->net->settings.dscp_resend) << 2 | MRC_ECN_CAPABLE, 1);
 	mrc_frame_begin(&frame, &packet.header, packet.payload_size);
 	if (packet.payload_size)
-		stream->source->fill(qp, &packet, &frame);
+		stream->source->fill(qp, &packet, packet.payload_size, &frame);
 	mrc_frame_end(&frame);
 	mrc_frame_send(&frame);
 	stream->sent++;
