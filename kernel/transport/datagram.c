@@ -123,12 +123,21 @@ static void deliver(struct mrc_qp *qp, const struct mrc_packet *packet)
 	}
 }
 
+/* The MAD layer never replaces a receive that failed, and logs every other version that it gets. */
+static bool is_mad(const struct mrc_packet *packet)
+{
+	u8 version;
+
+	return packet->payload_size == IB_MGMT_MAD_SIZE &&
+	       !skb_copy_bits(packet->skb, packet->payload_offset, &version, sizeof(version)) &&
+	       version == IB_MGMT_BASE_VERSION;
+}
+
 void mrc_datagram_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	if (packet->header.data.key != qp->config.qkey)
 		mrc_count(qp->net, MRC_COUNT_RX_BAD_QKEY);
-	/* The MAD layer never replaces a receive that failed, so these would use them all up. */
-	else if (qp->type == IB_QPT_GSI && packet->payload_size != IB_MGMT_MAD_SIZE)
+	else if (qp->type == IB_QPT_GSI && !is_mad(packet))
 		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
 	else if (!mrc_take_receive(qp))
 		mrc_count(qp->net, MRC_COUNT_RX_NO_RECEIVE);
