@@ -347,6 +347,8 @@ rx_handler_result_t mrc_receive(struct sk_buff **pskb)
 		return RX_HANDLER_PASS;
 	}
 
+	/* Over veth it is still charged to its sender's socket, which holding it would block. */
+	skb_orphan(skb);
 	packets = take_frame(&arrival, plane->index);
 	if (unlikely(mrc_packet_congested(&arrival.packet)))
 		this_cpu_add(plane->counters[MRC_PLANE_RX_ECN_MARKED], packets);
