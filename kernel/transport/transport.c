@@ -43,7 +43,8 @@ struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
 	if (turn)
 		mrc_qp_end_turn(turn);
 	qp = xa_load(&transport->qps, packet->header.dest_qpn);
-	if (qp)
+	/* A QP in RESET cannot defer work, so a flood would keep its owner in softirq. */
+	if (qp && READ_ONCE(qp->state) != IB_QPS_RESET)
 		return mrc_qp_receive(qp, packet);
 	mrc_count_many(transport->net, MRC_COUNT_RX_NO_QP, packet->count);
 	return NULL;
