@@ -17,13 +17,15 @@ target_link_libraries(mrc-stream PRIVATE mrc_verbs_layer CLI11::CLI11 nlohmann_j
 # The inlined option parser takes the optimiser far longer than it ever runs.
 set_source_files_properties(stream/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+add_library(mrc_verbs_fixture STATIC tests/expect.cpp tests/fixture.cpp tests/flow.cpp tests/lab.cpp)
+target_link_libraries(mrc_verbs_fixture PUBLIC mrc_verbs_layer mrc_catch_main)
+# Assertions are slow to optimise, and the work on bytes is done in the layer and in libc.
+target_compile_options(mrc_verbs_fixture PUBLIC -O0 -g1)
+
 add_executable(mrc-verbs-test
   tests/attributes.cpp
   tests/events.cpp
-  tests/expect.cpp
   tests/extended.cpp
-  tests/fixture.cpp
-  tests/lab.cpp
   tests/late_packets.cpp
   tests/lifetime.cpp
   tests/loopback.cpp
@@ -38,6 +40,4 @@ add_executable(mrc-verbs-test
   tests/store_order.cpp
   tests/unreliable.cpp
   tests/windows.cpp)
-target_link_libraries(mrc-verbs-test PRIVATE mrc_verbs_layer mrc_catch_main)
-# Assertions are slow to optimise, and the work on bytes is done in the layer and in libc.
-target_compile_options(mrc-verbs-test PRIVATE -O0 -g1)
+target_link_libraries(mrc-verbs-test PRIVATE mrc_verbs_fixture)

@@ -3,14 +3,14 @@
 # The lab's library, and what the scenarios of verbs programs add to it.
 source "$LAB/scenario.sh"
 
-# verbs_test [first=h1] [second=h2] [family=6] CATCH2_ARGUMENT...
+# verbs_test [first=h1] [second=h2] [family=6] [program=mrc-verbs-test] CATCH2_ARGUMENT...
 #
-# Runs mrc-verbs-test between two hosts. Meanwhile it runs the lines of shell that
+# Runs the tests between two hosts. Meanwhile it runs the lines of shell that
 # the tests send, and answers each with "STATUS OUTPUT" and a null byte.
 verbs_test() {
-	local first=h1 second=h2 family=6 server status=0
+	local first=h1 second=h2 family=6 program=mrc-verbs-test server status=0
 	while [[ $1 == [a-z]*=* ]]; do
-		set_options "first second family" "$1"
+		set_options "first second family program" "$1"
 		shift
 	done
 	local -x MRC_TEST_REQUESTS=/run/verbs-requests MRC_TEST_REPLIES=/run/verbs-replies
@@ -21,10 +21,15 @@ verbs_test() {
 	mkfifo $MRC_TEST_REQUESTS $MRC_TEST_REPLIES
 	serve_requests <>$MRC_TEST_REQUESTS 1<>$MRC_TEST_REPLIES &
 	server=$!
-	mrc-verbs-test --warn NoTests --rng-seed "${SEED:-1}" --use-colour no --min-duration 3 \
+	$program --warn NoTests --rng-seed "${SEED:-1}" --use-colour no --min-duration 3 \
 		--abortx 10 "$@" || status=$?
 	kill $server
-	((status == 0)) || fail "mrc-verbs-test $*"
+	((status == 0)) || fail "$program $* with SEED=${SEED:-1}"
+}
+
+# stress_test [OPTION...] CATCH2_ARGUMENT...
+stress_test() {
+	verbs_test program=mrc-stress-test "$@"
 }
 
 serve_requests() {
@@ -119,4 +124,15 @@ rpings() {
 expect_clean_run() {
 	expect "queue pairs that failed" $(($(counter h1 qp_errors) + $(counter h2 qp_errors))) = 0
 	expect "RDMA packets that reached h2" "$(counter h2 data_received)" -ge 100
+}
+
+# kill_a_writer [OPTION...]: starts one more mrc-stream, and kills it in mid-transfer.
+kill_a_writer() {
+	local writer
+	rm -f /run/doomed-started
+	{ stream "$@" --seconds 3600 --started /run/doomed-started >/dev/null 2>&1 || exit; } &
+	writer=$!
+	poll test -e /run/doomed-started || fail "mrc-stream did not start"
+	pkill -KILL -P $writer || fail "mrc-stream ended by itself"
+	wait $writer || true
 }

@@ -77,6 +77,13 @@ logged() {
 		END { exit !found }'
 }
 
+# pinned_pages: by every process of the guest.
+pinned_pages() {
+	echo 1 >/proc/sys/vm/stat_refresh
+	awk '/^nr_foll_pin_acquired/ { n += $2 } /^nr_foll_pin_released/ { n -= $2 } END { print n }' \
+		/proc/vmstat
+}
+
 has_rdma_device() {
 	[[ -e /sys/class/infiniband/$1 ]]
 }

@@ -27,6 +27,25 @@ uint64_t counter(const std::string& host, const std::string& name)
     return std::stoull(lab("counter " + host + " " + name));
 }
 
+int64_t proc_field(const std::string& path, const std::string& name)
+{
+    std::ifstream file(path);
+    int64_t value = 0;
+    for (std::string word; file >> word;) {
+        if (word == name && file >> value)
+            return value;
+    }
+    throw std::runtime_error(path + " has no " + name);
+}
+
+int64_t pinned_pages()
+{
+    // The kernel folds each processor's counts into the totals on this request.
+    std::ofstream("/proc/sys/vm/stat_refresh") << 1 << std::flush;
+    return proc_field("/proc/vmstat", "nr_foll_pin_acquired") -
+           proc_field("/proc/vmstat", "nr_foll_pin_released");
+}
+
 Fault::Fault(const std::string& make, std::string undo) : undo_(std::move(undo))
 {
     lab(make);

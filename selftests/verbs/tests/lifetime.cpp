@@ -9,32 +9,11 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 
 namespace mrc::verbs {
 namespace {
 
 constexpr size_t GiB = 1024 * MiB;
-
-// The number after a name, in a file of /proc.
-int64_t proc_field(const std::string& path, const std::string& name)
-{
-    std::ifstream file(path);
-    int64_t value = 0;
-    for (std::string word; file >> word;) {
-        if (word == name && file >> value)
-            return value;
-    }
-    throw std::runtime_error(path + " has no " + name);
-}
-
-int64_t pinned_pages()
-{
-    // The kernel folds each processor's counts into the totals on this request.
-    std::ofstream("/proc/sys/vm/stat_refresh") << 1 << std::flush;
-    return proc_field("/proc/vmstat", "nr_foll_pin_acquired") -
-           proc_field("/proc/vmstat", "nr_foll_pin_released");
-}
 
 // While it lasts, the process has a limit on locked memory and no privilege to exceed it.
 class MemoryLimit {
