@@ -15,6 +15,7 @@ removes() {
 	wait "$STREAM_PID" && fail "the program saw no error"
 	expect "its failed completions" "$(stream_report .failed_completions)" -ge 1
 	expect "writes that completed with wrong bytes" "$(stream_report .wrong_writes)" = 0
+	wait_for "no page stays pinned" reads -eq 0 pinned_pages
 }
 
 stream_ended() {
