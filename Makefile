@@ -8,6 +8,9 @@ JOBS ?= $(shell nproc)
 CPUS ?=
 ONLY ?=
 PROFILE ?=
+SOAK_SECONDS ?= 3600
+FUZZ_SECONDS ?= 600
+SEED ?= $(shell shuf -i 1-999999 -n 1)
 
 export JOBS
 export MRC_BUILD := $(abspath $(BUILD))
@@ -19,7 +22,7 @@ INSTALL := $(LAB)/install-packages
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 
 .PHONY: all module configure mrcctl programs guest demo lab test bench bench-lab bench-model
-.PHONY: profile locks lint clean
+.PHONY: soak fuzz coverage profile locks lint clean
 .NOTPARALLEL:
 
 all: module mrcctl
@@ -54,6 +57,20 @@ test: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/promtool --version >/dev/null
 	@ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
+
+# Only the debug kernel can fail allocations, and the rest is worth most there.
+soak:
+	@$(MAKE) --no-print-directory guest KERNEL=debug
+	@$(COMPILE) --target mrc-stream mrc-stress-test
+	@$(LAB)/run --kernel debug --timeout $$(($(SOAK_SECONDS) + 3600)) --env SEED=$(SEED) \
+		--env SOAK_SECONDS=$(SOAK_SECONDS) selftests/scenarios/soak.sh selftests/stress/*.sh
+
+fuzz:
+	@$(INSTALL) programs fuzz
+	@selftests/fuzz/run $(FUZZ_SECONDS) $(ONLY)
+
+coverage: configure
+	@selftests/proto/coverage
 
 profile: guest
 	@$(INSTALL) bench

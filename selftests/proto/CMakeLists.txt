@@ -11,6 +11,12 @@ target_link_libraries(mrc_proto PUBLIC m)
 target_compile_options(mrc_proto PRIVATE
   -fno-strict-aliasing -fsanitize=undefined -fsanitize-undefined-trap-on-error)
 
+option(MRC_COVERAGE "Count the lines of kernel/proto/ that run" OFF)
+if(MRC_COVERAGE)
+  target_compile_options(mrc_proto PRIVATE -O0 --coverage)
+  target_link_options(mrc_proto PUBLIC --coverage)
+endif()
+
 add_executable(proto_tests
   ev_test.cpp
   nscc_test.cpp
