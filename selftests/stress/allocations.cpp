@@ -84,7 +84,14 @@ TEST_CASE("A transfer survives the failure of any allocation in its doorbell", "
     int nth = 1;
     for (bool struck = true; struck; nth++) {
         const Link link(hosts.first, hosts.second);
-        struck = injector.fail(nth, [&] { link.a.qp.post(link.write(1, 0, piece)); });
+        int error = 0;
+        struck = injector.fail(
+            nth, [&] { error = error_of([&] { link.a.qp.post(link.write(1, 0, piece)); }); });
+        // The RDMA core allocates before it calls the module. The request waits for the next call.
+        if (error != 0) {
+            REQUIRE(error == ENOMEM);
+            link.a.qp.post(link.write(2, 0, 0).unsignalled());
+        }
         expect_completion(link.a.send_cq, 1);
         link.expect_arrived(0, piece);
     }
