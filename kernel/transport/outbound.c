@@ -4,7 +4,7 @@
 #include "transport/failure.h"
 #include "transport/tracker.h"
 
-#define FIRST_SLOTS		32
+#define FIRST_SLOTS		16
 #define MAX_BURST_DURATION_NS	1000000U
 
 /* Messages that come one at a time, and that nobody waits for, share a SACK for this long. */

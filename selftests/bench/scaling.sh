@@ -69,9 +69,13 @@ more_queue_pairs
 idle_queue_pairs
 title "Ten times as much"
 tenfold qps 1000
-tenfold peers 500
 tenfold routes 3000
 tenfold region-mib 128
+# These peers do not exist, and looking for them on the link would fill the neighbour table.
+for ((port = 1; port <= PLANES; port++)); do
+	on h1 mrcctl plane drain mrc1 "eth$port"
+done
+tenfold peers 500
 remove_fabric
 more_planes
 finish
