@@ -392,3 +392,46 @@ TEST_CASE("every opcode's headers survive being written and parsed")
         CHECK(memory_of(second) == memory_of(first));
     }
 }
+
+TEST_CASE("The middle of a message is stepped through and recognised")
+{
+    constexpr u32 payload = 4096;
+    mrc_header header{};
+    header.opcode = GENERATE(MRC_OP_WRITE_MIDDLE, MRC_OP_SEND_MIDDLE, MRC_OP_READ_REPLY);
+    header.has_timestamp = GENERATE(false, true);
+    header.dest_qpn = responder;
+    header.psn = 0xfffffe;
+    header.data.address = 0xffffe000;
+    header.data.key = 7;
+    header.data.length = 1 << 20;
+    header.data.msn = 3;
+    Bytes first(MRC_MAX_HEADER_SIZE);
+    first.resize(mrc_header_write(first.data(), &header));
+
+    Bytes previous = first;
+    for (u32 count = 1; count <= 3; count++) {
+        header.psn = (header.psn + 1) & 0xffffff;
+        header.data.address += payload;
+        header.ack_request = count == 2;
+        Bytes written(first.size());
+        Bytes stepped(first.size());
+        mrc_header_write(written.data(), &header);
+        mrc_header_step(stepped.data(), previous.data(), first.size(), payload, count == 2);
+        REQUIRE(stepped == written);
+
+        bool asked = false;
+        const auto follows = [&](const Bytes& next) {
+            return mrc_header_follows(first.data(), next.data(), first.size(), count, payload,
+                                      &asked);
+        };
+        CHECK(follows(written));
+        CHECK(asked == (count == 2));
+        for (size_t bit = 0; bit < 8 * first.size(); bit++) {
+            Bytes changed = written;
+            changed[bit / 8] ^= 0x80 >> bit % 8;
+            const size_t ack_request_bit = 64;
+            CHECK(follows(changed) == (bit == ack_request_bit));
+        }
+        previous = stepped;
+    }
+}

@@ -32,6 +32,7 @@ start_guest() {
 	[[ $LAB_INTERACTIVE ]] || stty -F /dev/ttyS1 -opost
 	echo 7 >/proc/sys/kernel/printk
 	echo lab >/proc/sys/kernel/hostname
+	[[ ! -e /proc/sys/kernel/lock_stat ]] || echo 0 >/proc/sys/kernel/lock_stat
 	ulimit -l unlimited
 	mount -t debugfs debugfs /sys/kernel/debug
 	set_up_modprobe
@@ -106,10 +107,11 @@ clean_slate() {
 		link=${link%/}
 		[[ ${link##*/} == lo ]] || ip link delete dev "${link##*/}" 2>/dev/null
 	done
-	check_leaks
+	return 0
 }
 
-# run_script NAME SCRIPT SECONDS module|no-module
+# run_script NAME SCRIPT SECONDS module|no-module [last]: a search for leaks takes a minute, so the
+# last script of a boot answers for them all.
 run_script() {
 	local status=0
 	export RESULTS=/run/results/$1
@@ -117,6 +119,7 @@ run_script() {
 	[[ $4 == no-module ]] || modprobe mrc || status=$?
 	((status)) || execute "$2" "$3" || status=$?
 	clean_slate || ((status)) || status=1
+	[[ ! ${5:-} ]] || check_leaks || ((status)) || status=1
 	echo "lab: end $1" >/dev/kmsg
 	echo "$status" >"$RESULTS/status"
 }
