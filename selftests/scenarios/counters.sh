@@ -47,6 +47,13 @@ for host in h1 h2; do
 	witness $host ingress 1
 	add_device $host
 done
+
+# Under loss, spares would carry some of it, and leave the listing again.
+step "A stream over clean links"
+transfers
+holds "the paths account for all the data" "$(on h1 mrcctl -j path show)" \
+	"map(.sent) | add == $(query h1 dev '.[0].counters | .data_sent + .resent')"
+
 # Only on plane 1, and only writes, which leaves out full-size probes.
 tc -netns h2 filter add dev eth2 ingress pref 2 protocol ipv6 \
 	u32 match u8 0xc0 0xf0 at 48 action pass random determ drop 50
@@ -73,8 +80,6 @@ holds "each drop cost one resend" "$sender" ".[0].counters.resent == $drops + $d
 holds "and is laid at that plane's door" "$sender" \
 	".[0].planes | .[0].counters.lost <= $duplicates and
 		(.[1].counters.lost | . >= $drops and . <= $drops + $duplicates)"
-holds "the paths account for all the data" "$(on h1 mrcctl -j path show)" \
-	"map(.sent) | add == $(jq '.[0].counters | .data_sent + .resent' <<<"$sender")"
 holds "and nearly all have been timed by it" "$(on h1 mrcctl -j path show state good)" \
 	'(map(select(.rtt_ns)) | length) >= 0.9 * length'
 

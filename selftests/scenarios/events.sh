@@ -60,6 +60,8 @@ start_stream --seconds 600 --depth 1
 pid=$(pgrep -x mrc-stream)
 holds "the QP names its process" "$(on h1 mrcctl -j qp show)" \
 	"map(select(.type == \"rc\") | [.pid, .process, .error]) == [[$pid, \"mrc-stream\", null]]"
+# Ages are in tenths of a second.
+sleep 0.3
 silence_spine 1 0
 through_it='fd00:0:0:2::2 plane 1 uplink 0 slot [0-9]+ srv6 fcbb:bb00:1001:1800:1002:1c02::'
 wait_for "its paths go bad" monitored "path bad: $through_it"
