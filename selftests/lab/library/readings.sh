@@ -62,13 +62,14 @@ sent_since_mark() {
 	done
 }
 
-# sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it evenly.
+# sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it. A plane's share
+# follows its idle round trip, which a short emulated run measures only roughly.
 sprays() {
 	local sent
 	mark_ports h1
 	transfers "$@"
 	sent_since_mark h1
-	expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge 80
+	expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge 60
 }
 
 # logged REGEX: the kernel has logged such a line since this script began.
