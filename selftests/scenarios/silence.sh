@@ -11,11 +11,11 @@ outage() {
 
 	step "Silence in mid-stream: $1 $2"
 	resent=$(counter h1 resent)
-	start_stream --seconds 3
+	start_stream --seconds 600
 	"silence_$1" "${where[@]}"
-	finish_stream
-	expect "packets resent" $(($(counter h1 resent) - resent)) -ge 1
+	wait_for "packets are resent" reads -gt "$resent" counter h1 resent
 	wait_for "its paths are bad" reads = 0 count_paths h1 "$3 and .state != \"bad\""
+	stop_stream
 	expect "their number, with the spares tried" "$(count_paths h1 "$3")" -ge "$4"
 	expect "other paths condemned" "$(count_paths h1 "($3 | not) and .state == \"bad\"")" = 0
 

@@ -80,6 +80,8 @@ private:
 };
 
 struct Lane {
+    Lane(const Device& from, const Device& to) : from(from), to(to) {}
+
     void reconnect(std::mt19937& random)
     {
         const auto connect = [&] { connection.emplace(from, to, random); };
