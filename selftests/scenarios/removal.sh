@@ -13,7 +13,7 @@ removes() {
 	wait_for "the RDMA device is gone" reads = "" find /sys/class/infiniband/ -name "$1"
 	PATIENCE=20 wait_for "the program ends" stream_ended
 	wait "$STREAM_PID" && fail "the program saw no error"
-	expect "its failed completions" "$(stream_report .failed_completions)" -ge 1
+	expect "its failed writes and verbs" "$(stream_report '.failed_completions + .refused_verbs')" -ge 1
 	expect "writes that completed with wrong bytes" "$(stream_report .wrong_writes)" = 0
 	wait_for "no page stays pinned" reads -eq 0 pinned_pages
 }

@@ -61,6 +61,7 @@ Json report(const Settings& settings, const Result& result)
             {"longest_pause_ms", result.longest_pause.count() * 1e3},
             {"longest_pause_unix_s", (result.start_unix + result.longest_pause_start).count()},
             {"failed_completions", result.failed_completions},
+            {"refused_verbs", result.refused_verbs},
             {"wrong_writes", result.wrong_writes},
             {"intervals", intervals}};
 }

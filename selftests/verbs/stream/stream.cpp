@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <system_error>
 
 namespace mrc::stream {
 namespace {
@@ -25,6 +26,7 @@ public:
 
 private:
     size_t source_offset(size_t slot) const;
+    void write_until_done();
     void post(size_t slot);
     void verify(const ibv_wc& completion);
     void account(Seconds now);
@@ -111,7 +113,7 @@ void Stream::account(Seconds now)
         result_.interval_bytes[interval] += settings_.size;
 }
 
-Result Stream::run()
+void Stream::write_until_done()
 {
     result_.start_unix = std::chrono::system_clock::now().time_since_epoch();
     const auto start = Clock::now();
@@ -134,6 +136,17 @@ Result Stream::run()
         account(now);
         if (now < settings_.duration && result_.first_error.empty())
             post(completion->wr_id);
+    }
+}
+
+Result Stream::run()
+{
+    try {
+        write_until_done();
+    } catch (const std::system_error& error) {
+        // A device that is being removed may refuse a verb before any write is seen to fail.
+        result_.refused_verbs++;
+        note_error(error.what());
     }
     return result_;
 }

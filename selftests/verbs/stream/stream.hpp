@@ -31,6 +31,7 @@ struct Result {
     Seconds longest_pause{};              // between two successful completions
     Seconds longest_pause_start{};        // from the start of the stream
     uint64_t failed_completions = 0;
+    uint64_t refused_verbs = 0;
     uint64_t wrong_writes = 0;
     std::string first_error; // empty if all went well
 };
