@@ -23,6 +23,7 @@ constexpr const char* epilogue = R"(The report, on standard output:
   writes               successful completions, with those that came after the duration
   longest_pause_ms     between two successful completions; it began at longest_pause_unix_s
   failed_completions   flushed ones included
+  refused_verbs        1 if a call failed in mid-stream, as when the device is removed
   wrong_writes         writes that completed with a wrong byte in the target
   intervals[]          start_s (from the first write), start_unix_s, bytes, goodput_mbps
 
