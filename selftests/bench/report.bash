@@ -11,20 +11,22 @@ title() {
 		tee -a "$RESULTS/figures.txt"
 }
 
-# figure WHAT VALUE UNIT [ge|lt|eq TARGET]
+# figure WHAT VALUE UNIT [ge|le|lt|eq TARGET]
 figure() {
-	local -A signs=([ge]=">=" [lt]="<" [eq]="==")
+	local -A signs=([ge]=">=" [le]="<=" [lt]="<" [eq]="==")
 	local verdict=
 	if (($# > 3)); then
 		verdict="target ${signs[$4]} $5: met"
-		awk "BEGIN { exit !($2 ${signs[$4]} $5) }" || verdict=${verdict/%met/MISSED} missed=1
+		if [[ ! $2 =~ ^-?[0-9] ]] || ! awk "BEGIN { exit !($2 ${signs[$4]} $5) }"; then
+			verdict=${verdict/%met/MISSED} missed=1
+		fi
 	fi
 	printf '  %-52s %8.*f %-6s %s\n' "$1" "$([[ $2 == *.* ]] && echo 2 || echo 0)" "$2" "$3" "$verdict" |
 		tee -a "$RESULTS/figures.txt"
 	record "$1" "" "$2" "$3" "$verdict"
 }
 
-# ratio WHAT VALUE OTHER_VALUE [ge|lt TARGET]
+# ratio WHAT VALUE OTHER_VALUE [ge|le|lt TARGET]
 ratio() {
 	figure "$1" "$(awk "BEGIN { printf \"%.4f\", $2 / $3 }")" times "${@:4}"
 }

@@ -40,13 +40,13 @@ idle_queue_pairs() {
 	figure "kernel memory for each, beyond its rings" "${bytes%.*}" bytes lt $((8 * KiB + 1))
 }
 
-# tenfold WHAT COUNT: a tenth more is allowed for the granularity of the kernel's allocators.
+# tenfold WHAT COUNT
 tenfold() {
 	local few many
 	read -ra few < <(scale "$1" "$2" '"\(.seconds) \(.kernel_bytes)"')
 	read -ra many < <(scale "$1" $(($2 * 10)) '"\(.seconds) \(.kernel_bytes)"')
-	ratio "$1, $(($2 * 10)) over $2: time to set up" "${many[0]}" "${few[0]}" lt 11
-	ratio "$1, $(($2 * 10)) over $2: kernel memory" "${many[1]}" "${few[1]}" lt 11
+	ratio "$1, $(($2 * 10)) over $2: time to set up" "${many[0]}" "${few[0]}" le 10
+	ratio "$1, $(($2 * 10)) over $2: kernel memory" "${many[1]}" "${few[1]}" le 10
 }
 
 # shellcheck disable=SC2034
@@ -64,6 +64,7 @@ more_planes() {
 	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" lt 1.1
 }
 
+more_planes
 fabric cables
 more_queue_pairs
 idle_queue_pairs
@@ -76,6 +77,4 @@ for ((port = 1; port <= PLANES; port++)); do
 	on h1 mrcctl plane drain mrc1 "eth$port"
 done
 tenfold peers 500
-remove_fabric
-more_planes
 finish
