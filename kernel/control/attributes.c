@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The attribute types that several commands share. */
-#include "control/netlink.h"
-#include "net/peer.h"
-#include "net/routes.h"
+#include "control/attributes.h"
+#include "fabric/routes.h"
+#include "peer/peer.h"
 
 union mrc_address mrc_nla_get_address(const struct nlattr *attribute)
 {

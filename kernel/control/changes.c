@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/changes.h"
-#include "control/device.h"
-#include "control/netlink.h"
+#include "control/lifetime.h"
+#include "control/ports.h"
 #include "control/settings.h"
-#include "net/plane.h"
-#include "net/routes.h"
+#include "fabric/routes.h"
 
 static struct mrc_net *net_of(const struct genl_info *info)
 {
@@ -80,8 +80,8 @@ int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
 			return -EINVAL;
 		}
 	}
-	return mrc_plane_add(net_of(info), port, index ? (int)nla_get_u32(index) : -1,
-			     hop ? &via : NULL, info->extack);
+	return mrc_port_attach(net_of(info), port, index ? (int)nla_get_u32(index) : -1,
+			       hop ? &via : NULL, info->extack);
 }
 
 int mrc_cmd_plane_del(struct sk_buff *request, struct genl_info *info)
@@ -90,7 +90,7 @@ int mrc_cmd_plane_del(struct sk_buff *request, struct genl_info *info)
 
 	if (IS_ERR(plane))
 		return PTR_ERR(plane);
-	mrc_plane_remove(plane);
+	mrc_port_detach(plane);
 	return 0;
 }
 
@@ -101,7 +101,7 @@ int mrc_cmd_plane_set(struct sk_buff *request, struct genl_info *info)
 	if (IS_ERR(plane))
 		return PTR_ERR(plane);
 	if (info->attrs[MRC_A_PLANE_DRAINED])
-		mrc_plane_set_drained(plane, nla_get_u8(info->attrs[MRC_A_PLANE_DRAINED]));
+		mrc_port_set_drained(plane, nla_get_u8(info->attrs[MRC_A_PLANE_DRAINED]));
 	return 0;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/denials.h"
 #include "control/dump.h"
-#include "control/netlink.h"
-#include "net/denial.h"
+#include "fabric/denial.h"
 
 static int number_or_any(const struct nlattr *attribute)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/dump.h"
-#include "control/netlink.h"
+#include "control/family.h"
 
 int mrc_dump_begin(struct mrc_dump *dump)
 {

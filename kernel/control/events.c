@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/dump.h"
 #include "control/events.h"
-#include "control/netlink.h"
+#include "control/family.h"
 #include "proto/paths.h"
 
 #define EVENT_MESSAGE_SIZE	256
@@ -70,7 +71,8 @@ static bool list_events(struct mrc_dump *dump)
 	/* Events can come faster than they are read. */
 	if (!cursor->subindex)
 		cursor->subindex = READ_ONCE(net->history.latest);
-	while (mrc_history_next(net, cursor->index, &event) && event.number <= cursor->subindex) {
+	while (mrc_history_next(&net->history, cursor->index, &event) &&
+	       event.number <= cursor->subindex) {
 		if (!mrc_dump_end(dump, mrc_dump_begin(dump) || put_event(dump->message, &event)))
 			return false;
 		cursor->index = event.number;
@@ -84,8 +86,9 @@ int mrc_cmd_event_get(struct sk_buff *message, struct netlink_callback *callback
 }
 
 /* A listener sees a failure here as a gap in the numbers. */
-void mrc_event_announce(struct mrc_net *net, const struct mrc_event *event)
+void mrc_event_announce(struct mrc_history *history, const struct mrc_event *event)
 {
+	const struct mrc_net *net = container_of(history, struct mrc_net, history);
 	struct net *namespace = dev_net(net->netdev);
 	char name[IFNAMSIZ];
 	struct sk_buff *message;

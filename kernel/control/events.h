@@ -5,12 +5,12 @@
 
 #include <linux/netlink.h>
 
-#include "net/events.h"
+#include "fabric/events.h"
 
 int mrc_cmd_event_get(struct sk_buff *message, struct netlink_callback *callback);
 
 /* May sleep. */
-void mrc_event_announce(struct mrc_net *net, const struct mrc_event *event);
+void mrc_event_announce(struct mrc_history *history, const struct mrc_event *event);
 
 /* What a QP's listing shares with its events. Returns true if the message is full. */
 bool mrc_put_qp_story(struct sk_buff *message, const struct mrc_qp_creator *creator,

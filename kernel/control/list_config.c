@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lists what the operator has set up: devices, planes and routes. */
+#include "control/attributes.h"
 #include "control/dump.h"
 #include "control/listings.h"
-#include "control/netlink.h"
 #include "control/settings.h"
-#include "net/plane.h"
-#include "net/routes.h"
-#include "net/tally.h"
+#include "fabric/plane.h"
+#include "fabric/routes.h"
 
 static bool put_counters(struct sk_buff *message, const u64 __percpu *counters,
 			 const char *const *names, unsigned int count)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/dump.h"
 #include "control/listings.h"
-#include "control/netlink.h"
-#include "net/denial.h"
-#include "net/ev_set.h"
-#include "net/peer.h"
+#include "fabric/ev_set.h"
+#include "peer/peer.h"
 
 /* A turn that is owed for longer than this only shows that nothing is being sent. */
 #define SKIP_SHOWN_NS	(100 * NSEC_PER_MSEC)
@@ -120,7 +119,7 @@ static bool list_peers(struct mrc_dump *dump)
 
 		local_bh_disable();
 		rcu_read_lock();
-		peer = xa_find(&dump->device->net.peers.by_id, id, ULONG_MAX, XA_PRESENT);
+		peer = xa_find(&dump->device->peers.by_id, id, ULONG_MAX, XA_PRESENT);
 		fits = !peer || list_peer(dump, peer);
 		rcu_read_unlock();
 		local_bh_enable();
@@ -143,7 +142,7 @@ static bool list_prospects(struct mrc_dump *dump, const struct mrc_peer_key *end
 
 	mrc_view_init(&view, &dump->device->net, &ends->local, &ends->remote, 0);
 	mrc_view_shape(&view, paths, 0);
-	mrc_denials_apply(&view, paths, 0);
+	mrc_view_deny(&view, paths, 0);
 	for (; !view.local && *index < mrc_paths_count(paths); (*index)++) {
 		struct path_snapshot snapshot = snapshot_of(paths, &view, *index);
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* QPs are read without their locks, so one message may mix two moments. */
+#include "control/attributes.h"
 #include "control/dump.h"
 #include "control/events.h"
 #include "control/listings.h"
-#include "control/netlink.h"
-#include "transport/qp.h"
+#include "qp/qp.h"
 
 static bool put_connection(struct sk_buff *message, const struct mrc_qp *qp)
 {
@@ -41,7 +41,7 @@ static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 		     nla_put_u8(message, MRC_A_QP_TYPE, qp->type) ||
 		     nla_put_u8(message, MRC_A_QP_STATE, READ_ONCE(qp->state)) ||
 		     mrc_put_qp_story(message, &qp->creator, &failure) ||
-		     (READ_ONCE(qp->peer) && put_connection(message, qp));
+		     (READ_ONCE(qp->channel.peer) && put_connection(message, qp));
 	return mrc_dump_end(dump, overflowed);
 }
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "control/device.h"
+#include "control/lifetime.h"
 #include "control/netlink.h"
-#include "net/frame.h"
-#include "transport/engine.h"
+#include "frame/frame.h"
+#include "qp/engine.h"
+#include "verbs/registration.h"
 
 static int __init mrc_init(void)
 {
@@ -14,19 +15,19 @@ static int __init mrc_init(void)
 		pr_err("needs IPv6, which is disabled\n");
 		return -EAFNOSUPPORT;
 	}
-	err = mrc_icrc_init();
+	err = mrc_crc32_init();
 	if (err)
 		return err;
 	err = mrc_engines_init();
 	if (err)
-		goto exit_icrc;
+		goto exit_crc32;
 	err = mrc_rdma_init();
 	if (err)
 		goto exit_engines;
 	err = mrc_devices_init();
 	if (err)
 		goto exit_rdma;
-	err = genl_register_family(&mrc_family);
+	err = mrc_netlink_init();
 	if (!err)
 		return 0;
 
@@ -35,19 +36,19 @@ exit_rdma:
 	mrc_rdma_exit();
 exit_engines:
 	mrc_engines_exit();
-exit_icrc:
-	mrc_icrc_exit();
+exit_crc32:
+	mrc_crc32_exit();
 	return err;
 }
 
 static void __exit mrc_exit(void)
 {
-	genl_unregister_family(&mrc_family);
+	mrc_netlink_exit();
 	mrc_devices_exit();
 	mrc_rdma_exit();
 	mrc_engines_exit();
 	mrc_frame_exit();
-	mrc_icrc_exit();
+	mrc_crc32_exit();
 }
 
 module_init(mrc_init);
@@ -56,7 +57,6 @@ module_exit(mrc_exit);
 MODULE_DESCRIPTION("Multipath Reliable Connection: RDMA sprayed over several Ethernet ports");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(MRC_VERSION);
-/* The alias "crc32" covers both the generic and the accelerated implementation. */
-MODULE_SOFTDEP("pre: crc32 ib_uverbs rdma_ucm");
+MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm " MRC_CRC32_MODULE);
 /* Asking for an interface of this name loads the module, given CAP_NET_ADMIN. mrcctl does so. */
 MODULE_ALIAS_NETDEV(MRC_GENL_NAME);

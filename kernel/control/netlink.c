@@ -3,14 +3,14 @@
 #include "control/denials.h"
 #include "control/device.h"
 #include "control/events.h"
+#include "control/family.h"
 #include "control/listings.h"
 #include "control/netlink.h"
 #include "control/probe.h"
 #include "control/profiles.h"
+#include "frame/frame.h"
 #include "proto/paths.h"
 #include "proto/usid.h"
-
-#define MAX_DSCP	63
 
 static int check_address(const struct nlattr *attribute, struct netlink_ext_ack *extack)
 {
@@ -23,36 +23,16 @@ static int check_address(const struct nlattr *attribute, struct netlink_ext_ack 
 #define NAME_POLICY	{ .type = NLA_NUL_STRING, .len = IFNAMSIZ - 1 }
 #define ADDRESS_POLICY	NLA_POLICY_VALIDATE_FN(NLA_BINARY, check_address)
 #define BITS_POLICY	NLA_POLICY_EXACT_LEN(sizeof(union mrc_address))
-
-static struct netlink_range_validation udp_ports = { .min = 1, .max = U16_MAX };
-static struct netlink_range_validation round_trips_us = { .max = USEC_PER_SEC };
-static struct netlink_range_validation probe_waits_us = { .max = MRC_MAX_PROBE_WAIT_US };
+#define RANGE_POLICY(least, most) \
+	NLA_POLICY_FULL_RANGE(NLA_U32, (&(struct netlink_range_validation){ least, most }))
 
 static const struct nla_policy policy[__MRC_A_COUNT] = {
+#define MRC_SETTING(attribute, member, least, most, initial) \
+	[attribute] = RANGE_POLICY(least, most),
+#define MRC_CC_SETTING(attribute, member, most, unit) \
+	[attribute] = RANGE_POLICY(0, most),
+#include "fabric/setting_table.h"
 	[MRC_A_DEV_NAME]		= NAME_POLICY,
-	[MRC_A_DEV_UDP_PORT]		= NLA_POLICY_FULL_RANGE(NLA_U32, &udp_ports),
-	[MRC_A_DEV_BURST]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_BURST),
-	[MRC_A_DEV_PATHS]		= NLA_POLICY_RANGE(NLA_U32, 1, MRC_MAX_PATHS),
-	[MRC_A_DEV_BASE_RTT_US]		= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
-	[MRC_A_DEV_DSCP_DATA]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
-	[MRC_A_DEV_DSCP_RESEND]		= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
-	[MRC_A_DEV_DSCP_CONTROL]	= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
-	[MRC_A_DEV_DSCP_TRIMMED]	= NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
-	[MRC_A_DEV_DSCP_TRIMMED_LAST_HOP] = NLA_POLICY_MAX(NLA_U32, MAX_DSCP),
-	[MRC_A_DEV_TIMESTAMPS]		= NLA_POLICY_MAX(NLA_U32, 1),
-	[MRC_A_DEV_QUICK_ADAPT]		= NLA_POLICY_MAX(NLA_U32, 1),
-	[MRC_A_DEV_LINE_RATE_MBPS]	= { .type = NLA_U32 },
-	[MRC_A_DEV_TARGET_DELAY_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
-	[MRC_A_DEV_MAX_WINDOW]		= { .type = NLA_U32 },
-	[MRC_A_DEV_FAIR_INCREASE]	= { .type = NLA_U32 },
-	[MRC_A_DEV_ETA]			= { .type = NLA_U32 },
-	[MRC_A_DEV_ADJUST_BYTES]	= { .type = NLA_U32 },
-	[MRC_A_DEV_ADJUST_PERIOD_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
-	[MRC_A_DEV_FAST_SCALE]		= NLA_POLICY_MAX(NLA_U32, 8000),
-	[MRC_A_DEV_GAMMA]		= NLA_POLICY_MAX(NLA_U32, 1000),
-	[MRC_A_DEV_MIN_DECREASE_FACTOR]	= NLA_POLICY_MAX(NLA_U32, 1000),
-	[MRC_A_DEV_ADAPT_GATE]		= NLA_POLICY_MAX(NLA_U32, 31),
-	[MRC_A_DEV_ADAPT_DELAY_US]	= NLA_POLICY_FULL_RANGE(NLA_U32, &round_trips_us),
 	[MRC_A_PORT_NAME]		= NAME_POLICY,
 	[MRC_A_PLANE_INDEX]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PLANES - 1),
 	[MRC_A_PLANE_VIA]		= ADDRESS_POLICY,
@@ -73,7 +53,7 @@ static const struct nla_policy policy[__MRC_A_COUNT] = {
 	[MRC_A_PATH_SLOT]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PATHS - 1),
 	[MRC_A_PATH_UPLINK]		= NLA_POLICY_MAX(NLA_U32, MRC_MAX_UPLINKS - 1),
 	[MRC_A_PROBE]			= NLA_POLICY_NESTED(mrc_probe_policy),
-	[MRC_A_PROBE_WAIT_US]		= NLA_POLICY_FULL_RANGE(NLA_U32, &probe_waits_us),
+	[MRC_A_PROBE_WAIT_US]		= RANGE_POLICY(0, MRC_MAX_PROBE_WAIT_US),
 	[MRC_A_PROFILE_KIND]		= NLA_POLICY_MAX(NLA_U8, MRC_PROFILE_KINDS - 1),
 	[MRC_A_PROFILE_ID]		= { .type = NLA_U64 },
 	[MRC_A_PROFILE_STATE]		= NLA_POLICY_MAX(NLA_U8, MRC_PROFILE_ONLINE),
@@ -139,21 +119,17 @@ static const struct genl_small_ops commands[] = {
 	{ .cmd = MRC_CMD_PROFILE_GET, .dumpit = mrc_cmd_profile_get },
 };
 
-static const struct genl_multicast_group groups[] = { { .name = MRC_GENL_EVENTS } };
+int __init mrc_netlink_init(void)
+{
+	mrc_family.policy = policy;
+	mrc_family.pre_doit = lock_device;
+	mrc_family.post_doit = unlock_device;
+	mrc_family.small_ops = commands;
+	mrc_family.n_small_ops = ARRAY_SIZE(commands);
+	return genl_register_family(&mrc_family);
+}
 
-struct genl_family mrc_family __ro_after_init = {
-	.name = MRC_GENL_NAME,
-	.version = MRC_GENL_VERSION,
-	.module = THIS_MODULE,
-	.netnsok = true,
-	/* Adding or removing a device waits for the RDMA core, and must not hold up others. */
-	.parallel_ops = true,
-	.maxattr = __MRC_A_COUNT - 1,
-	.policy = policy,
-	.pre_doit = lock_device,
-	.post_doit = unlock_device,
-	.small_ops = commands,
-	.n_small_ops = ARRAY_SIZE(commands),
-	.mcgrps = groups,
-	.n_mcgrps = ARRAY_SIZE(groups),
-};
+void mrc_netlink_exit(void)
+{
+	genl_unregister_family(&mrc_family);
+}

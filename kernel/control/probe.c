@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/device.h"
-#include "control/netlink.h"
+#include "control/family.h"
 #include "control/probe.h"
-#include "net/survey.h"
+#include "peer/survey.h"
 
 const struct nla_policy mrc_probe_policy[MRC_A_PROBE_PORT_MASK + 1] = {
 	[MRC_A_PLANE_INDEX]	= NLA_POLICY_MAX(NLA_U32, MRC_MAX_PLANES - 1),

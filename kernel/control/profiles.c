@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/attributes.h"
 #include "control/dump.h"
-#include "control/netlink.h"
 #include "control/profiles.h"
-#include "net/profile.h"
+#include "fabric/profile_change.h"
 
 #define EVS_PER_MESSAGE		32
 

@@ -3,7 +3,9 @@
 #ifndef MRC_CONTROL_SETTINGS_H
 #define MRC_CONTROL_SETTINGS_H
 
-#include "net/netdev.h"
+#include <net/netlink.h>
+
+#include "fabric/settings.h"
 
 /* Changes those that @attributes has. */
 void mrc_settings_read(struct mrc_settings *settings, struct nlattr *const *attributes);

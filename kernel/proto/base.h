@@ -18,7 +18,7 @@
 #include <linux/string.h>
 #include <linux/types.h>
 
-#include "compat.h"
+#include "compat/compat.h"
 #else
 #include "host_base.h"
 #endif

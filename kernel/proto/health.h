@@ -3,7 +3,7 @@
 #ifndef MRC_PROTO_HEALTH_H
 #define MRC_PROTO_HEALTH_H
 
-#include "proto/path_index.h"
+#include "proto/paths.h"
 
 #define PROBES_TO_CONDEMN	3
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "proto/path_index.h"
+#include "proto/paths.h"
 
 #define MAX_SKIPS		15
 #define MAX_SHED		224	/* what is left keeps the plane measured */

@@ -38,6 +38,14 @@ static inline unsigned int mrc_path_slot(u16 id)
 	return id & 0xff;
 }
 
+/* Source ports lie above this and flow labels below, so an echo shows which half is which. */
+#define MRC_ENTROPY_SPLIT	0xc000
+
+static inline u16 mrc_path_source_port(u16 path)
+{
+	return MRC_ENTROPY_SPLIT | path;
+}
+
 enum mrc_path_health {
 	MRC_PATH_GOOD,
 	MRC_PATH_SUSPECT,
@@ -109,6 +117,39 @@ struct mrc_paths {
 	u64 due_ns;			/* when to call mrc_paths_poll(); 0 for never */
 	struct mrc_path path[MRC_MAX_PATHS];
 };
+
+static inline unsigned int mrc_path_index(const struct mrc_paths *paths, unsigned int plane,
+					  unsigned int slot)
+{
+	return (READ_ONCE(paths->first[plane]) + slot) % MRC_MAX_PATHS;
+}
+
+/* An id can outlive the layout that it came from. */
+static inline bool mrc_paths_find(const struct mrc_paths *paths, u16 id, unsigned int *index)
+{
+	*index = mrc_path_index(paths, mrc_path_plane(id), mrc_path_slot(id));
+	return (READ_ONCE(paths->planes) & BIT(mrc_path_plane(id))) &&
+	       mrc_path_slot(id) < READ_ONCE(paths->per_plane);
+}
+
+static inline bool mrc_path_good(const struct mrc_paths *paths, unsigned int index)
+{
+	return READ_ONCE(paths->health[index]) == MRC_PATH_GOOD;
+}
+
+/* Whether data may take it when no path is good. */
+static inline bool mrc_path_allowed(const struct mrc_paths *paths, unsigned int index)
+{
+	return READ_ONCE(paths->health[index]) <= MRC_PATH_BAD;
+}
+
+/* Less the planes that the peer says are down, unless that would leave none. */
+static inline u16 mrc_planes_in_common(const struct mrc_paths *paths, u16 usable)
+{
+	u16 both = usable & READ_ONCE(paths->allowed_planes) & ~READ_ONCE(paths->ports.remote_down);
+
+	return both ? both : usable & READ_ONCE(paths->allowed_planes);
+}
 
 /* A sender's place in the rotation. Any content is valid; start it at random. */
 struct mrc_path_cursor {

@@ -2,6 +2,7 @@
 #include "proto/sender.h"
 
 #define BURSTS_FROM_PACKETS		24
+#define MAX_BURST_DURATION_NS		1000000U
 #define SKIPS_FOR_MARK			1
 #define SKIPS_FOR_TRIM			4
 #define TIMEOUTS_BEFORE_BACKOFF		2
@@ -44,6 +45,26 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 	sender->window.range = sender->max_mpr * MRC_MPR_UNIT;
 	sender->dynamic_mpr = dynamic_mpr;
 	sender->service_time = service_time;
+}
+
+/*
+ * Bursts shrink until the window holds two for each plane, or one for each of the most planes.
+ * But a window that was never needed stays small, so a short round trip also vouches for links
+ * that are fast enough.
+ */
+u32 mrc_sender_burst_limit(const struct mrc_sender *sender, u32 burst, unsigned int mtu_shift,
+			   u16 usable_planes)
+{
+	u32 packets = sender->cwnd.bytes >> mtu_shift;
+	u32 rtt_ns = sender->cwnd.scale.base_rtt_ns;
+	u32 limit;
+
+	if (burst == 1)
+		return 1;
+	limit = packets / min_t(u32, 2 * hweight16(usable_planes), MRC_MAX_PLANES);
+	if (rtt_ns && packets >= MRC_NSCC_FIRST_PACKETS)
+		limit = max(limit, MAX_BURST_DURATION_NS / rtt_ns);
+	return clamp_t(u32, limit, 1, burst);
 }
 
 /*

@@ -90,6 +90,10 @@ static inline bool mrc_sender_may_send(struct mrc_sender *sender)
 
 bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn);
 
+/* How many new packets of 2^@mtu_shift bytes may share the next frame: from 1 to @burst. */
+u32 mrc_sender_burst_limit(const struct mrc_sender *sender, u32 burst, unsigned int mtu_shift,
+			   u16 usable_planes);
+
 /* The path for @psn, or MRC_NO_PATH. */
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes);
 

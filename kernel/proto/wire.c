@@ -8,6 +8,7 @@
 #define BTH_ACK_REQUEST		0x80
 #define BTH_RESENT		0x20
 #define BTH_TIMESTAMP		0x10
+#define BTH_IN_TURN		0x01
 
 #define RETH_SIZE		16
 #define TSETH_SIZE		4
@@ -103,7 +104,7 @@ static void write_bth(u8 *to, const struct mrc_header *header)
 	put_unaligned_be32(header->dest_qpn & MRC_QPN_MASK, to + 4);
 	put_unaligned_be32(header->psn, to + 8);
 	to[8] = (header->ack_request ? BTH_ACK_REQUEST : 0) | (header->resent ? BTH_RESENT : 0) |
-		(has_tseth(header) ? BTH_TIMESTAMP : 0);
+		(has_tseth(header) ? BTH_TIMESTAMP : 0) | (header->in_turn ? BTH_IN_TURN : 0);
 }
 
 static void parse_bth(struct mrc_header *header, const u8 *from)
@@ -116,6 +117,7 @@ static void parse_bth(struct mrc_header *header, const u8 *from)
 	header->ack_request = from[8] & BTH_ACK_REQUEST;
 	header->resent = from[8] & BTH_RESENT;
 	header->has_timestamp = from[8] & BTH_TIMESTAMP;
+	header->in_turn = from[8] & BTH_IN_TURN;
 	header->psn = get_unaligned_be32(from + 8) & MRC_PSN_MASK;
 }
 

@@ -164,6 +164,7 @@ struct mrc_header {
 	bool solicited;
 	bool ack_request;
 	bool resent;
+	bool in_turn;		/* ours. A WRITE: do not place it early. An answer: we heed that */
 
 	/* Requests and probes may carry a timestamp; feedback always echoes one. */
 	bool has_timestamp;

@@ -5,7 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-#include "net/peer.h"
+#include "peer/peer.h"
 
 struct mrc_handle {
 	struct ib_ah ib;

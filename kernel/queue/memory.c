@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "net/copy.h"
+#include "frame/copy.h"
 #include "queue/memory.h"
 
 /* Enough for NCCL's eight clear-to-send records, each of which ends in a flag. */
@@ -78,22 +78,15 @@ bool mrc_buffer_check(const struct mrc_buffer *buffer)
 	return true;
 }
 
-static __always_inline void add_reference(void *frame, void *memory, u32 size)
+static __always_inline void add_to_frame(void *frame, void *memory, u32 size)
 {
-	mrc_frame_add_reference(frame, memory, size);
-}
-
-static void add_copy(void *frame, void *memory, u32 size)
-{
-	mrc_frame_add_copy(frame, memory, size);
+	mrc_frame_add(frame, memory, size);
 }
 
 bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
-		       struct mrc_frame *frame, bool by_reference)
+		       struct mrc_frame *frame)
 {
-	if (by_reference)
-		return visit_buffer(buffer, offset, size, add_reference, frame);
-	return visit_buffer(buffer, offset, size, add_copy, frame);
+	return visit_buffer(buffer, offset, size, add_to_frame, frame);
 }
 
 /* In a run, trailers and headers lie between the payloads. */

@@ -7,8 +7,8 @@
 #ifndef MRC_QUEUE_MEMORY_H
 #define MRC_QUEUE_MEMORY_H
 
-#include "net/frame.h"
-#include "net/packet.h"
+#include "frame/frame.h"
+#include "frame/packet.h"
 #include "queue/key.h"
 
 /* A list of SGEs as one run of bytes. A remote access is a list of one, with an R_Key. */
@@ -23,7 +23,7 @@ bool mrc_buffer_check(const struct mrc_buffer *buffer);
 
 /* Adds @size bytes from @offset on to the frame's packet. */
 bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
-		       struct mrc_frame *frame, bool by_reference);
+		       struct mrc_frame *frame);
 
 /* Copies the packet's payload to @offset. */
 bool mrc_buffer_scatter(const struct mrc_buffer *buffer, u32 offset,

@@ -2,8 +2,11 @@
 #include <linux/vmalloc.h>
 #include <rdma/rdma_user_rxe.h>
 
-#include "compat.h"
+#include "compat/compat.h"
 #include "queue/ring.h"
+
+/* A resize copies this much at a time, with interrupts disabled. */
+#define REPLACE_STEP_BYTES	SZ_16K
 
 /* Owns a shared ring's memory, so that a racing mmap() never meets a freed one. */
 struct mrc_ring_mapping {
@@ -79,27 +82,62 @@ struct mrc_ring_place mrc_ring_place(const struct mrc_ring *ring)
 	return place;
 }
 
-bool mrc_ring_replace(struct mrc_ring *ring, struct mrc_ring *spare, u32 depth)
+static void follow_consumer(struct mrc_ring *ring)
 {
-	u32 first = READ_ONCE(*ring->shared_consumed);
-	u32 count = mrc_ring_count_from(ring, first);
-	u32 i;
+	/* Pairs with the consumer's release of the entries. */
+	ring->consumed += (smp_load_acquire(ring->shared_consumed) - ring->consumed) & ring->mask;
+}
 
+/*
+ * Copies a few more of the waiting entries, and swaps the rings once none is left. An entry keeps
+ * its free-running index, so earlier copies stay good while the ring is used, or even replaced.
+ */
+static int replace_step(struct mrc_ring *ring, struct mrc_ring *spare, u32 depth, bool first)
+{
+	u32 left = REPLACE_STEP_BYTES >> ring->entry_shift;
+	u32 count;
+
+	follow_consumer(ring);
+	count = mrc_ring_count(ring);
 	if (count > depth)
-		return false;
-	for (i = 0; i < count; i++) {
-		memcpy(mrc_ring_entry(spare, i), mrc_ring_entry(ring, first + i),
-		       1U << ring->entry_shift);
-		mrc_ring_publish(spare);
+		return -EINVAL;
+	if (first || spare->produced - ring->consumed > count)
+		spare->produced = ring->consumed;
+	for (; spare->produced - ring->consumed < count; spare->produced++) {
+		if (!left--)
+			return -EAGAIN;
+		memcpy(mrc_ring_entry(spare, spare->produced),
+		       mrc_ring_entry(ring, spare->produced), 1U << ring->entry_shift);
 	}
+	spare->consumed = ring->consumed;
+	*spare->shared_consumed = spare->consumed & spare->mask;
+	/* Pairs with mrc_ring_count_from(), or with its like in the provider. */
+	smp_store_release(spare->shared_produced, spare->produced & spare->mask);
 	swap(*ring, *spare);
-	return true;
+	return 0;
+}
+
+int mrc_ring_replace(struct mrc_ring *ring, spinlock_t *lock, struct mrc_ring *spare, u32 depth)
+{
+	/* Twice what a full ring needs. A process could move the indices on for ever. */
+	u32 most_steps = 2 * DIV_ROUND_UP(depth, REPLACE_STEP_BYTES >> spare->entry_shift);
+	u32 step;
+	int err;
+
+	for (step = 0; step < most_steps; step++) {
+		spin_lock_irq(lock);
+		err = replace_step(ring, spare, depth, !step);
+		spin_unlock_irq(lock);
+		if (err != -EAGAIN)
+			return err;
+		cond_resched();
+	}
+	return -EBUSY;
 }
 
 void *mrc_ring_reserve(struct mrc_ring *ring)
 {
-	/* Pairs with the consumer's release of the entries. */
-	ring->consumed += (smp_load_acquire(ring->shared_consumed) - ring->consumed) & ring->mask;
+	follow_consumer(ring);
 
 	/* Before rdma-core 55, ibv_end_poll() can step past the last entry. Follow it. */
 	if ((s32)(ring->produced - ring->consumed) < 0)

@@ -37,8 +37,11 @@ void mrc_ring_release(struct mrc_ring *ring);
 
 struct mrc_ring_place mrc_ring_place(const struct mrc_ring *ring);
 
-/* Moves the entries into the empty @spare and swaps the two, unless they exceed its @depth. */
-bool mrc_ring_replace(struct mrc_ring *ring, struct mrc_ring *spare, u32 depth);
+/*
+ * Moves the entries into the empty @spare and swaps the two, unless they exceed its @depth. It
+ * takes the ring's @lock for a few entries at a time, and may sleep in between.
+ */
+int mrc_ring_replace(struct mrc_ring *ring, spinlock_t *lock, struct mrc_ring *spare, u32 depth);
 
 int mrc_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma);
 void mrc_ring_mmap_free(struct rdma_user_mmap_entry *entry);

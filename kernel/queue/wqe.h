@@ -3,9 +3,8 @@
 #ifndef MRC_QUEUE_WQE_H
 #define MRC_QUEUE_WQE_H
 
-#include <rdma/ib_verbs.h>
-
-#include "net/peer.h"
+#include "compat/rdma.h"
+#include "peer/peer.h"
 #include "queue/key.h"
 #include "queue/limits.h"
 
@@ -48,7 +47,7 @@ struct mrc_recv_wqe {
 	u64 id;
 	u64 length;
 	u32 sge_count;
-	struct ib_sge sges[MRC_MAX_SGES];
+	struct ib_sge sges[];	/* room for its queue's max_sges */
 };
 
 static inline u64 mrc_sges_length(const struct ib_sge *sges, unsigned int count)

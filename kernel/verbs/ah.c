@@ -3,6 +3,7 @@
 #include "queue/handle.h"
 #include "verbs/ah.h"
 #include "verbs/device.h"
+#include "verbs/operations.h"
 
 static bool is_multicast(const union mrc_address *address)
 {

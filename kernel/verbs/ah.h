@@ -5,7 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-#include "net/peer.h"
+#include "peer/peer.h"
 
 /* Checks @vector, and yields its two addresses and a copy that is safe to keep for queries. */
 int mrc_vector_read(const struct rdma_ah_attr *vector, struct mrc_peer_key *ends,

@@ -4,6 +4,7 @@
 
 #include "queue/limits.h"
 #include "verbs/device.h"
+#include "verbs/operations.h"
 
 #define GID_TABLE_LENGTH	128
 

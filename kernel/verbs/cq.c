@@ -4,6 +4,7 @@
 #include "queue/abi.h"
 #include "queue/cq.h"
 #include "verbs/device.h"
+#include "verbs/operations.h"
 
 /* Makes a ring and tells the process, if there is one, where to map it. */
 static int offer_ring(struct mrc_ring *ring, u32 depth, struct ib_udata *udata)
@@ -40,7 +41,7 @@ static int mrc_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *init,
 	return err;
 }
 
-static int mrc_resize_cq(struct ib_cq *ibcq, int depth, struct ib_udata *udata)
+static int mrc_resize_cq(struct ib_cq *ibcq, mrc_cq_depth depth, struct ib_udata *udata)
 {
 	struct mrc_cq *cq = mrc_cq_of(ibcq);
 	struct mrc_ring spare;
@@ -49,11 +50,9 @@ static int mrc_resize_cq(struct ib_cq *ibcq, int depth, struct ib_udata *udata)
 	err = offer_ring(&spare, depth, udata);
 	if (err)
 		return err;
+	err = mrc_ring_replace(&cq->ring, &cq->lock, &spare, depth);
 	spin_lock_irq(&cq->lock);
-	if (mrc_ring_replace(&cq->ring, &spare, depth))
-		ibcq->cqe = cq->ring.mask;
-	else
-		err = -EINVAL;
+	ibcq->cqe = cq->ring.mask;
 	spin_unlock_irq(&cq->lock);
 	mrc_ring_release(&spare);
 	return err;
@@ -71,7 +70,7 @@ const struct ib_device_ops mrc_cq_ops = {
 	.destroy_cq = mrc_destroy_cq,
 	.poll_cq = mrc_cq_poll,
 	.req_notify_cq = mrc_cq_arm,
-	.resize_cq = mrc_resize_cq,
+	.resize_user_cq = mrc_resize_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, mrc_cq, ib),
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <net/addrconf.h>
-#include <rdma/uverbs_ioctl.h>
-
-#include "queue/abi.h"
+#include "queue/limits.h"
+#include "queue/ring.h"
 #include "verbs/device.h"
 
 struct mrc_context {
@@ -58,156 +56,15 @@ static int mrc_dealloc_pd(struct ib_pd *pd, struct ib_udata *udata)
 	return 0;
 }
 
-/*
- * We never call ib_device_set_netdev(): rdma_rxe looks devices up by netdev and driver
- * id, and would take ours for one of its own.
- */
-static struct net_device *mrc_get_netdev(struct ib_device *device, u32 port)
-{
-	struct net_device *netdev = mrc_transport_of(device)->net->netdev;
-
-	if (READ_ONCE(netdev->dismantle))
-		return NULL;
-	dev_hold(netdev);
-	return netdev;
-}
-
-static void mrc_dealloc_driver(struct ib_device *device)
-{
-	struct mrc_rdma *rdma = mrc_rdma_of(device);
-
-	if (rdma->unregistered)
-		rdma->unregistered(rdma->transport);
-}
-
-static const struct ib_device_ops mrc_device_ops = {
-	.owner = THIS_MODULE,
-	.driver_id = MRC_ABI_DRIVER,
-	.uverbs_abi_ver = MRC_ABI_VERSION,
-
+const struct ib_device_ops mrc_context_ops = {
 	.alloc_pd = mrc_alloc_pd,
 	.alloc_ucontext = mrc_alloc_ucontext,
-	.dealloc_driver = mrc_dealloc_driver,
 	.dealloc_pd = mrc_dealloc_pd,
 	.dealloc_ucontext = mrc_forget_ucontext,
 	.disassociate_ucontext = mrc_forget_ucontext,
-	.get_netdev = mrc_get_netdev,
 	.mmap = mrc_ring_mmap,
 	.mmap_free = mrc_ring_mmap_free,
 
 	INIT_RDMA_OBJ_SIZE(ib_pd, mrc_pd, ib),
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, mrc_context, ib),
 };
-
-static void describe(struct ib_device *device, const struct net_device *netdev)
-{
-	device->node_type = RDMA_NODE_IB_CA;
-	device->phys_port_cnt = 1;
-	device->num_comp_vectors = num_possible_cpus();
-	strscpy(device->node_desc, MRC_NODE_DESCRIPTION, sizeof(device->node_desc));
-	addrconf_addr_eui48((u8 *)&device->node_guid, netdev->dev_addr);
-	device->driver_def = mrc_ioctls;
-	/* The provider's doorbell is a POST_SEND with no request. */
-	device->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |
-				   BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
-
-	ib_set_device_ops(device, &mrc_device_ops);
-	ib_set_device_ops(device, &mrc_attribute_ops);
-	ib_set_device_ops(device, &mrc_ah_ops);
-	ib_set_device_ops(device, &mrc_cq_ops);
-	ib_set_device_ops(device, &mrc_mr_ops);
-	ib_set_device_ops(device, &mrc_qp_ops);
-	ib_set_device_ops(device, &mrc_srq_ops);
-}
-
-struct mrc_rdma *mrc_rdma_create(struct mrc_transport *transport,
-				 void (*unregistered)(struct mrc_transport *transport))
-{
-	struct mrc_rdma *rdma = ib_alloc_device(mrc_rdma, ib);
-	struct net_device *netdev = transport->net->netdev;
-	char name[IFNAMSIZ];
-	int err;
-
-	if (!rdma)
-		return ERR_PTR(-ENOMEM);
-	rdma->transport = transport;
-	rdma->unregistered = unregistered;
-	describe(&rdma->ib, netdev);
-	rtnl_lock();
-	strscpy(name, netdev->name, sizeof(name));
-	rdma->port_active = netif_running(netdev);
-	rtnl_unlock();
-
-	/* Once it is registered, `rmmod rdma_rxe` may unregister and free it at any time. */
-	get_device(&rdma->ib.dev);
-	err = ib_register_device(&rdma->ib, name, NULL);
-	if (!err)
-		return rdma;
-	rdma->unregistered = NULL;
-	ib_dealloc_device(&rdma->ib);
-	mrc_rdma_put(rdma);
-	return ERR_PTR(err);
-}
-
-/* If someone else has begun to unregister it, this waits for them to finish. */
-void mrc_rdma_unregister(struct mrc_rdma *rdma)
-{
-	ib_unregister_device(&rdma->ib);
-}
-
-void mrc_rdma_put(struct mrc_rdma *rdma)
-{
-	put_device(&rdma->ib.dev);
-}
-
-static void announce(struct ib_device *device, enum ib_event_type type)
-{
-	struct ib_event event = { .device = device, .element.port_num = MRC_PORT, .event = type };
-
-	ib_dispatch_event(&event);
-}
-
-bool mrc_rdma_refresh(struct mrc_rdma *rdma)
-{
-	bool active = netif_running(rdma->transport->net->netdev);
-
-	if (!ib_device_try_get(&rdma->ib))
-		return false;
-	if (active != rdma->port_active)
-		announce(&rdma->ib, active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
-	rdma->port_active = active;
-	ib_device_put(&rdma->ib);
-	return true;
-}
-
-static int adopt_if_ours(struct ib_device *device)
-{
-	return device->ops.dealloc_driver == mrc_dealloc_driver ? 0 : -EOPNOTSUPP;
-}
-
-/* Once ib_uverbs has let go, a program's queues stay silent, so flush them first. */
-static void fail_before_removal(struct ib_device *device, void *unused)
-{
-	mrc_transport_fail_all(mrc_transport_of(device));
-	announce(device, IB_EVENT_DEVICE_FATAL);
-}
-
-/*
- * Being a client of our own devices is the only way to hear of a removal that someone
- * else began. Clients are told in reverse order, so we hear of it before ib_uverbs.
- */
-static struct ib_client removal_watcher = {
-	.name = KBUILD_MODNAME,
-	.add = adopt_if_ours,
-	.remove = fail_before_removal,
-};
-
-int mrc_rdma_init(void)
-{
-	return ib_register_client(&removal_watcher);
-}
-
-void mrc_rdma_exit(void)
-{
-	ib_unregister_client(&removal_watcher);
-}

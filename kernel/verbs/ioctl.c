@@ -4,8 +4,8 @@
 #include <rdma/uverbs_named_ioctl.h>
 #include <rdma/uverbs_std_types.h>
 
-#include "mrc_ioctl.h"
-#include "verbs/device.h"
+#include "verbs/operations.h"
+#include "verbs/qp.h"
 
 static int UVERBS_HANDLER(MRC_IOCTL_SET_TERMS)(struct uverbs_attr_bundle *attributes)
 {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory regions and windows: what stands behind their keys. */
 #include <linux/vmalloc.h>
-#include <rdma/ib_umem.h>
 
+#include "compat/rdma.h"
 #include "queue/limits.h"
 #include "verbs/device.h"
-#include MRC_BLOCK_ITERATOR_HEADER
+#include "verbs/operations.h"
 
 #define REGION_RIGHTS	(MRC_REMOTE_RIGHTS | IB_ACCESS_LOCAL_WRITE | IB_ACCESS_MW_BIND | \
 			 IB_ZERO_BASED | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
@@ -88,8 +88,7 @@ static int list_blocks(struct mrc_mr *mr, u64 iova, struct mrc_extent *extent)
 	return 0;
 }
 
-static struct ib_mr *mrc_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights,
-				     struct ib_udata *udata)
+static struct ib_mr *pin_region(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights)
 {
 	struct mrc_extent extent = { .iova = rights & IB_ZERO_BASED ? 0 : iova, .length = length };
 	struct ib_umem *umem;
@@ -103,7 +102,7 @@ static struct ib_mr *mrc_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u6
 	mr = kzalloc(sizeof(*mr), GFP_KERNEL_ACCOUNT);
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
-	umem = ib_umem_get(pd->device, start, length, rights);
+	umem = ib_umem_get_va(pd->device, start, length, rights);
 	err = PTR_ERR_OR_ZERO(umem);
 	if (!err) {
 		mr->umem = umem;
@@ -113,6 +112,12 @@ static struct ib_mr *mrc_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u6
 		return publish(mr, pd, MRC_KEY_REGION, rights, &extent);
 	free_region(mr);
 	return ERR_PTR(err);
+}
+
+static struct ib_mr *mrc_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights,
+				     MRC_DMAH_PARAMETER struct ib_udata *udata)
+{
+	return MRC_DMAH ? ERR_PTR(-EOPNOTSUPP) : pin_region(pd, start, length, iova, rights);
 }
 
 /* Returns NULL if it changed the region in place. The core frees one that is replaced. */
@@ -131,12 +136,11 @@ static struct ib_mr *mrc_rereg_user_mr(struct ib_mr *ibmr, int changes, u64 star
 	if (atomic_read(&mr->key->windows))
 		return ERR_PTR(-EBUSY);
 	if (changes & IB_MR_REREG_TRANS)
-		return mrc_reg_user_mr(pd, start, length, iova, rights, udata);
+		return pin_region(pd, start, length, iova, rights);
 	/* Pages that were pinned for reading may be shared, and must be pinned anew. */
 	if ((ib_access_writable(rights) && !mr->umem->writable) ||
 	    ((rights ^ mr->key->rights) & IB_ZERO_BASED))
-		return mrc_reg_user_mr(pd, mr->umem->address, mr->umem->length, mr->umem->iova,
-				       rights, udata);
+		return pin_region(pd, mr->umem->address, mr->umem->length, mr->umem->iova, rights);
 	return ERR_PTR(mrc_key_change(mr->key, pd, rights));
 }
 

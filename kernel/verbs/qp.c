@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "qp/engine.h"
+#include "qp/lifecycle.h"
+#include "qp/terms.h"
 #include "queue/abi.h"
-#include "transport/engine.h"
 #include "verbs/device.h"
+#include "verbs/operations.h"
+#include "verbs/qp.h"
 #include "verbs/qp_config.h"
 #include "verbs/srq.h"
 
@@ -22,9 +26,7 @@ static int check_init(const struct ib_qp_init_attr *init)
 {
 	const struct ib_qp_cap *capacity = &init->cap;
 
-	if (init->create_flags || init->rwq_ind_tbl ||
-	    (init->qp_type != IB_QPT_RC && init->qp_type != IB_QPT_UC &&
-	     init->qp_type != IB_QPT_UD && init->qp_type != IB_QPT_GSI))
+	if (init->create_flags || init->rwq_ind_tbl || !mrc_qp_kind_for(init->qp_type))
 		return -EOPNOTSUPP;
 	if (!init->send_cq || !init->recv_cq || capacity->max_send_wr > MRC_MAX_WRS ||
 	    capacity->max_send_sge > MRC_MAX_SGES || capacity->max_inline_data > MRC_MAX_INLINE)
@@ -92,7 +94,7 @@ static int modify(struct mrc_verbs_qp *verbs, const struct ib_qp_attr *attr, int
 	if (!ib_modify_qp_is_ok(from, to, qp->type, mask))
 		return -EINVAL;
 	if (from == IB_QPS_RESET || to == IB_QPS_RESET)
-		config = mrc_qp_config_initial(qp->type);
+		config = qp->kind->initial;
 	err = mrc_qp_config_update(&config, &vector, qp, attr, mask);
 	if (!err)
 		err = mrc_qp_modify(qp, from, to, &config);
@@ -119,7 +121,7 @@ int mrc_set_qp_terms(struct ib_qp *ibqp, const struct mrc_terms *terms)
 	int err;
 
 	mutex_lock(&verbs->lock);
-	err = mrc_ocp_set_terms(verbs->qp, terms);
+	err = mrc_qp_set_terms(verbs->qp, terms);
 	mutex_unlock(&verbs->lock);
 	return err;
 }

@@ -1,21 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "qp/rc.h"
 #include "verbs/ah.h"
 #include "verbs/device.h"
 #include "verbs/qp_config.h"
 
 #define MAX_TIME_CODE		31
-#define MAX_RETRIES		7
-
-/* UC has no attributes for resending, which it does here. This gives up after 4 s. */
-#define UC_TIMEOUT_CODE		17
-
-struct mrc_qp_config mrc_qp_config_initial(enum ib_qp_type type)
-{
-	if (type == IB_QPT_UC)
-		return (struct mrc_qp_config){ .timeout = UC_TIMEOUT_CODE,
-					       .retry_count = MAX_RETRIES };
-	return (struct mrc_qp_config){};
-}
 
 static bool are_in_range(const struct ib_qp_attr *attr, int mask)
 {
@@ -25,8 +14,8 @@ static bool are_in_range(const struct ib_qp_attr *attr, int mask)
 		 (mask & IB_QP_DEST_QPN && attr->dest_qp_num > MRC_LAST_QPN) ||
 		 (mask & IB_QP_TIMEOUT && attr->timeout > MAX_TIME_CODE) ||
 		 (mask & IB_QP_MIN_RNR_TIMER && attr->min_rnr_timer > MAX_TIME_CODE) ||
-		 (mask & IB_QP_RETRY_CNT && attr->retry_cnt > MAX_RETRIES) ||
-		 (mask & IB_QP_RNR_RETRY && attr->rnr_retry > MAX_RETRIES) ||
+		 (mask & IB_QP_RETRY_CNT && attr->retry_cnt > MRC_MAX_RETRIES) ||
+		 (mask & IB_QP_RNR_RETRY && attr->rnr_retry > MRC_MAX_RETRIES) ||
 		 (mask & IB_QP_MAX_QP_RD_ATOMIC && attr->max_rd_atomic > MRC_MAX_READS) ||
 		 (mask & IB_QP_MAX_DEST_RD_ATOMIC && attr->max_dest_rd_atomic > MRC_MAX_READS));
 }
@@ -77,7 +66,8 @@ int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vect
 			 const struct mrc_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	/* A QP has all of its peer's paths already, and keeps that peer until it is reset. */
-	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) || (mask & IB_QP_AV && qp->peer) ||
+	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) ||
+	    (mask & IB_QP_AV && qp->channel.peer) ||
 	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED))
 		return -EOPNOTSUPP;
 	if (!are_in_range(attr, mask) ||

@@ -3,10 +3,7 @@
 #ifndef MRC_VERBS_QP_CONFIG_H
 #define MRC_VERBS_QP_CONFIG_H
 
-#include "transport/qp.h"
-
-/* What a QP of this type has in RESET. */
-struct mrc_qp_config mrc_qp_config_initial(enum ib_qp_type type);
+#include "qp/qp.h"
 
 /* Checks the attributes in @mask and applies them to @config, and a new path to @vector. */
 int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vector,

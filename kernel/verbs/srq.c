@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "queue/abi.h"
 #include "verbs/device.h"
+#include "verbs/operations.h"
 #include "verbs/srq.h"
 
 static bool depth_is_valid(u32 depth)
@@ -50,47 +51,42 @@ static int mrc_create_srq(struct ib_srq *srq, struct ib_srq_init_attr *init, str
 	return err;
 }
 
-/* @spare is NULL to keep the ring. */
-static bool apply(struct mrc_recv_queue *queue, const struct ib_srq_attr *attr,
-		  enum ib_srq_attr_mask mask, struct mrc_ring *spare)
+static int resize(struct mrc_recv_queue *queue, u32 depth, struct ib_udata *udata)
 {
-	unsigned long flags;
-	bool valid;
-	u32 limit;
+	struct mrc_ring spare;
+	int err;
 
-	spin_lock_irqsave(&queue->lock, flags);
-	limit = mask & IB_SRQ_LIMIT ? attr->srq_limit : queue->limit;
-	if (spare)
-		valid = limit <= attr->max_wr &&
-			mrc_ring_replace(&queue->ring, spare, attr->max_wr);
-	else
-		valid = limit <= queue->ring.mask;
-	if (valid)
-		queue->limit = limit;
-	spin_unlock_irqrestore(&queue->lock, flags);
-	return valid;
+	if (!depth_is_valid(depth))
+		return -EINVAL;
+	err = mrc_ring_init(&spare, depth, mrc_abi_recv_size(queue->max_sges),
+			    mrc_context_of(udata));
+	if (err)
+		return err;
+	err = mrc_abi_respond_srq_resize(udata, &spare) ?:
+	      mrc_ring_replace(&queue->ring, &queue->lock, &spare, depth);
+	mrc_ring_release(&spare);
+	return err;
 }
 
 static int mrc_modify_srq(struct ib_srq *srq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
 			  struct ib_udata *udata)
 {
 	struct mrc_recv_queue *queue = mrc_srq_queue(srq);
-	struct mrc_ring spare;
+	struct ib_srq_attr now;
+	unsigned long flags;
 	int err;
 
-	if (!(mask & IB_SRQ_MAX_WR))
-		return apply(queue, attr, mask, NULL) ? 0 : -EINVAL;
-	if (!depth_is_valid(attr->max_wr))
+	mrc_query_srq(srq, &now);
+	if ((mask & IB_SRQ_LIMIT ? attr : &now)->srq_limit >
+	    (mask & IB_SRQ_MAX_WR ? attr : &now)->max_wr)
 		return -EINVAL;
-	err = mrc_ring_init(&spare, attr->max_wr, mrc_abi_recv_size(queue->max_sges),
-			    mrc_context_of(udata));
-	if (err)
+	err = mask & IB_SRQ_MAX_WR ? resize(queue, attr->max_wr, udata) : 0;
+	if (err || !(mask & IB_SRQ_LIMIT))
 		return err;
-	err = mrc_abi_respond_srq_resize(udata, &spare);
-	if (!err && !apply(queue, attr, mask, &spare))
-		err = -EINVAL;
-	mrc_ring_release(&spare);
-	return err;
+	spin_lock_irqsave(&queue->lock, flags);
+	queue->limit = attr->srq_limit;
+	spin_unlock_irqrestore(&queue->lock, flags);
+	return 0;
 }
 
 static int mrc_post_srq_recv(struct ib_srq *srq, const struct ib_recv_wr *request,

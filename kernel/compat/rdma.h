@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The differences between RDMA cores, chosen as in compat.h. */
+#ifndef MRC_COMPAT_RDMA_H
+#define MRC_COMPAT_RDMA_H
+
+#include <rdma/ib_umem.h>
+#include <rdma/ib_verbs.h>
+
+#include "mrc_features.h"
+
+#ifdef MRC_HAVE_RDMA_ITER_H
+#include <rdma/iter.h>
+#endif
+
+/* The provider posts it whatever the kernel. */
+#ifndef MRC_HAVE_ATOMIC_WRITE
+#define IB_WR_ATOMIC_WRITE		15
+#define IB_WC_ATOMIC_WRITE		9
+#endif
+
+#ifndef MRC_HAVE_UMEM_GET_VA
+#define ib_umem_get_va			ib_umem_get
+#endif
+
+/* The last argument of ib_device_ops.create_cq, and the user data in it. */
+#ifdef MRC_HAVE_CREATE_CQ_BUNDLE
+#define mrc_create_cq_context		uverbs_attr_bundle
+#define mrc_create_cq_udata(context)	((context) ? &(context)->driver_udata : NULL)
+#else
+#define mrc_create_cq_context		ib_udata
+#define mrc_create_cq_udata(context)	(context)
+#endif
+
+#ifdef MRC_HAVE_RESIZE_USER_CQ
+#define mrc_cq_depth			unsigned int
+#else
+#define mrc_cq_depth			int
+#define resize_user_cq			resize_cq
+#endif
+
+/* The argument of ib_device_ops.reg_user_mr that comes before the user data, if there is one. */
+#ifdef MRC_HAVE_REG_MR_DMAH
+#define MRC_DMAH_PARAMETER		struct ib_dmah *dmah,
+#define MRC_DMAH			dmah
+#else
+#define MRC_DMAH_PARAMETER
+#define MRC_DMAH			NULL
+#endif
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_vlan.h>
+
+#include "control/device.h"
+#include "control/plain_ip.h"
+#include "control/receive.h"
+#include "fabric/discovery.h"
+#include "frame/intake.h"
+#include "peer/endpoint.h"
+#include "qp/engine.h"
+
+static __always_inline bool is_for(const struct mrc_net *net, const struct mrc_envelope *envelope)
+{
+	return envelope->dest_port == READ_ONCE(net->settings.udp_port) &&
+	       envelope->ipv4 == mrc_address_is_ipv4(&envelope->dest) &&
+	       mrc_net_owns(net, &envelope->dest);
+}
+
+/* Returns whether the frame is MRC and for this device. */
+static bool open_envelope(struct mrc_intake *intake, const struct mrc_net *net, struct sk_buff *skb)
+{
+	return mrc_intake_open(intake, skb) && is_for(net, &intake->packet.envelope);
+}
+
+/* @turn is the QP that has been kept locked for the packets so far, or NULL. So is the result. */
+static struct mrc_qp *dispatch(struct mrc_device *device, const struct mrc_packet *packet,
+			       struct mrc_qp *turn)
+{
+	bool endpoint = packet->traits & (MRC_HAS_ERTH | MRC_HAS_EETH);
+
+	if (likely(!endpoint && packet->header.opcode != MRC_OP_IP))
+		return mrc_transport_receive(&device->transport, packet, turn);
+	mrc_qp_end_turn(turn);
+	if (endpoint)
+		mrc_endpoint_receive(&device->peers, packet);
+	else
+		mrc_ip_receive(&device->net, packet);
+	return NULL;
+}
+
+/* A switch that trims writes a DSCP. Returns whether the frame is what it left of a packet. */
+static bool take_trimmed(struct mrc_device *device, struct mrc_intake *intake)
+{
+	const struct mrc_settings *settings = &device->net.settings;
+	u8 dscp = intake->packet.envelope.traffic_class >> 2;
+	enum mrc_nack_reason reason;
+
+	if (dscp == READ_ONCE(settings->dscp_trimmed))
+		reason = MRC_NACK_TRIMMED;
+	else if (dscp == READ_ONCE(settings->dscp_trimmed_last_hop))
+		reason = MRC_NACK_TRIMMED_LAST_HOP;
+	else
+		return false;
+	if (!mrc_intake_take_trimmed(intake, reason))
+		return false;
+	mrc_count(&device->net, MRC_COUNT_TRIMMED_RECEIVED);
+	if (intake->packet.traits & MRC_IS_SEQUENCED)
+		mrc_qp_end_turn(dispatch(device, &intake->packet, NULL));
+	return true;
+}
+
+/* A burst for one QP is served in one turn. */
+static void take_batch(struct mrc_device *device, struct mrc_intake *intake)
+{
+	static const u8 counters[] = {
+		[MRC_INTAKE_BAD_ICRC]	= MRC_COUNT_RX_BAD_ICRC,
+		[MRC_INTAKE_MALFORMED]	= MRC_COUNT_RX_MALFORMED,
+		[MRC_INTAKE_BAD_PKEY]	= MRC_COUNT_RX_BAD_PKEY,
+	};
+	struct mrc_qp *turn = NULL;
+
+	mrc_intake_check_batch(intake);
+	while (mrc_intake_batch_has_more(intake)) {
+		enum mrc_intake_fault fault = mrc_intake_next(intake);
+
+		if (likely(fault == MRC_INTAKE_SOUND))
+			turn = dispatch(device, &intake->packet, turn);
+		else
+			mrc_count(&device->net, counters[fault]);
+	}
+	mrc_qp_end_turn(turn);
+}
+
+/* Consumes the skb of an open frame, and returns the number of packets in it. */
+static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, unsigned int plane)
+{
+	struct mrc_packet *packet = &intake->packet;
+
+	packet->path = mrc_path_id(plane, mrc_path_slot(packet->envelope.source_port));
+	if (unlikely(mrc_intake_is_short(intake)) && take_trimmed(mrc_device_of(net), intake)) {
+		consume_skb(packet->skb);
+		return 1;
+	}
+	if (!mrc_intake_begin(intake)) {
+		mrc_count(net, MRC_COUNT_RX_MALFORMED);
+		kfree_skb(packet->skb);
+		return 1;
+	}
+	if (intake->burst)
+		mrc_count(net, MRC_COUNT_RX_BURSTS);
+	while (mrc_intake_has_more(intake))
+		take_batch(mrc_device_of(net), intake);
+	consume_skb(packet->skb);
+	return intake->index ?: 1;
+}
+
+/* For a frame that we cannot take as it is: drops it if a packet for us begins at @offset. */
+static noinline rx_handler_result_t refuse_nested(struct mrc_net *net, struct sk_buff *skb,
+						  unsigned int offset)
+{
+	u8 copy[MRC_MAX_ENVELOPE_SIZE];
+	struct mrc_envelope envelope;
+
+	if (!mrc_envelope_read(&envelope, skb, offset, copy) || !is_for(net, &envelope))
+		return RX_HANDLER_PASS;
+	mrc_count(net, MRC_COUNT_RX_BAD_NESTING);
+	kfree_skb(skb);
+	return RX_HANDLER_CONSUMED;
+}
+
+static rx_handler_result_t receive_other(struct mrc_plane *plane, struct sk_buff *skb)
+{
+	u8 copy;
+	const u8 *next = skb_header_pointer(skb, offsetof(struct ipv6hdr, nexthdr), 1, &copy);
+
+	if (skb->protocol == htons(ETH_P_IPV6) && next && *next == IPPROTO_IPV6 &&
+	    skb->pkt_type == PACKET_HOST)
+		return refuse_nested(plane->net, skb, MRC_IPV6_SIZE);
+	if (!mrc_discovery_receive(plane, skb))
+		return RX_HANDLER_PASS;
+	consume_skb(skb);
+	return RX_HANDLER_CONSUMED;
+}
+
+/*
+ * This sits below IP and UDP, which would discard zero IPv6 checksums and trimmed
+ * packets, and could not tell that an outer address is meant for us.
+ */
+rx_handler_result_t mrc_receive(struct sk_buff **pskb)
+{
+	struct sk_buff *skb = *pskb;
+	struct mrc_plane *plane = rcu_dereference(skb->dev->rx_handler_data);
+	bool ip = skb->protocol == htons(ETH_P_IPV6) || skb->protocol == htons(ETH_P_IP);
+	unsigned int packets, bytes = skb->len;
+	struct mrc_intake intake __uninitialized;
+
+	if (skb->pkt_type == PACKET_OTHERHOST ||
+	    (skb_vlan_tag_present(skb) && skb_vlan_tag_get_id(skb)))
+		return RX_HANDLER_PASS;
+	if (!ip || skb->pkt_type != PACKET_HOST || !open_envelope(&intake, plane->net, skb))
+		return receive_other(plane, skb);
+
+	/* Over veth it is still charged to its sender's socket, which holding it would block. */
+	skb_orphan(skb);
+	packets = take_frame(plane->net, &intake, plane->index);
+	if (unlikely(mrc_packet_congested(&intake.packet)))
+		this_cpu_add(plane->counters[MRC_PLANE_RX_ECN_MARKED], packets);
+	if (unlikely(intake.packet.trimmed))
+		this_cpu_inc(plane->counters[MRC_PLANE_RX_TRIMMED]);
+	this_cpu_add(plane->counters[MRC_PLANE_RX_PACKETS], packets);
+	this_cpu_add(plane->counters[MRC_PLANE_RX_BYTES],
+		     bytes + (packets - 1) * mrc_envelope_size(&intake.packet.envelope));
+	return RX_HANDLER_CONSUMED;
+}
+
+rx_handler_result_t mrc_receive_loopback(struct sk_buff **pskb)
+{
+	struct sk_buff *skb = *pskb;
+	struct mrc_net *net = rcu_dereference(skb->dev->rx_handler_data);
+	struct mrc_intake intake __uninitialized;
+
+	/* Anything else is plain IP that has just been unwrapped, and must not be so twice. */
+	if (skb->pkt_type != PACKET_LOOPBACK)
+		return refuse_nested(net, skb, 0);
+	if (!open_envelope(&intake, net, skb))
+		return RX_HANDLER_PASS;
+	take_frame(net, &intake, 0);
+	return RX_HANDLER_CONSUMED;
+}

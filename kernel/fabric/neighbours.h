@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A plane's neighbours: finding the next hop, and reaching it. All under RCU. */
+#ifndef MRC_FABRIC_NEIGHBOURS_H
+#define MRC_FABRIC_NEIGHBOURS_H
+
+#include "fabric/plane.h"
+
+/* Sets @hop to the gateway towards @dest on this plane, and leaves it alone if there is none. */
+void mrc_neighbour_find_gateway(const struct mrc_plane *plane, const union mrc_address *dest,
+				union mrc_address *hop);
+
+/* Consumes @skb, which begins at its IP header. Returns false if the port refused it. */
+bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_address *hop,
+			    struct sk_buff *skb);
+
+#endif

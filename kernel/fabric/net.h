@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The network side of an mrc device: its netdev, and all that the operator has set on it. */
+#ifndef MRC_FABRIC_NET_H
+#define MRC_FABRIC_NET_H
+
+#include <linux/netdevice.h>
+#include <linux/rhashtable-types.h>
+#include <linux/xarray.h>
+#include <net/rtnetlink.h>
+
+#include "fabric/counters.h"
+#include "fabric/events.h"
+#include "fabric/settings.h"
+#include "frame/address.h"
+#include "proto/wire.h"
+
+/* Path MTUs are 256 << class. */
+#define MRC_MTU_CLASSES		5
+
+/* The most that a port's MTU must hold beyond an RDMA payload, or an IP packet. */
+#define MRC_RDMA_OVERHEAD	(MRC_MAX_ENVELOPE_SIZE + MRC_MAX_DATA_HEADER_SIZE + MRC_ICRC_SIZE)
+#define MRC_IP_OVERHEAD		(MRC_MAX_ENVELOPE_SIZE + MRC_BTH_SIZE + MRC_ICRC_SIZE)
+#define MRC_MIN_PORT_MTU	(IPV6_MIN_MTU + MRC_IP_OVERHEAD)
+
+struct mrc_route_table {
+	struct rhashtable by_prefix;
+	struct xarray by_id;		/* for listing */
+	u32 with_length[129];		/* how many routes have each prefix length */
+};
+
+/* The start of the netdev's private area. RTNL serialises all changes. */
+struct mrc_net {
+	struct net_device *netdev;
+	u64 __percpu *counters;
+	struct mrc_settings settings;
+	union mrc_address link_local;	/* GID 0, which is ours even if the netdev lacks it */
+
+	/* Steps whenever planes, routes or settings change, outdating peers' views. */
+	u32 generation;
+
+	struct mrc_plane __rcu *planes[MRC_MAX_PLANES];
+	u16 attached_planes;			/* these three have a bit for each plane */
+	u16 up_planes[MRC_MTU_CLASSES];		/* by the payload that they can carry */
+	unsigned long busy_planes;		/* atomic; see mrc_planes_ready() */
+	u32 speed_mbps;
+	u32 rdma_mtu;				/* bytes */
+
+	struct mrc_route_table routes;
+	struct list_head denials;
+	u32 denial_count;
+	struct xarray profiles;
+	struct mrc_history history;
+};
+
+extern struct rtnl_link_ops mrc_link_ops;
+
+/* NULL for any other kind of netdev. */
+struct mrc_net *mrc_net_of(struct net_device *netdev);
+
+/* Whether @address is one of the netdev's. Under RCU. */
+bool mrc_net_owns(const struct mrc_net *net, const union mrc_address *address);
+
+/* The most that all planes can carry together, in Mb/s; 0 if unknown. */
+static inline u32 mrc_net_line_rate(const struct mrc_net *net)
+{
+	return READ_ONCE(net->settings.line_rate_mbps) ?: READ_ONCE(net->speed_mbps);
+}
+
+static inline void mrc_net_changed(struct mrc_net *net)
+{
+	/* Pairs with mrc_view_init(): a view of this generation sees the change. */
+	smp_store_release(&net->generation, net->generation + 1);
+}
+
+static inline void mrc_count(const struct mrc_net *net, enum mrc_counter counter)
+{
+	this_cpu_inc(net->counters[counter]);
+}
+
+static inline void mrc_count_many(const struct mrc_net *net, enum mrc_counter counter, u32 count)
+{
+	this_cpu_add(net->counters[counter], count);
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Planes: the Ethernet ports under a device. Changed under RTNL, read under RCU. */
+#ifndef MRC_FABRIC_PLANE_H
+#define MRC_FABRIC_PLANE_H
+
+#include "fabric/net.h"
+
+/* The port MTU assumed while a device has no plane, and can only talk to itself. */
+#define MRC_PLANELESS_MTU	9000
+
+/* How long a plane is passed over when its port first refuses a frame. */
+#define MRC_PLANE_PAUSE_NS	(100 * NSEC_PER_USEC)
+
+struct mrc_plane {
+	struct mrc_net *net;
+	struct net_device *port;
+	netdevice_tracker port_tracker;
+	u64 __percpu *counters;
+	union mrc_address via;		/* if has_via */
+	bool has_via;
+	bool drained;
+	u8 index;
+	u32 speed_mbps;			/* 0 if unknown */
+	enum mrc_plane_state told_state; /* in its latest event */
+	u64 since_ns;
+
+	/* Back-pressure. Any CPU writes these; a lost update only shifts a pause. */
+	u32 refusals;			/* in a row */
+	u64 busy_until_ns;
+};
+
+/* A negative @index takes the lowest free one. @via may be NULL. Returns an ERR_PTR on failure. */
+struct mrc_plane *mrc_plane_create(struct mrc_net *net, struct net_device *port, int index,
+				   const union mrc_address *via, struct netlink_ext_ack *extack);
+void mrc_plane_free(struct mrc_plane *plane);
+
+/* Each is followed by mrc_planes_update(). A plane is freed a grace period after the second. */
+void mrc_plane_publish(struct mrc_plane *plane);
+void mrc_plane_withdraw(struct mrc_plane *plane);
+
+enum mrc_plane_state mrc_plane_state(const struct mrc_plane *plane);
+
+/* How long it has been in that state. */
+static inline u64 mrc_plane_age_ms(const struct mrc_plane *plane)
+{
+	return div_u64(ktime_get_ns() - plane->since_ns, NSEC_PER_MSEC);
+}
+
+/*
+ * Derives the device's usable planes, speed and MTUs, and returns whether the first have changed.
+ * It calls no port's driver.
+ */
+bool mrc_planes_update(struct mrc_net *net);
+
+/* Those of @planes that are not pausing after a refusal. */
+u16 mrc_planes_ready(struct mrc_net *net, u16 planes, u64 now_ns);
+
+/* Accounts for a frame that the port took, or refused. */
+void mrc_plane_sent(struct mrc_plane *plane, unsigned int packets, unsigned int bytes);
+void mrc_plane_refused(struct mrc_plane *plane);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* SRv6 routes: which template serves which peers. Changed under RTNL, read under RCU. */
+#ifndef MRC_FABRIC_ROUTES_H
+#define MRC_FABRIC_ROUTES_H
+
+#include "fabric/net.h"
+#include "proto/usid.h"
+
+/* An IPv4 prefix is mapped into IPv6, which makes it this much longer. */
+#define MRC_IPV4_PREFIX_OFFSET	96
+
+/* The address has no bit set beyond the length. */
+struct mrc_prefix {
+	union mrc_address address;
+	u64 length;		/* wide, to leave no padding in a hash key */
+};
+
+struct mrc_route_bits {
+	union mrc_address dest;
+	union mrc_address srh;
+};
+
+struct mrc_route {
+	struct rhash_head node;
+	struct rcu_head rcu;
+	struct mrc_prefix prefix;
+	struct mrc_usid_template usid;
+	struct mrc_usid_template srh;	/* all zeros without an SRH */
+	u32 id;
+	/* The templates' fields, filled in beforehand for every value. */
+	struct mrc_route_bits plane_bits[MRC_MAX_PLANES];
+	struct mrc_route_bits uplink_bits[];
+};
+
+static inline bool mrc_route_has_srh(const struct mrc_route *route)
+{
+	return route->srh.uplinks;
+}
+
+int mrc_routes_init(struct mrc_net *net);
+void mrc_routes_release(struct mrc_net *net);
+
+int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
+		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
+		  struct netlink_ext_ack *extack);
+int mrc_route_remove(struct mrc_net *net, const struct mrc_prefix *prefix,
+		     struct netlink_ext_ack *extack);
+
+/* The longest match, or NULL. */
+const struct mrc_route *mrc_route_find(struct mrc_net *net, const union mrc_address *peer);
+
+/* Whether every route's plane field is wide enough for @index. */
+bool mrc_routes_hold_plane(struct mrc_net *net, unsigned int index);
+
+#endif

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/etherdevice.h>
+#include <net/ip6_checksum.h>
+#include <net/sock.h>
+#include <net/udp.h>
+
+#include "frame/address.h"
+#include "frame/copy.h"
+#include "frame/frame.h"
+
+#define HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
+#define MAX_BURST_SIZE		(GSO_LEGACY_MAX_SIZE - HEADROOM - MRC_MAX_ENVELOPE_SIZE)
+#define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
+
+/* A payload up to this size lies beside its headers, in the skb's linear part. */
+#define SMALL_PAYLOAD		256
+
+/* Enough for a window of payloads, at 32 KiB each. */
+#define SCRATCH_PAGES		32
+
+/*
+ * Where each CPU puts payloads, trailers and a burst's later headers. Pages are used
+ * again once their frames have left, since many kernels clear each one that is allocated.
+ */
+struct scratch {
+	struct page_frag current_page;
+	struct page_frag earlier[SCRATCH_PAGES];
+	unsigned int oldest;
+};
+
+static DEFINE_PER_CPU(struct scratch, scratches);
+
+void mrc_frame_exit(void)
+{
+	int cpu, i;
+
+	for_each_possible_cpu(cpu) {
+		struct scratch *scratch = per_cpu_ptr(&scratches, cpu);
+
+		if (scratch->current_page.page)
+			put_page(scratch->current_page.page);
+		for (i = 0; i < SCRATCH_PAGES; i++)
+			if (scratch->earlier[i].page)
+				put_page(scratch->earlier[i].page);
+	}
+}
+
+static bool refill_scratch(unsigned int size)
+{
+	struct scratch *scratch = this_cpu_ptr(&scratches);
+	struct page_frag *page = &scratch->current_page;
+
+	if (page->page && page_ref_count(page->page) > 1) {
+		swap(*page, scratch->earlier[scratch->oldest]);
+		scratch->oldest = (scratch->oldest + 1) % SCRATCH_PAGES;
+	}
+	return skb_page_frag_refill(size, page, GFP_ATOMIC | __GFP_NOWARN);
+}
+
+static __always_inline void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
+				   unsigned int size)
+{
+	struct sk_buff *skb = frame->skb;
+
+	if (unlikely(!mrc_free_frags(skb))) {
+		frame->failed = true;
+		return;
+	}
+	get_page(page);
+	skb_fill_page_desc_noacc(skb, skb_shinfo(skb)->nr_frags, page, offset, size);
+	skb_len_add(skb, size);
+}
+
+static void grow_last_frag(struct sk_buff *skb, unsigned int size)
+{
+	skb_frag_size_add(&skb_shinfo(skb)->frags[skb_shinfo(skb)->nr_frags - 1], size);
+	skb_len_add(skb, size);
+}
+
+/*
+ * Returns where to write the frame's next *@size bytes, or NULL. It may grant fewer, though
+ * never fewer than SMALL_PAYLOAD.
+ */
+static __always_inline u8 *extend(struct mrc_frame *frame, unsigned int *size)
+{
+	struct page_frag *scratch = this_cpu_ptr(&scratches.current_page);
+	unsigned int least = min_t(unsigned int, *size, SMALL_PAYLOAD);
+	struct sk_buff *skb = frame->skb;
+	u8 *room;
+
+	if (frame->failed)
+		return NULL;
+	if (*size <= skb_tailroom(skb))
+		return __skb_put(skb, *size);
+	if (unlikely(scratch->offset + least > scratch->size || !scratch->page)) {
+		frame->frag_end = NULL;
+		frame->failed = !refill_scratch(least);
+		if (frame->failed)
+			return NULL;
+	}
+	*size = min(*size, scratch->size - scratch->offset);
+	room = page_address(scratch->page) + scratch->offset;
+	if (room == frame->frag_end)
+		grow_last_frag(skb, *size);
+	else
+		attach(frame, scratch->page, scratch->offset, *size);
+	frame->frag_end = room + *size;
+	scratch->offset += *size;
+	return room;
+}
+
+static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
+		     unsigned int header_size, u32 payload_size)
+{
+	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
+	unsigned int size = HEADROOM + envelope_size + header_size;
+	struct sk_buff *skb;
+
+	if (payload_size <= SMALL_PAYLOAD)
+		size += payload_size + TRAILER_SIZE;
+	skb = alloc_skb(size, GFP_ATOMIC | __GFP_NOWARN);
+	frame->skb = skb;
+	frame->failed = !skb;
+	if (!skb)
+		return;
+	skb_reserve(skb, HEADROOM);
+	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
+	if (unlikely(header->opcode == MRC_OP_NACK || header->opcode == MRC_OP_REPLY_NACK))
+		frame->envelope.udp_length = header->nack.udp_length ?: frame->envelope.udp_length;
+	mrc_envelope_write(__skb_put(skb, envelope_size), &frame->envelope);
+}
+
+/* The iCRC covers the headers as they will be after segmentation. */
+static void sum_envelope(struct mrc_frame *frame, unsigned int index)
+{
+	const u8 *inner = frame->skb->data + mrc_envelope_outer_size(&frame->envelope);
+
+	frame->envelope_crc = mrc_icrc_begin(inner, frame->envelope.ipv4,
+					     index ? frame->last_size : 0, index);
+}
+
+void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size)
+{
+	unsigned int header_size = mrc_header_size(header), index = frame->packets++;
+	u8 *room;
+
+	header->pkey = MRC_DEFAULT_PKEY;
+	header->pad = mrc_pad_size(payload_size);
+	frame->pad = header->pad;
+	frame->payload_size = payload_size;
+	frame->missing_payload = payload_size;
+	frame->repeats = 0;
+	frame->last_size = mrc_packet_size(header_size, payload_size);
+	if (!index) {
+		frame->segment_size = frame->last_size;
+		if (frame->max_packets * frame->segment_size > MAX_BURST_SIZE)
+			frame->max_packets = MAX_BURST_SIZE / frame->segment_size;
+		allocate(frame, header, header_size, payload_size);
+	}
+	room = extend(frame, &header_size);
+	if (!room)
+		return;
+	mrc_header_write(room, header);
+	frame->header = room;
+
+	/* IPv4 numbers its segments. */
+	if (!index || frame->envelope.ipv4 || frame->last_size != frame->segment_size)
+		sum_envelope(frame, index);
+	frame->crc = mrc_crc32(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room, header_size);
+}
+
+/* Ends the packet under way, which has no pad, and begins its repetition. */
+static __always_inline bool begin_repeat(struct mrc_frame *frame)
+{
+	unsigned int size = frame->last_size - frame->payload_size;
+	unsigned int header_size = size - MRC_ICRC_SIZE;
+	u8 *room;
+
+	frame->failed |= !frame->repeats;
+	room = extend(frame, &size);
+	if (!room)
+		return false;
+	put_unaligned(mrc_icrc_end(frame->crc), (__le32 *)room);
+	room += MRC_ICRC_SIZE;
+	mrc_header_step(room, frame->header, header_size, frame->payload_size,
+			frame->ack_requests & 1);
+	if (frame->envelope.ipv4)
+		sum_envelope(frame, frame->packets - frame->repeats);
+	frame->crc = crc32_le(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room, header_size);
+	frame->header = room;
+	frame->missing_payload = frame->payload_size;
+	frame->ack_requests >>= 1;
+	frame->repeats--;
+	return true;
+}
+
+void mrc_frame_add(struct mrc_frame *frame, const void *data, unsigned int size)
+{
+	while (size && (frame->missing_payload || begin_repeat(frame))) {
+		unsigned int piece = min(size, frame->missing_payload);
+		void *room = extend(frame, &piece);
+
+		if (!room)
+			return;
+		/* The CRC is of the copy, since the original may be changing. */
+		mrc_copy(room, data, piece);
+		frame->crc = mrc_crc32(frame->crc, room, piece);
+		frame->missing_payload -= piece;
+		data += piece;
+		size -= piece;
+	}
+}
+
+void mrc_frame_end(struct mrc_frame *frame)
+{
+	unsigned int size = frame->pad + MRC_ICRC_SIZE;
+	u8 *trailer;
+
+	if (frame->missing_payload || frame->repeats)
+		frame->failed = true;
+	trailer = extend(frame, &size);
+	if (!trailer)
+		return;
+	if (frame->pad) {
+		memset(trailer, 0, frame->pad);
+		frame->crc = mrc_crc32(frame->crc, trailer, frame->pad);
+	}
+	put_unaligned(mrc_icrc_end(frame->crc), (__le32 *)(trailer + frame->pad));
+}
+
+void mrc_frame_add_padded(struct mrc_frame *frame, struct mrc_header *header, unsigned int padding)
+{
+	mrc_frame_begin(frame, header, padding);
+	while (frame->missing_payload && !frame->failed)
+		mrc_frame_add(frame, page_address(ZERO_PAGE(0)),
+			      min_t(u32, frame->missing_payload, PAGE_SIZE));
+	mrc_frame_end(frame);
+}
+
+static __be16 ip_protocol(bool ipv4)
+{
+	return ipv4 ? htons(ETH_P_IP) : htons(ETH_P_IPV6);
+}
+
+/* GSO insists on a real UDP checksum, where a lone packet has MRC's zero. */
+static void mark_as_burst(struct mrc_frame *frame)
+{
+	struct mrc_envelope *envelope = &frame->envelope;
+	unsigned int udp_offset = mrc_envelope_size(envelope) - MRC_UDP_SIZE;
+	struct sk_buff *skb = frame->skb;
+	struct udphdr *udp = (struct udphdr *)(skb->data + udp_offset);
+	unsigned int udp_size = skb->len - udp_offset;
+
+	mrc_envelope_set_size(envelope, udp_size - MRC_UDP_SIZE);
+	mrc_envelope_write(skb->data, envelope);
+	if (envelope->ipv4)
+		udp->check = ~udp_v4_check(udp_size, mrc_address_ipv4(&envelope->source),
+					   mrc_address_ipv4(&envelope->dest), 0);
+	else
+		udp->check = ~udp_v6_check(udp_size, mrc_address_in6(&envelope->source),
+					   mrc_address_in6(&envelope->dest), 0);
+	skb->ip_summed = CHECKSUM_PARTIAL;
+	skb->csum_start = skb_headroom(skb) + udp_offset;
+	skb->csum_offset = offsetof(struct udphdr, check);
+	skb_shinfo(skb)->gso_size = frame->segment_size;
+	skb_shinfo(skb)->gso_segs = frame->packets;
+	skb_shinfo(skb)->gso_type = SKB_GSO_UDP_L4;
+	if (!envelope->encapsulated)
+		return;
+
+	skb_shinfo(skb)->gso_type |= SKB_GSO_IPXIP6;
+	skb->encapsulation = 1;
+	skb_set_inner_mac_header(skb, mrc_envelope_outer_size(envelope));
+	skb_set_inner_network_header(skb, mrc_envelope_outer_size(envelope));
+	skb_set_inner_transport_header(skb, udp_offset);
+	skb_set_inner_protocol(skb, ip_protocol(envelope->ipv4));
+}
+
+struct sk_buff *mrc_frame_finish(struct mrc_frame *frame)
+{
+	const struct mrc_envelope *envelope = &frame->envelope;
+	bool ipv4_outermost = envelope->ipv4 && !envelope->encapsulated;
+	struct sk_buff *skb = frame->skb;
+
+	if (frame->failed) {
+		kfree_skb(skb);
+		return NULL;
+	}
+	skb->protocol = ip_protocol(ipv4_outermost);
+	skb_reset_network_header(skb);
+	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
+	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
+	__skb_set_sw_hash(skb, (envelope->flow_label ?: envelope->source_port) * GOLDEN_RATIO_32,
+			  true);
+	if (frame->packets > 1)
+		mark_as_burst(frame);
+	return skb;
+}

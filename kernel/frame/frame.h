@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Building a frame: one packet, or a burst of them in a GSO buffer.
+ *
+ * Open a frame and fill in its envelope; for each packet begin it, add its payload, and end it;
+ * then finish the frame. Packets from the middle of a message can be added as one, with
+ * mrc_frame_repeat(). A failure on the way is remembered, and shows when the frame is finished.
+ * All of it runs with bottom halves disabled.
+ */
+#ifndef MRC_FRAME_FRAME_H
+#define MRC_FRAME_FRAME_H
+
+#include <linux/skbuff.h>
+
+#include "frame/icrc.h"
+
+/* Packets in a frame, at most: one for each bit of mrc_frame.ack_requests. */
+#define MRC_MAX_BURST		16
+
+/* A packet, even from single pages, takes no more fragments than this. */
+#define MRC_FRAGS_PER_PACKET	3
+
+struct mrc_frame {
+	struct sk_buff *skb;		/* NULL until the first packet */
+	struct mrc_envelope envelope;
+	u16 packets;
+	u16 max_packets;
+	u16 segment_size;		/* of the first packet, from BTH to iCRC */
+	u16 last_size;			/* and of the latest */
+	u32 envelope_crc;		/* for a packet of that size */
+	const u8 *frag_end;		/* of the last fragment, if that is in the scratch page */
+	bool failed;
+
+	/* The packet under way. */
+	const u8 *header;
+	u32 payload_size;
+	u32 missing_payload;
+	u32 crc;
+	u8 pad;
+	u16 repeats;			/* how many like it are to follow */
+	u16 ack_requests;		/* a bit for each of those, the next one lowest */
+};
+
+/* Leaves the envelope alone. */
+static inline void mrc_frame_open(struct mrc_frame *frame, unsigned int max_packets)
+{
+	frame->skb = NULL;
+	frame->frag_end = NULL;
+	frame->packets = 0;
+	frame->max_packets = max_packets;
+	frame->failed = false;
+}
+
+static inline unsigned int mrc_free_frags(const struct sk_buff *skb)
+{
+	return MAX_SKB_FRAGS - skb_shinfo(skb)->nr_frags;
+}
+
+/*
+ * Whether a packet of mrc_packet_size() @size may follow the one or more in the frame. GSO cuts
+ * a buffer into equal segments, of which only the last may be shorter.
+ */
+static inline bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
+{
+	return !frame->failed && frame->last_size == frame->segment_size &&
+	       size <= frame->segment_size && mrc_free_frags(frame->skb) >= MRC_FRAGS_PER_PACKET;
+}
+
+/* Sets the header's pad and P_Key. The first may lower @max_packets, to what GSO takes. */
+void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);
+
+/*
+ * @count more packets follow the one just begun, as mrc_header_step() makes them, and the payload
+ * that is now added is that of them all. They must not exceed @max_packets.
+ */
+static inline void mrc_frame_repeat(struct mrc_frame *frame, unsigned int count, u16 ack_requests)
+{
+	frame->packets += count;
+	frame->repeats = count;
+	frame->ack_requests = ack_requests;
+}
+
+/*
+ * Copies @data. A frame can wait in a port's queue long after a resend has completed its request,
+ * so it must not refer to the program's pages.
+ */
+void mrc_frame_add(struct mrc_frame *frame, const void *data, unsigned int size);
+void mrc_frame_end(struct mrc_frame *frame);
+
+/* Adds a whole packet, whose payload is @padding zeros. */
+void mrc_frame_add_padded(struct mrc_frame *frame, struct mrc_header *header, unsigned int padding);
+
+/* Of a frame that has a packet. Returns its skb, which begins at the IP header; or NULL. */
+struct sk_buff *mrc_frame_finish(struct mrc_frame *frame);
+
+/* Frees the pages that the CPUs were copying into. */
+void mrc_frame_exit(void);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A peer: a pair of a local and a remote address, with the health of the paths between them.
+ * It keeps its view and its path table current, and sends the probes that the table asks for.
+ *
+ * All but mrc_peer_start() and _stop() need RCU, and bottom halves disabled.
+ */
+#ifndef MRC_PEER_PEER_H
+#define MRC_PEER_PEER_H
+
+#include <linux/hrtimer.h>
+#include <linux/rhashtable-types.h>
+
+#include "fabric/profile.h"
+#include "peer/path_log.h"
+
+/*
+ * Endpoint requests may carry a private timestamp, whose echo shows who asked. Surveys use
+ * the values below this, and the peer of an EV profile adds that profile's number to it.
+ */
+#define MRC_FIRST_PROFILE_TAG	0x8000
+
+struct mrc_peer_key {
+	union mrc_address local;
+	union mrc_address remote;
+};
+
+struct mrc_peer {
+	struct rhlist_head node;
+	struct rcu_head rcu;
+	struct mrc_peer_key key;
+	struct mrc_net *net;
+	struct mrc_profile *profile;	/* held by its users; NULL for the device's own paths */
+	struct mrc_view __rcu *view;	/* replaced under @lock */
+	unsigned long last_used;	/* jiffies */
+	u32 id;
+	u32 users;
+
+	/* Changed under @lock; read without it to choose a path. */
+	struct mrc_paths paths;
+	spinlock_t lock;		/* also guards @dead and the arming of @timer */
+	struct hrtimer timer;		/* sends the probes that @paths asks for */
+	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
+	u16 largest_lost;		/* of the data packets, in nominal bytes */
+	u16 probe_ration;		/* what may still be sent, if it has never answered */
+	bool dead;
+	u32 profile_revision;		/* that @paths has followed */
+	struct mrc_path_log log;
+};
+
+static inline u16 mrc_peer_tag(const struct mrc_peer *peer)
+{
+	return peer->profile ? MRC_FIRST_PROFILE_TAG + peer->profile->number : 0;
+}
+
+/* For the table: a peer's probes begin, are to follow a change of planes, and end for good. */
+void mrc_peer_start(struct mrc_peer *peer);
+void mrc_peer_wake(struct mrc_peer *peer);
+void mrc_peer_stop(struct mrc_peer *peer);
+
+/* An up-to-date view, or NULL for lack of memory. */
+const struct mrc_view *mrc_peer_view(struct mrc_peer *peer);
+
+/* A datagram is about to leave, which pays for probes to a peer that has never answered. */
+void mrc_peer_renew_ration(struct mrc_peer *peer, const struct mrc_view *view);
+
+/* Tells the path table what a sender with this round trip has found out. */
+void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings, u32 rtt_ns,
+		     u64 now_ns);
+
+/* Has a path probed on which something may have gone missing. */
+void mrc_peer_check_path(struct mrc_peer *peer, u16 path);
+
+/* An endpoint response, and a Port Status Update, have come from the peer. */
+void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response);
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request);
+
+#endif

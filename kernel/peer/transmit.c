@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fabric/neighbours.h"
+#include "peer/transmit.h"
+#include "proto/paths.h"
+
+static bool loop_back(struct net_device *netdev, struct sk_buff *skb)
+{
+	skb->dev = netdev;
+	skb->pkt_type = PACKET_LOOPBACK;
+	memset(skb->data - ETH_HLEN, 0, ETH_HLEN);
+	skb_set_mac_header(skb, -ETH_HLEN);
+	return netif_rx(skb) == NET_RX_SUCCESS;
+}
+
+static bool send_on_plane(const struct mrc_view *view, unsigned int index,
+			  const struct mrc_frame *frame, struct sk_buff *skb)
+{
+	struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
+	unsigned int bytes = skb->len + (frame->packets - 1) * envelope_size;
+
+	if (!plane || envelope_size + frame->segment_size > READ_ONCE(plane->port->mtu) ||
+	    skb_cow_head(skb, LL_RESERVED_SPACE(plane->port))) {
+		kfree_skb(skb);
+		return false;
+	}
+	if (!mrc_neighbour_transmit(plane, &view->hop[index], skb)) {
+		mrc_plane_refused(plane);
+		return false;
+	}
+	mrc_plane_sent(plane, frame->packets, bytes);
+	return true;
+}
+
+bool mrc_transmit(const struct mrc_view *view, u16 path, struct mrc_frame *frame)
+{
+	struct sk_buff *skb = mrc_frame_finish(frame);
+
+	if (!skb)
+		return false;
+	if (view->local)
+		return loop_back(view->net->netdev, skb);
+	return send_on_plane(view, mrc_path_plane(path), frame, skb);
+}
+
+void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
+			 unsigned int padding)
+{
+	struct mrc_frame frame __uninitialized;
+
+	if (path == MRC_NO_PATH)
+		return;
+	mrc_transmit_open(view, path, &frame, dscp << 2, 1);
+	mrc_frame_add_padded(&frame, header, padding);
+	mrc_transmit(view, path, &frame);
+}
+
+u32 mrc_probe_padding(const struct mrc_net *net, const struct mrc_header *header, u32 size)
+{
+	u32 most = mrc_nominal_size(mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE,
+						    READ_ONCE(net->rdma_mtu)));
+	u32 bare = mrc_nominal_size(mrc_packet_size(mrc_header_size(header), 0));
+
+	return clamp(size, bare, most) - bare;
+}

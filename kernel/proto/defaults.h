@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module assumes with nothing set. The model takes the same values from here. */
+#ifndef MRC_PROTO_DEFAULTS_H
+#define MRC_PROTO_DEFAULTS_H
+
+#include "proto/timing.h"
+
+#define MRC_DEFAULT_BURST	8	/* packets in a frame, at most */
+#define MRC_DEFAULT_PATHS	128	/* to each peer */
+
+/* The longest round trip that must work with nothing tuned. */
+#define MRC_ASSUMED_RTT_NS	20000000U
+
+/* Interrupt moderation, softirq batching and scheduling, at both ends together. */
+#define MRC_HOST_JITTER_NS	250000U
+
+/* For mrc_nscc_params.in_software. */
+#define MRC_IN_SOFTWARE		true
+
+/* @base_rtt_ns is the operator's, or 0. */
+static inline struct mrc_timing mrc_host_timing(u32 base_rtt_ns)
+{
+	struct mrc_timing timing = {
+		.assumed_rtt_ns = base_rtt_ns ? 2 * base_rtt_ns : MRC_ASSUMED_RTT_NS,
+		.jitter_ns = MRC_HOST_JITTER_NS,
+	};
+
+	return timing;
+}
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "qp/completion.h"
+#include "qp/replier.h"
+#include "queue/memory.h"
+
+/* A responder has no timeout of its own. It rests until a silent requester speaks again. */
+#define PATIENCE_NS		(10 * NSEC_PER_SEC)
+#define MAX_PROBE_INTERVAL_NS	(20 * NSEC_PER_MSEC)
+
+static struct mrc_reply *reply_at(const struct mrc_replier *replier, u32 index)
+{
+	return &replier->replies[index & (replier->capacity - 1)];
+}
+
+static bool offer(struct mrc_channel *channel, u32 psn, u32 *cookie)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	struct mrc_replier *replier = &qp->replier;
+
+	if (psn == replier->next_psn)
+		return false;
+	if (psn == reply_at(replier, replier->sending)->end_psn)
+		replier->sending++;
+	*cookie = replier->sending;
+	return true;
+}
+
+static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	const struct mrc_reply *reply = reply_at(&qp->replier, packet->cookie);
+	bool last = packet->psn + 1 == reply->end_psn;
+
+	if (reply->atomic) {
+		packet->header.opcode = MRC_OP_ATOMIC_REPLY;
+		packet->header.in_turn = qp->kind->heeds_turn;
+		packet->header.data.operand = reply->result;
+		return;
+	}
+	packet->header.opcode = last ? MRC_OP_READ_REPLY_LAST : MRC_OP_READ_REPLY;
+	packet->offset = (packet->psn - reply->first_psn) << mrc_qp_mtu_shift(qp);
+	packet->payload_size = last ? reply->source.length - packet->offset : mrc_qp_mtu(qp);
+	packet->alike = last ? 0 : reply->end_psn - packet->psn - 2;
+}
+
+static void fill(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
+		 struct mrc_frame *frame)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	const struct mrc_reply *reply = reply_at(&qp->replier, packet->cookie);
+	struct mrc_buffer buffer = { &qp->accessor, &reply->source, 1, IB_ACCESS_REMOTE_READ };
+
+	if (!mrc_buffer_gather(&buffer, packet->offset, size, frame))
+		mrc_qp_fail_refusing(qp, reply->request_psn, MRC_SYNDROME_ACCESS_ERROR);
+}
+
+static const struct mrc_source reply_source = {
+	.offer = offer,
+	.describe = describe,
+	.fill = fill,
+	.probe_opcode = MRC_OP_REPLY_PROBE,
+	.bursts = true,
+};
+
+void mrc_replier_init(struct mrc_qp *qp)
+{
+	struct mrc_replier *replier = &qp->replier;
+
+	replier->capacity = mrc_replier_capacity(qp->config.max_replies);
+	replier->next_psn = qp->config.rq_psn;
+	mrc_outbound_init(&qp->channel, &replier->stream, &reply_source, qp->config.rq_psn);
+}
+
+void mrc_replier_add(struct mrc_qp *qp, const struct mrc_reply *reply)
+{
+	struct mrc_replier *replier = &qp->replier;
+	struct mrc_reply *slot = reply_at(replier, replier->next);
+
+	if (replier->oldest == replier->next)
+		mrc_sender_progress(&replier->stream.sender, qp->channel.now_ns);
+	*slot = *reply;
+	slot->first_psn = replier->next_psn;
+	replier->next_psn += reply->atomic ? 1 : mrc_qp_packets_for(qp, reply->source.length);
+	slot->end_psn = replier->next_psn;
+	replier->next++;
+}
+
+bool mrc_replier_retire(struct mrc_replier *replier)
+{
+	bool was_full = mrc_replier_full(replier);
+
+	while (replier->oldest != replier->next &&
+	       !mrc_psn_before(replier->stream.sender.window.oldest,
+			       reply_at(replier, replier->oldest)->end_psn)) {
+		if (replier->sending == replier->oldest)
+			replier->sending++;
+		replier->oldest++;
+	}
+	return was_full && !mrc_replier_full(replier);
+}
+
+bool mrc_replier_run(struct mrc_qp *qp)
+{
+	struct mrc_replier *replier = &qp->replier;
+
+	if (replier->oldest == replier->next || qp->channel.now_ns - qp->heard_ns > PATIENCE_NS)
+		return false;
+	mrc_outbound_send(&qp->channel, &replier->stream);
+	if (qp->state == IB_QPS_ERR)
+		return false;
+	mrc_outbound_watch(&qp->channel, &replier->stream, MAX_PROBE_INTERVAL_NS);
+	return true;
+}

@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fabric/plane.h"
+#include "peer/transmit.h"
+#include "stream/inbound.h"
+
+/* Each CPU may be this far from the device's count of held bytes. */
+#define HELD_BATCH	SZ_1M
+
+/* The sender's congestion control gets a SACK at least this often, if it asks. */
+#define SAMPLE_INTERVAL_NS	(250 * NSEC_PER_USEC)
+#define SAMPLE_INTERVAL_BYTES	SZ_32K
+
+void mrc_inbound_init(struct mrc_inbound *stream, const struct mrc_sink *sink, u32 first_psn)
+{
+	stream->sink = sink;
+	stream->feedback_path = MRC_NO_PATH;
+	get_random_bytes(&stream->cursor, sizeof(stream->cursor));
+	mrc_rx_window_init(&stream->window, first_psn);
+}
+
+static struct mrc_packet *first_held(const struct mrc_inbound *stream)
+{
+	return rb_entry_safe(rb_first_cached(&stream->held), struct mrc_packet, held);
+}
+
+static bool held_before(struct rb_node *a, const struct rb_node *b)
+{
+	return mrc_psn_before(rb_entry(a, struct mrc_packet, held)->psn,
+			      rb_entry(b, struct mrc_packet, held)->psn);
+}
+
+static void release(struct mrc_channel *channel, struct mrc_inbound *stream,
+		    struct mrc_packet *packet)
+{
+	rb_erase_cached(&packet->held, &stream->held);
+	percpu_counter_add_batch(&channel->held->bytes, -(s64)packet->memory, HELD_BATCH);
+	mrc_packet_free(packet);
+}
+
+void mrc_inbound_drop_held(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	while (first_held(stream))
+		release(channel, stream, first_held(stream));
+}
+
+/* The next packet in order is admitted whatever the budget, or nothing could free it. */
+static bool hold(struct mrc_channel *channel, struct mrc_inbound *stream,
+		 const struct mrc_packet *packet, u32 psn)
+{
+	bool early = psn != stream->window.next;
+	struct mrc_packet *copy;
+
+	if (early && percpu_counter_read(&channel->held->bytes) > channel->held->limit)
+		return false;
+	copy = mrc_packet_keep(packet);
+	if (!copy)
+		return false;
+	if (early && stream->sink->place_early && stream->sink->place_early(channel, packet)) {
+		mrc_packet_drop_payload(copy);
+		mrc_count_many(channel->net, MRC_COUNT_PLACED_EARLY, packet->count);
+	} else {
+		mrc_count_many(channel->net, MRC_COUNT_HELD, packet->count);
+	}
+	copy->psn = psn;
+	copy->memory += sizeof(*copy);
+	percpu_counter_add_batch(&channel->held->bytes, copy->memory, HELD_BATCH);
+	rb_add_cached(&copy->held, &stream->held, held_before);
+	return true;
+}
+
+void mrc_inbound_answer(struct mrc_channel *channel, struct mrc_inbound *stream, u16 path,
+			struct mrc_header *header)
+{
+	u16 planes;
+
+	if (!channel->view)
+		return;
+	planes = mrc_view_planes(channel->view, 0);
+	planes = mrc_planes_ready(channel->net, planes, channel->now_ns) ?: planes;
+	if (stream->sink->foreign_paths)
+		path = mrc_paths_fold(&channel->peer->paths, path);
+	stream->feedback_path = mrc_paths_mirror(&channel->peer->paths, &stream->cursor, path,
+						 planes);
+	header->dest_qpn = channel->remote_id;
+	header->sender_id = channel->remote_id;
+	header->receiver_id = channel->local_id;
+	mrc_transmit_header(channel->view, stream->feedback_path,
+			    READ_ONCE(channel->net->settings.dscp_control), header);
+}
+
+static struct mrc_trigger trigger_of(const struct mrc_channel *channel,
+				     const struct mrc_packet *packet, u32 psn)
+{
+	return (struct mrc_trigger){
+		.arrived_ns = channel->now_ns,
+		.psn = psn,
+		.entropy = mrc_envelope_entropy(&packet->envelope),
+		.timestamp = packet->header.has_timestamp ? packet->header.timestamp : 0,
+		.path = packet->path,
+		.private_timestamp = packet->header.has_timestamp &&
+				     packet->header.private_timestamp,
+		.resent = packet->header.resent,
+		.congested = mrc_packet_congested(packet),
+		.probe = packet->traits & MRC_HAS_PETH,
+	};
+}
+
+static void send_nack(struct mrc_channel *channel, struct mrc_inbound *stream,
+		      const struct mrc_packet *packet, u32 psn, enum mrc_nack_reason reason)
+{
+	struct mrc_trigger trigger = trigger_of(channel, packet, psn & MRC_PSN_MASK);
+	struct mrc_header header = {
+		.opcode = stream->sink->nack_opcode,
+		.psn = trigger.psn,
+		.resent = trigger.resent,
+		.timestamp = trigger.timestamp,
+		.nack.entropy = trigger.entropy,
+		.nack.psn = trigger.psn,
+		.nack.reason = reason,
+		.nack.udp_length = packet->trimmed ? packet->envelope.udp_length : 0,
+	};
+
+	mrc_inbound_answer(channel, stream, trigger.path, &header);
+	mrc_count(channel->net, MRC_COUNT_NACKS_SENT);
+}
+
+static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
+		       const struct mrc_trigger *trigger)
+{
+	struct mrc_header header = {
+		.opcode = stream->sink->sack_opcode,
+		.resent = trigger->resent,
+		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
+						ktime_get_ns() - trigger->arrived_ns),
+		.sack.entropy = trigger->entropy,
+		.sack.mark = trigger->congested ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE,
+		.sack.answers_probe = trigger->probe,
+		.sack.trigger_offset = trigger->probe ? trigger->psn :
+				       mrc_rx_window_offset(&stream->window, trigger->psn),
+	};
+	bool more;
+
+	stream->repeat_due = false;
+	stream->reported_ns = channel->now_ns;
+	mrc_rx_window_pressure(&stream->window,
+			       percpu_counter_read_positive(&channel->held->bytes),
+			       channel->held->limit);
+	do {
+		more = mrc_rx_window_report(&stream->window, &header.sack);
+		header.psn = trigger->probe ? 0 : header.sack.cumulative_psn;
+		mrc_inbound_answer(channel, stream, trigger->path, &header);
+		mrc_count(channel->net, MRC_COUNT_SACKS_SENT);
+	} while (more);
+	if (mrc_rx_window_check_due(&stream->window))
+		mrc_peer_check_path(channel->peer, stream->feedback_path);
+}
+
+static bool execute(struct mrc_channel *channel, struct mrc_inbound *stream,
+		    const struct mrc_packet *packet)
+{
+	if (!stream->stalled && !channel->halted)
+		stream->stalled = !stream->sink->execute(channel, packet);
+	else
+		stream->stalled = true;
+	return !stream->stalled;
+}
+
+static void advance(struct mrc_inbound *stream, const struct mrc_packet *packet)
+{
+	unsigned int index;
+
+	for (index = 0; index < packet->count; index++)
+		mrc_rx_window_advance(&stream->window);
+}
+
+void mrc_inbound_execute_held(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	struct mrc_packet *packet;
+
+	while ((packet = first_held(stream)) && packet->psn == stream->window.next &&
+	       channel->budget > 0 && execute(channel, stream, packet)) {
+		advance(stream, packet);
+		channel->budget -= packet->count;
+		release(channel, stream, packet);
+	}
+}
+
+static bool acknowledge(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	return stream->sink->acknowledge && stream->sink->acknowledge(channel, stream->repeat_due);
+}
+
+/* Whether a SACK would add nothing to an ACK, except a round-trip sample so soon after the last. */
+static bool ack_suffices(const struct mrc_channel *channel, const struct mrc_inbound *stream)
+{
+	return stream->sink->thrifty && !stream->repeat_due &&
+	       channel->now_ns - stream->reported_ns < SAMPLE_INTERVAL_NS &&
+	       !stream->trigger.congested && !stream->trigger.resent && !stream->window.waiting &&
+	       stream->window.unreported_bytes < SAMPLE_INTERVAL_BYTES;
+}
+
+void mrc_inbound_report(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	if (!stream->sack_due && !mrc_rx_window_report_due(&stream->window))
+		return;
+	stream->sack_due = false;
+	if (acknowledge(channel, stream) && ack_suffices(channel, stream)) {
+		mrc_rx_window_acknowledged(&stream->window);
+		return;
+	}
+	send_sacks(channel, stream, &stream->trigger);
+	/* A later SACK may have to name this packet again, but not its mark. */
+	stream->trigger.congested = false;
+}
+
+/* The sender lacks something that we sent, perhaps because its way back has failed. */
+static void prepare_repeat(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	mrc_peer_check_path(channel->peer, stream->feedback_path);
+	mrc_rx_window_repeat(&stream->window);
+	stream->repeat_due = true;
+}
+
+static void note_trigger(const struct mrc_channel *channel, struct mrc_inbound *stream,
+			 const struct mrc_packet *packet, u32 psn, bool wants_sack)
+{
+	if (wants_sack || !stream->sack_due)
+		stream->trigger = trigger_of(channel, packet, psn);
+	stream->sack_due |= wants_sack;
+}
+
+static void take_new(struct mrc_channel *channel, struct mrc_inbound *stream,
+		     const struct mrc_packet *packet, u32 psn)
+{
+	const struct mrc_header *header = &packet->header;
+	u32 last = psn + packet->count - 1, each;
+	bool executed = false;
+
+	if (psn == stream->window.next) {
+		/* The sink may answer at once, and needs the way back. */
+		stream->trigger.path = packet->path;
+		executed = execute(channel, stream, packet);
+	}
+	if (!executed && !hold(channel, stream, packet, psn)) {
+		for (each = psn; each != last + 1; each++)
+			send_nack(channel, stream, packet, each, MRC_NACK_NO_BUFFER);
+		stream->stalled &= psn != stream->window.next;
+		return;
+	}
+	for (each = psn; each != last + 1; each++)
+		mrc_rx_window_accept(&stream->window, each, mrc_nominal_size(packet->size),
+				     header->ack_request && each == last);
+	if (executed)
+		advance(stream, packet);
+	note_trigger(channel, stream, packet, last,
+		     header->ack_request || header->resent || mrc_packet_congested(packet));
+	mrc_count_many(channel->net, MRC_COUNT_DATA_RECEIVED, packet->count);
+	if (mrc_packet_congested(packet))
+		mrc_count(channel->net, MRC_COUNT_MARKED_RECEIVED);
+}
+
+static void take_single(struct mrc_channel *channel, struct mrc_inbound *stream,
+			const struct mrc_packet *packet, u32 psn)
+{
+	enum mrc_arrival arrival = mrc_rx_window_classify(&stream->window, psn);
+
+	if (unlikely(packet->trimmed)) {
+		if (arrival == MRC_ARRIVAL_NEW)
+			send_nack(channel, stream, packet, psn, packet->trimmed);
+		return;
+	}
+	switch (arrival) {
+	case MRC_ARRIVAL_NEW:
+		take_new(channel, stream, packet, psn);
+		break;
+	case MRC_ARRIVAL_DUPLICATE:
+		mrc_count(channel->net, MRC_COUNT_DUPLICATES);
+		stream->stalled &= psn != stream->window.next;
+		prepare_repeat(channel, stream);
+		note_trigger(channel, stream, packet, psn, true);
+		break;
+	case MRC_ARRIVAL_OUTSIDE:
+		mrc_count(channel->net, MRC_COUNT_RX_OUTSIDE_WINDOW);
+		break;
+	}
+}
+
+static bool is_all_new(const struct mrc_inbound *stream, u32 psn, unsigned int count)
+{
+	for (; count; count--, psn++)
+		if (mrc_rx_window_classify(&stream->window, psn) != MRC_ARRIVAL_NEW)
+			return false;
+	return true;
+}
+
+static noinline void take_apart(struct mrc_channel *channel, struct mrc_inbound *stream,
+				const struct mrc_packet *run, u32 psn)
+{
+	struct mrc_packet single;
+	unsigned int index;
+
+	for (index = 0; index < run->count; index++) {
+		mrc_packet_from_run(&single, run, index);
+		take_single(channel, stream, &single, psn + index);
+	}
+}
+
+void mrc_inbound_data(struct mrc_channel *channel, struct mrc_inbound *stream,
+		      const struct mrc_packet *packet)
+{
+	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
+
+	if (packet->count == 1)
+		take_single(channel, stream, packet, psn);
+	else if (stream->sink->thrifty && is_all_new(stream, psn, packet->count))
+		take_new(channel, stream, packet, psn);
+	else
+		take_apart(channel, stream, packet, psn);
+}
+
+void mrc_inbound_probe(struct mrc_channel *channel, struct mrc_inbound *stream,
+		       const struct mrc_packet *packet)
+{
+	struct mrc_trigger trigger = trigger_of(channel, packet, packet->header.probe_id);
+
+	/* Copies of one probe, on several planes, make one retry. */
+	if (stream->probe_id != packet->header.probe_id)
+		stream->stalled = false;
+	stream->probe_id = packet->header.probe_id;
+	stream->trigger.path = packet->path;
+	prepare_repeat(channel, stream);
+	mrc_inbound_execute_held(channel, stream);
+	acknowledge(channel, stream);
+	send_sacks(channel, stream, &trigger);
+}

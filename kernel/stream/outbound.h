@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sending half of a reliable stream, on real frames: it chooses paths, resends
+ * and probes. A source above it says what each PSN means.
+ */
+#ifndef MRC_STREAM_OUTBOUND_H
+#define MRC_STREAM_OUTBOUND_H
+
+#include "frame/frame.h"
+#include "frame/packet.h"
+#include "proto/sender.h"
+#include "stream/channel.h"
+
+struct mrc_outgoing {
+	struct mrc_header header;
+	u32 psn;
+	u32 cookie;		/* the source's name for the message */
+	u32 offset;		/* of the payload in the message */
+	u32 payload_size;
+	u32 alike;		/* how many of the next differ only in PSN, offset and address */
+	u32 size;		/* from BTH to iCRC; not the source's to set */
+	bool wants_ack;		/* somebody is waiting for this one */
+	bool has_reply;		/* which will acknowledge it */
+};
+
+struct mrc_source {
+	/* Whether @psn, the next new one, can be sent. If so, sets @cookie. */
+	bool (*offer)(struct mrc_channel *channel, u32 psn, u32 *cookie);
+	/* Fills in the rest from the PSN and cookie, the same way every time. */
+	void (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
+	/* Adds @size bytes of the message, from the packet's on. If it cannot, it halts. */
+	void (*fill)(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
+		     struct mrc_frame *frame);
+	u8 probe_opcode;
+	bool may_stamp;		/* its opcodes have room for a timestamp */
+	bool bursts;		/* its peer takes several packets in a frame */
+	bool patient;		/* it waits only for the packets that it says so of */
+};
+
+struct mrc_outbound {
+	struct mrc_sender sender;
+	const struct mrc_source *source;
+	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
+	bool timestamps;
+	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
+	u32 frame_bytes;	/* roughly, of the latest */
+	u64 asked_ns;		/* when a packet last asked for a SACK */
+	u64 sent;		/* these three count packets, for display */
+	u64 resent;
+	u64 timeouts;
+};
+
+/* The first slots for the sender's window, which the owner installs before the next call. */
+struct mrc_tx_slot *mrc_outbound_alloc_slots(void);
+void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
+		       const struct mrc_source *source, u32 first_psn);
+
+/* Sends what the window and the turn's budget allow. */
+void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream);
+
+/* Sends a packet once more, outside the windows. The channel must have a view. */
+void mrc_outbound_send_again(struct mrc_channel *channel, struct mrc_outbound *stream, u32 psn);
+
+/* Takes a NACK, or a SACK, whose verdict is MRC_NACK_IGNORED. */
+enum mrc_nack_verdict mrc_outbound_feedback(struct mrc_channel *channel,
+					    struct mrc_outbound *stream,
+					    const struct mrc_packet *packet);
+
+/* Every PSN before @end has arrived. Returns false if not all of them were sent. */
+bool mrc_outbound_ack(struct mrc_channel *channel, struct mrc_outbound *stream, u32 end);
+
+void mrc_outbound_probe(struct mrc_channel *channel, struct mrc_outbound *stream);
+
+/* While the source waits for the peer: probes when that is due, and keeps the timer set. */
+void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream,
+			u64 max_interval_ns);
+
+#endif

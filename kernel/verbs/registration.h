@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Registering RDMA devices with the RDMA core, and hearing of their removal. */
+#ifndef MRC_VERBS_REGISTRATION_H
+#define MRC_VERBS_REGISTRATION_H
+
+#include "verbs/device.h"
+
+int mrc_rdma_init(void);
+void mrc_rdma_exit(void);
+
+/*
+ * The next three may sleep, must not be called under RTNL, and are serialised by the
+ * caller. A new device has the netdev's name, and stays readable until it is put.
+ */
+struct mrc_rdma *mrc_rdma_create(struct mrc_transport *transport,
+				 void (*unregistered)(struct mrc_transport *transport));
+void mrc_rdma_unregister(struct mrc_rdma *rdma);
+
+/* Announces a change in the port's state. Returns false if the device is being unregistered. */
+bool mrc_rdma_refresh(struct mrc_rdma *rdma);
+
+/* Frees an unregistered device. */
+void mrc_rdma_put(struct mrc_rdma *rdma);
+
+#endif
