@@ -35,6 +35,6 @@ add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()
-  find_package(Catch2 2.13 REQUIRED)
+  add_subdirectory(Documentation/reference)
   add_subdirectory(selftests)
 endif()

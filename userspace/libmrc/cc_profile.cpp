@@ -12,54 +12,47 @@ constexpr int last_bit = MRC_CTL_CC_PROFILE_CONFIG;
 constexpr double million = 1e6;
 
 /// What is not zero stays so, since 0 means automatic.
-uint32_t to_whole(float value, double scale)
+uint32_t to_whole(double value, double scale)
 {
     const double scaled = value * scale;
     require(scaled >= 0 && scaled <= UINT32_MAX, "a parameter of NSCC is out of range");
     return static_cast<uint32_t>(scaled > 0 ? std::max(std::round(scaled), 1.0) : 0);
 }
 
-float from_millionths(uint32_t value)
+/// Calls pair(OCP's member, ours, how many of our units make one of OCP's) for each parameter.
+void for_each_parameter(auto& ocp, auto& ours, auto pair)
 {
-    return static_cast<float>(value / million);
+    pair(ocp.base_rtt, ours.base_rtt_ns, 1);
+    pair(ocp.target_delay, ours.target_delay_ns, 1);
+    pair(ocp.max_cwnd, ours.max_window, 1);
+    pair(ocp.fi, ours.fair_increase, 1);
+    pair(ocp.eta, ours.eta, 1);
+    pair(ocp.adjust_bytes_threshold, ours.adjust_bytes, 1);
+    pair(ocp.adjust_period_threshold, ours.adjust_period_ns, 1);
+    pair(ocp.fi_scale, ours.fast_scale, million);
+    pair(ocp.gamma, ours.gamma, million);
+    pair(ocp.max_md_jump, ours.min_decrease_factor, million);
+    pair(ocp.qa_gate, ours.adapt_gate, 1);
+    pair(ocp.qa_threshold, ours.adapt_delay_ns, 1);
+    pair(ocp.disable_qa, ours.no_quick_adapt, 1);
 }
 
-mrc::CcConfig read_config(const mrc_ctl_cc_nscc_cfg& config)
+mrc::CcConfig read_config(const mrc_ctl_cc_nscc_cfg& ocp)
 {
-    return {
-        .base_rtt_ns = config.base_rtt,
-        .target_delay_ns = config.target_delay,
-        .max_window = config.max_cwnd,
-        .fair_increase = to_whole(config.fi, 1),
-        .eta = to_whole(config.eta, 1),
-        .adjust_bytes = config.adjust_bytes_threshold,
-        .adjust_period_ns = config.adjust_period_threshold,
-        .fast_scale = to_whole(config.fi_scale, million),
-        .gamma = to_whole(config.gamma, million),
-        .min_decrease_factor = to_whole(config.max_md_jump, million),
-        .adapt_gate = config.qa_gate,
-        .adapt_delay_ns = config.qa_threshold,
-        .no_quick_adapt = config.disable_qa != 0,
-    };
+    mrc::CcConfig ours;
+    for_each_parameter(ocp, ours,
+                       [](double from, uint32_t& to, double scale) { to = to_whole(from, scale); });
+    ours.no_quick_adapt = ours.no_quick_adapt != 0;
+    return ours;
 }
 
-mrc_ctl_cc_nscc_cfg describe_config(const mrc::CcConfig& config)
+mrc_ctl_cc_nscc_cfg describe_config(const mrc::CcConfig& ours)
 {
-    return {
-        .disable_qa = config.no_quick_adapt != 0,
-        .adjust_bytes_threshold = config.adjust_bytes,
-        .adjust_period_threshold = config.adjust_period_ns,
-        .base_rtt = config.base_rtt_ns,
-        .eta = static_cast<float>(config.eta),
-        .fi = static_cast<float>(config.fair_increase),
-        .fi_scale = from_millionths(config.fast_scale),
-        .gamma = from_millionths(config.gamma),
-        .max_md_jump = from_millionths(config.min_decrease_factor),
-        .max_cwnd = config.max_window,
-        .qa_gate = static_cast<uint8_t>(config.adapt_gate),
-        .qa_threshold = config.adapt_delay_ns,
-        .target_delay = config.target_delay_ns,
-    };
+    mrc_ctl_cc_nscc_cfg ocp{};
+    for_each_parameter(ocp, ours, []<typename T>(T& to, uint32_t from, double scale) {
+        to = static_cast<T>(from / scale);
+    });
+    return ocp;
 }
 
 ProfileMode read_algorithm(const char* name)

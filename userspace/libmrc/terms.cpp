@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 
 #include <array>
+#include <cstdint>
 #include <cstring>
 
 namespace mrc::ocp {

@@ -3,6 +3,8 @@
 
 #include "boundary.hpp"
 
+#include <cstdint>
+
 namespace mrc::ocp {
 namespace {
 

@@ -1,28 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # All but main(), so that the tests can link it.
-add_library(mrcctl_parts STATIC
-  command_line.cpp
-  commands.cpp
-  config_files.cpp
-  help.cpp
-  json_reports.cpp
-  json_view.cpp
-  table.cpp
-  terminal.cpp
-  text_reports.cpp
-  text_view.cpp
-  top_view.cpp
-  commands/config.cpp
-  commands/diagnosis.cpp
-  commands/fabric.cpp
-  commands/objects.cpp
-  commands/profiles.cpp
-  commands/watching.cpp)
-# It shares the words of commands, in control/text/, with the library's reader of files.
-target_include_directories(mrcctl_parts PUBLIC
-  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/../control)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(mrcctl_parts STATIC ${sources})
+target_include_directories(mrcctl_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mrcctl_parts
-  PUBLIC mrc::control
+  PUBLIC mrc::config mrc::diagnosis mrc::fabric
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # Optimising CLI11 takes most of the build's time and gains nothing on a dozen words.

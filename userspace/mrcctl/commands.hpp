@@ -23,10 +23,10 @@ struct Command {
     std::string_view name{}; ///< empty if it is its object's only one, and needs no word
     /// Returns what to print. It reads all its arguments before it turns to the kernel.
     std::string (*run)(Arguments&, Invocation&);
-    std::string_view synopsis; ///< what follows the name
+    std::string_view synopsis = "[DEV]"; ///< what follows the name
     std::string_view summary;
     std::string_view details{};
-    std::string_view example; ///< what follows the name
+    std::string_view example = "mrc0"; ///< what follows the name
     std::vector<std::string_view> flags{};
 };
 

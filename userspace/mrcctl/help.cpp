@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "help.hpp"
 
+#include "text/settings.hpp"
+
 #include <fmt/core.h>
 
 namespace mrcctl {
@@ -73,6 +75,18 @@ std::string help(const Object& object, const Command& command)
     return fmt::format("Usage: {}\n{}.\n\n{}{}Example:\n  {}",
                        spell(object, command, command.synopsis), command.summary, details,
                        details.empty() ? "" : "\n", spell(object, command, command.example));
+}
+
+std::string_view settings_help()
+{
+    static const std::string all = [] {
+        std::string text = "Settings:\n";
+        for (const mrc::Setting& setting : mrc::all_settings())
+            text += fmt::format("  {} ({})\n      {}\n", mrc::text::setting_synopsis(setting),
+                                mrc::text::setting_limits(setting), setting.meaning);
+        return text;
+    }();
+    return all;
 }
 
 } // namespace mrcctl

@@ -12,4 +12,7 @@ std::string help(const std::vector<Object>& objects);
 std::string help(const Object& object);
 std::string help(const Object& object, const Command& command);
 
+/// The details of the commands that take settings.
+std::string_view settings_help();
+
 } // namespace mrcctl

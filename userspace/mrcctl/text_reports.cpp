@@ -2,6 +2,7 @@
 #include "cells.hpp"
 #include "reports.hpp"
 #include "table.hpp"
+#include "text/counters.hpp"
 #include "text_view.hpp"
 
 #include <fmt/core.h>
@@ -11,7 +12,6 @@
 namespace mrcctl {
 namespace {
 
-using fmt::format;
 using mrc::to_string;
 using std::to_string;
 using namespace mrc::text;
@@ -31,13 +31,13 @@ std::string grouped(std::uint64_t number)
 
 std::string device_heading(const mrc::Device& device, const Overview& overview)
 {
-    std::string text = format(
+    std::string text = fmt::format(
         "{}: {}, {} of {} up{}, RDMA MTU {}\n", device.dev, device.up ? "up" : "down",
         device.planes_up, count_of(device.planes, "plane"),
         device.speed_mbps != 0 ? ", " + format_speed(device.speed_mbps) : "", device.rdma_mtu);
     for (const mrc::Usage& usage : overview.diagnosis.usages)
         if (usage.dev == device.dev)
-            text += format("  {} is GID {}\n", to_string(usage.address), usage.gid_index);
+            text += fmt::format("  {} is GID {}\n", to_string(usage.address), usage.gid_index);
     return text;
 }
 
@@ -60,9 +60,10 @@ std::string peer_table(const mrc::Snapshot& snapshot, const std::string& dev)
         table.add({to_string(peer.peer), to_string(peer.queue_pairs), to_string(peer.paths.good),
                    to_string(peer.paths.suspect), to_string(peer.paths.bad),
                    to_string(peer.paths.denied), rtt_cell(peer.rtt_ns)});
-    return table.render(false) + (peers.size() > peers_shown ? format("and {} more, no worse off\n",
-                                                                      peers.size() - peers_shown)
-                                                             : "");
+    return table.render(false) +
+           (peers.size() > peers_shown
+                ? fmt::format("and {} more, no worse off\n", peers.size() - peers_shown)
+                : "");
 }
 
 std::string paragraph(const std::string& text)
@@ -73,13 +74,13 @@ std::string paragraph(const std::string& text)
 std::string finding_lines(const mrc::Finding& finding)
 {
     const std::string subject = finding.dev + (finding.dev.empty() ? "" : " ") + finding.check;
-    return format("{:<8} {}: {}\n", to_string(finding.severity), subject, finding.text) +
-           (finding.fix.empty() ? "" : format("{:<8} fix: {}\n", "", finding.fix));
+    return fmt::format("{:<8} {}: {}\n", to_string(finding.severity), subject, finding.text) +
+           (finding.fix.empty() ? "" : fmt::format("{:<8} fix: {}\n", "", finding.fix));
 }
 
 std::string usage_lines(const mrc::Usage& usage)
 {
-    return format(
+    return fmt::format(
         "\nFor programs on {0}, with {2} as GID {3}:\n"
         "  perftest  ib_write_bw -d {1} -x {3}\n"
         "  UCX       UCX_NET_DEVICES={1}:1 UCX_IB_GID_INDEX={3} UCX_TLS=rc_verbs,ud_verbs,self,sm\n"
@@ -100,8 +101,8 @@ std::string histogram_lines(const mrc::RttHistogram& rtt)
         const std::uint64_t count = rtt.buckets[bucket];
         const std::string bar((count * histogram_width + tallest - 1) / tallest, '#');
         if (bound_ns >= first && bound_ns <= rtt.quantile_ns(1))
-            text += format("  {:>10} {:>10}{}{}\n", format_time_ns(bound_ns), count,
-                           bar.empty() ? "" : " ", bar);
+            text += fmt::format("  {:>10} {:>10}{}{}\n", format_time_ns(bound_ns), count,
+                                bar.empty() ? "" : " ", bar);
     }
     return text;
 }
@@ -113,28 +114,32 @@ std::string device_stats(const mrc::Device& device, const mrc::Snapshot& snapsho
     for (const mrc::Counter& counter : device.counters)
         (mrc::counts_drops(counter) ? drops : counts).push_back(counter);
 
-    Table table({"PLANE", "PORT", "TX-PACKETS", "RX-PACKETS", "LOST", "REFUSED", "ECN", "TRIMMED",
-                 "RTT-50%", "RTT-99%"});
+    Table::Cells headings{"PLANE", "PORT"};
+    for (const CounterWords& counter : all_counters())
+        if (!counter.heading.empty())
+            headings.emplace_back(counter.heading);
+    headings.insert(headings.end(), {"RTT-50%", "RTT-99%"});
+    Table table(headings);
     mrc::RttHistogram rtt;
     for (const mrc::Plane& plane : snapshot.planes) {
         if (plane.dev != device.dev)
             continue;
         Table::Cells cells{to_string(plane.index), plane.port};
-        for (const char* name :
-             {"tx_packets", "rx_packets", "lost", "tx_refused", "rx_ecn_marked", "rx_trimmed"})
-            cells.push_back(to_string(mrc::value_of(plane.counters, name)));
+        for (const CounterWords& counter : all_counters())
+            if (!counter.heading.empty())
+                cells.push_back(to_string(mrc::value_of(plane.counters, counter.name)));
         for (const double quantile : {0.5, 0.99})
             cells.push_back(rtt_cell(plane.rtt.quantile_ns(quantile)));
         table.add(cells);
         rtt += plane.rtt;
     }
-    return format("{}\n  counters:\n{}  dropped on arrival:\n{}{}\n{}", device.dev, wrap(counts),
-                  wrap(drops), histogram_lines(rtt), table.render(false));
+    return fmt::format("{}\n  counters:\n{}  dropped on arrival:\n{}{}\n{}", device.dev,
+                       wrap(counts), wrap(drops), histogram_lines(rtt), table.render(false));
 }
 
 std::string loss_cell(const mrc::Tally& tally)
 {
-    return tally.sent == 0 ? "not sent" : format("{}/{}", tally.lost(), tally.sent);
+    return tally.sent == 0 ? "not sent" : fmt::format("{}/{}", tally.lost(), tally.sent);
 }
 
 std::string timed(const mrc::Tally& tally, std::uint64_t rtt_ns)
@@ -168,8 +173,8 @@ std::string to_text(const Overview& overview)
             trouble += finding_lines(finding);
     const auto& failures = overview.failures;
     if (failures.size() > failures_shown)
-        trouble += format("{} queue pairs failed lately; see 'mrcctl qp errors'. The last:\n",
-                          failures.size());
+        trouble += fmt::format("{} queue pairs failed lately; see 'mrcctl qp errors'. The last:\n",
+                               failures.size());
     const auto shown = std::span(failures).last(std::min(failures.size(), failures_shown));
     trouble += to_lines({shown.begin(), shown.end()});
     return text + (trouble.empty() ? "Nothing is wrong.\n" : trouble);
@@ -210,18 +215,18 @@ std::string to_text(const std::vector<mrc::ProbedPath>& paths)
         silent += tally.answered == 0;
         whole += tally.answered != 0 && tally.lost() == 0;
     }
-    return table.render(false) + format("{}: {} lost nothing, {} lost some, {} lost all\n",
-                                        count_of(paths.size(), "path"), whole,
-                                        paths.size() - whole - silent, silent);
+    return table.render(false) + fmt::format("{}: {} lost nothing, {} lost some, {} lost all\n",
+                                             count_of(paths.size(), "path"), whole,
+                                             paths.size() - whole - silent, silent);
 }
 
 std::string to_text(const MapRound& round, bool with_loops)
 {
     const mrc::FabricMap& map = round.map;
     std::string text = with_loops ? loop_table(map).render(false) : "";
-    text += format("{}: {} in {}, which reach {} of {} far leaves\n", map.dev,
-                   map.faults.empty() ? "no fault" : count_of(map.faults.size(), "fault"),
-                   count_of(map.loops.size(), "loop"), map.far_leaves_probed, map.far_leaves);
+    text += fmt::format("{}: {} in {}, which reach {} of {} far leaves\n", map.dev,
+                        map.faults.empty() ? "no fault" : count_of(map.faults.size(), "fault"),
+                        count_of(map.loops.size(), "loop"), map.far_leaves_probed, map.far_leaves);
     for (const mrc::Fault& fault : map.faults)
         text += mrc::describe(fault) + '\n';
     for (const mrc::Denial& denial : round.changes.allowed)
@@ -234,20 +239,20 @@ std::string to_text(const MapRound& round, bool with_loops)
 std::string to_text(const mrc::FabricPlan& plan)
 {
     using Plan = mrc::FabricPlan;
-    return format("hosts     {} (at most {}), {} on each leaf\n", grouped(plan.hosts()),
-                  grouped(plan.max_hosts()), plan.hosts_per_leaf()) +
-           format("planes    {}, each of {} leaves and {} spines\n", plan.planes(), plan.leaves(),
-                  plan.spines()) +
-           format("switches  {}, of {} ports\n", grouped(plan.switches()), plan.radix()) +
-           format("cables    {}\n", grouped(plan.cables())) +
-           format("paths     {} between hosts on different leaves\n\n",
-                  grouped(std::uint64_t{plan.planes()} * plan.spines())) +
+    return fmt::format("hosts     {} (at most {}), {} on each leaf\n", grouped(plan.hosts()),
+                       grouped(plan.max_hosts()), plan.hosts_per_leaf()) +
+           fmt::format("planes    {}, each of {} leaves and {} spines\n", plan.planes(),
+                       plan.leaves(), plan.spines()) +
+           fmt::format("switches  {}, of {} ports\n", grouped(plan.switches()), plan.radix()) +
+           fmt::format("cables    {}\n", grouped(plan.cables())) +
+           fmt::format("paths     {} between hosts on different leaves\n\n",
+                       grouped(std::uint64_t{plan.planes()} * plan.spines())) +
            "uSIDs in fcbb:bb00::/32, where p is the plane:\n" +
-           format("  leaves  p001 to p{:03x}\n", plan.leaves()) +
-           format("  spines  p{:03x} to p{:03x}\n", Plan::first_spine_usid,
-                  Plan::first_spine_usid + plan.spines() - 1) +
-           format("  ports   p{:03x} to p{:03x}, on each leaf\n", Plan::port_usid_base + 1,
-                  Plan::port_usid_base + plan.hosts_per_leaf()) +
+           fmt::format("  leaves  p001 to p{:03x}\n", plan.leaves()) +
+           fmt::format("  spines  p{:03x} to p{:03x}\n", Plan::first_spine_usid,
+                       Plan::first_spine_usid + plan.spines() - 1) +
+           fmt::format("  ports   p{:03x} to p{:03x}, on each leaf\n", Plan::port_usid_base + 1,
+                       Plan::port_usid_base + plan.hosts_per_leaf()) +
            "A host's address is fd00:0:0:LEAF::PORT, in hexadecimal.\n";
 }
 

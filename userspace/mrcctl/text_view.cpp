@@ -2,6 +2,7 @@
 #include "text_view.hpp"
 
 #include "cells.hpp"
+#include "netlink/fields.hpp"
 #include "text/profiles.hpp"
 #include "text/settings.hpp"
 #include "text/syntax.hpp"
@@ -18,25 +19,97 @@ using std::to_string;
 
 using namespace mrc::text;
 
-std::string base_rtt_cell(const mrc::Settings& settings)
+std::string number_cell(std::uint64_t number, mrc::Unit unit)
 {
-    const std::uint32_t time_us = settings.base_rtt_us.value_or(0);
+    switch (unit) {
+    case mrc::Unit::hexadecimal:
+        return fmt::format("{:#010x}", number);
+    case mrc::Unit::speed_mbps:
+        return speed_cell(static_cast<std::uint32_t>(number));
+    case mrc::Unit::rtt_ns:
+        return format_time_ns(number);
+    case mrc::Unit::age_ms:
+        return format_age(number);
+    default:
+        return to_string(number);
+    }
+}
+
+template <typename T>
+std::string field_cell(const T& value, mrc::Unit unit)
+{
+    if constexpr (std::is_convertible_v<T, std::string>)
+        return value;
+    else if constexpr (std::is_integral_v<T>)
+        return number_cell(value, unit);
+    else if constexpr (requires { value.has_value(); })
+        return value ? field_cell(*value, unit) : absent;
+    else if constexpr (requires { to_string(value); })
+        return to_string(value);
+    else
+        throw std::logic_error("a field with a heading has no words");
+}
+
+/// By default it shows the field that has this heading in the object's table.
+template <typename Object>
+struct Column {
+    Column(const char* name, std::string (*composed)(const Object&) = nullptr)
+        : heading(name), compose(composed)
+    {
+    }
+
+    std::string_view heading;
+    std::string (*compose)(const Object&);
+};
+
+template <typename Object>
+Table listing(const std::vector<Object>& objects,
+              std::initializer_list<Column<std::type_identity_t<Object>>> columns)
+{
+    Table::Cells headings;
+    for (const Column<Object>& column : columns)
+        headings.emplace_back(column.heading);
+    Table table(headings);
+    for (const Object& object : objects) {
+        std::map<std::string_view, std::string> fields;
+        mrc::for_each_field(object, [&](const auto& row, const mrc::Field& field) {
+            if (!field.heading.empty())
+                fields[field.heading] = field_cell(mrc::evaluate(row), field.unit);
+        });
+        Table::Cells cells;
+        for (const auto& [heading, compose] : columns)
+            cells.push_back(compose ? compose(object) : fields.at(heading));
+        if constexpr (requires { object.counters; })
+            table.add(cells, object.counters);
+        else
+            table.add(cells);
+        if constexpr (requires { object.error; })
+            table.annotate(object.error ? "last error: " + mrc::explain(*object.error) : "");
+    }
+    return table;
+}
+
+std::string planes_cell(const mrc::Device& device)
+{
+    return fmt::format("{}/{}", device.planes_up, device.planes);
+}
+
+std::string base_rtt_cell(const mrc::Device& device)
+{
+    const std::uint32_t time_us = device.settings.base_rtt_us.value_or(0);
     return time_us != 0 ? format_time_us(time_us) : "auto";
 }
 
-std::string dscp_cell(const mrc::Settings& settings)
+/// As the last column, it is followed by the changed settings that have none.
+std::string dscp_cell(const mrc::Device& device)
 {
-    return fmt::format("{}/{}/{}", cell(settings.dscp_data), cell(settings.dscp_resend),
-                       cell(settings.dscp_control));
-}
-
-/// What `dev set` would take for the settings that have no column, and have been changed.
-std::string unusual_words(mrc::Settings settings)
-{
-    for (const Setting& setting : all_settings())
-        if (!setting.usual || settings.*setting.member == setting.usual)
-            (settings.*setting.member).reset();
-    return settings_words(settings);
+    const mrc::Settings& settings = device.settings;
+    mrc::Settings changed;
+    for (const mrc::Setting& setting : mrc::all_settings())
+        if (setting.heading.empty() && settings.*setting.member != setting.initial)
+            changed.*setting.member = settings.*setting.member;
+    return fmt::format("{}/{}/{}{}", cell(settings.dscp_data), cell(settings.dscp_resend),
+                       cell(settings.dscp_control), settings_words(changed));
 }
 
 std::string srv6_cell(const mrc::Path& path)
@@ -44,9 +117,16 @@ std::string srv6_cell(const mrc::Path& path)
     return cell(path.srv6) + (path.srh ? "," + to_string(*path.srh) : "");
 }
 
-std::string entropy_cell(const mrc::Path& path)
+std::string path_state_cell(const mrc::Path& path)
 {
-    return fmt::format("{:#010x}", path.entropy);
+    return to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : "") +
+           (path.profile ? ",profile-" + to_string(*path.profile) : "");
+}
+
+std::string details_cell(const mrc::Profile& profile)
+{
+    const std::string details = detail_words(profile.settings);
+    return details.empty() ? absent : details;
 }
 
 std::string process_cell(const mrc::QueuePair& qp)
@@ -67,104 +147,81 @@ std::string time_cell(std::uint64_t time_ns)
 
 Table to_table(const std::vector<mrc::Device>& devices)
 {
-    Table table({"DEV", "RDMA", "STATE", "PLANES", "SPEED", "MTU", "RDMA-MTU", "UDP-PORT", "BURST",
-                 "PATHS", "BASE-RTT", "DSCP"});
-    for (const mrc::Device& device : devices) {
-        const mrc::Settings& settings = device.settings;
-        table.add({device.dev, device.rdma_name.value_or(absent), device.up ? "up" : "down",
-                   fmt::format("{}/{}", device.planes_up, device.planes),
-                   speed_cell(device.speed_mbps), to_string(device.mtu), to_string(device.rdma_mtu),
-                   cell(settings.udp_port), cell(settings.burst), cell(settings.paths),
-                   base_rtt_cell(settings), dscp_cell(settings) + unusual_words(settings)},
-                  device.counters);
-    }
-    return table;
+    return listing(devices, {"DEV",
+                             "RDMA",
+                             "STATE",
+                             {"PLANES", planes_cell},
+                             "SPEED",
+                             "MTU",
+                             "RDMA-MTU",
+                             "UDP-PORT",
+                             "BURST",
+                             "PATHS",
+                             {"BASE-RTT", base_rtt_cell},
+                             {"DSCP", dscp_cell}});
 }
 
 Table to_table(const std::vector<mrc::Plane>& planes)
 {
-    Table table({"DEV", "PLANE", "PORT", "STATE", "SPEED", "MTU", "VIA"});
-    for (const mrc::Plane& plane : planes)
-        table.add({plane.dev, to_string(plane.index), plane.port, state_cell(plane),
-                   speed_cell(plane.speed_mbps), to_string(plane.mtu), cell(plane.via)},
-                  plane.counters);
-    return table;
+    return listing(planes, {"DEV", "PLANE", "PORT", {"STATE", state_cell}, "SPEED", "MTU", "VIA"});
 }
 
 Table to_table(const std::vector<mrc::Route>& routes)
 {
-    Table table({"DEV", "PREFIX", "UPLINKS", "SRV6"});
-    for (const mrc::Route& route : routes)
-        table.add(
-            {route.dev, to_string(route.prefix), to_string(route.uplinks), template_words(route)});
-    return table;
+    return listing(routes, {"DEV", "PREFIX", "UPLINKS", {"SRV6", template_words}});
 }
 
 Table to_table(const std::vector<mrc::Path>& paths)
 {
-    Table table({"DEV", "PEER", "PLANE", "SLOT", "ENTROPY", "SRV6", "STATE", "FOR", "RTT", "SENT",
-                 "LOSSES"});
-    for (const mrc::Path& path : paths)
-        table.add({path.dev, to_string(path.peer), to_string(path.plane), to_string(path.slot),
-                   entropy_cell(path), srv6_cell(path),
-                   to_string(path.state) + (path.mtu_hole ? ",mtu-hole" : "") +
-                       (path.profile ? ",profile-" + to_string(*path.profile) : ""),
-                   format_age(path.state_age_ms), rtt_cell(path.rtt_ns), to_string(path.sent),
-                   to_string(path.losses)});
-    return table;
+    return listing(paths, {"DEV",
+                           "PEER",
+                           "PLANE",
+                           "SLOT",
+                           "ENTROPY",
+                           {"SRV6", srv6_cell},
+                           {"STATE", path_state_cell},
+                           "FOR",
+                           "RTT",
+                           "SENT",
+                           "LOSSES"});
 }
 
 Table preview_table(const std::vector<mrc::Path>& paths)
 {
-    Table table({"DEV", "PLANE", "SLOT", "UPLINK", "ENTROPY", "SRV6", "STATE"});
-    for (const mrc::Path& path : paths)
-        table.add({path.dev, to_string(path.plane), to_string(path.slot), cell(path.uplink),
-                   entropy_cell(path), srv6_cell(path), to_string(path.state)});
-    return table;
+    return listing(paths,
+                   {"DEV", "PLANE", "SLOT", "UPLINK", "ENTROPY", {"SRV6", srv6_cell}, "STATE"});
 }
 
 Table to_table(const std::vector<mrc::Denial>& denials)
 {
-    Table table({"DEV", "DENIED"});
-    for (const mrc::Denial& denial : denials)
-        table.add({denial.dev, to_string(denial.paths)});
-    return table;
+    return listing(denials, {"DEV", "DENIED"});
 }
 
 Table to_table(const std::vector<mrc::Profile>& profiles)
 {
-    Table table({"DEV", "KIND", "ID", "STATE", "MODE", "USERS", "SETTINGS"});
-    for (const mrc::Profile& profile : profiles) {
-        const std::string details = detail_words(profile.settings);
-        table.add({profile.dev, to_string(profile.key.kind), to_string(profile.key.id),
-                   cell(profile.settings.state), cell(profile.settings.mode),
-                   to_string(profile.users), details.empty() ? absent : details});
-    }
-    return table;
+    return listing(profiles,
+                   {"DEV", "KIND", "ID", "STATE", "MODE", "USERS", {"SETTINGS", details_cell}});
 }
 
 Table to_table(const std::vector<mrc::Ev>& evs)
 {
-    Table table({"PORT", "STATE", "VALUE"});
-    for (const mrc::Ev& ev : evs)
-        table.add({to_string(ev.port), to_string(ev.state), to_string(ev.value)});
-    return table;
+    return listing(evs, {"PORT", "STATE", "VALUE"});
 }
 
 Table to_table(const std::vector<mrc::QueuePair>& queue_pairs)
 {
-    Table table({"DEV", "QPN", "TYPE", "STATE", "PEER", "PEER-QPN", "MTU", "WINDOW", "IN-FLIGHT",
-                 "RTT", "RESENT", "PROCESS"});
-    for (const mrc::QueuePair& qp : queue_pairs) {
-        table.add({qp.dev, to_string(qp.number), to_string(qp.type), to_string(qp.state),
-                   cell(qp.peer), cell(qp.peer_number), cell(qp.path_mtu), cell(qp.window_bytes),
-                   cell(qp.in_flight_bytes), rtt_cell(qp.rtt_ns),
-                   to_string(mrc::value_of(qp.counters, "resent")), process_cell(qp)},
-                  qp.counters);
-        if (qp.error)
-            table.annotate("last error: " + mrc::explain(*qp.error));
-    }
-    return table;
+    return listing(queue_pairs, {"DEV",
+                                 "QPN",
+                                 "TYPE",
+                                 "STATE",
+                                 "PEER",
+                                 "PEER-QPN",
+                                 "MTU",
+                                 "WINDOW",
+                                 "IN-FLIGHT",
+                                 "RTT",
+                                 "RESENT",
+                                 {"PROCESS", process_cell}});
 }
 
 std::string to_lines(const std::vector<mrc::Event>& events)

@@ -13,7 +13,6 @@
 namespace mrcctl {
 namespace {
 
-using fmt::format;
 using namespace mrc::text;
 
 /// ANSI's numbers.
@@ -38,7 +37,7 @@ public:
             return;
         column_ += text.size();
         if (screen_.colour && colour != Colour::plain)
-            text_ += format("\033[{}m{}\033[0m", static_cast<int>(colour), text);
+            text_ += fmt::format("\033[{}m{}\033[0m", static_cast<int>(colour), text);
         else
             text_ += text;
     }
@@ -111,8 +110,8 @@ public:
 
     [[nodiscard]] std::string heading() const
     {
-        return per_cell_ == 1 ? format("UPLINKS 0-{}", uplinks_ - 1)
-                              : format("UPLINKS 0-{} by {}", uplinks_ - 1, per_cell_);
+        return per_cell_ == 1 ? fmt::format("UPLINKS 0-{}", uplinks_ - 1)
+                              : fmt::format("UPLINKS 0-{} by {}", uplinks_ - 1, per_cell_);
     }
 
     void draw(Canvas& canvas, std::uint32_t plane) const
@@ -146,18 +145,18 @@ private:
 void draw_plane(Canvas& canvas, const mrc::PlaneActivity& busy, double full_bar, std::size_t width)
 {
     const mrc::Plane& plane = busy.plane;
-    canvas.write(format("{:>2} {:<10.10} ", plane.index, plane.port));
-    canvas.write(format("{:<7} ", to_string(plane.state)),
+    canvas.write(fmt::format("{:>2} {:<10.10} ", plane.index, plane.port));
+    canvas.write(fmt::format("{:<7} ", to_string(plane.state)),
                  plane.state == mrc::PlaneState::up ? Colour::plain : Colour::red);
-    canvas.write(format("{:>5} {:>5} ", format_rate(busy.tx_bits_per_second),
-                        format_rate(busy.rx_bits_per_second)));
-    canvas.write(format("{:>6}  ", format_percent(busy.loss)),
+    canvas.write(fmt::format("{:>5} {:>5} ", format_rate(busy.tx_bits_per_second),
+                             format_rate(busy.rx_bits_per_second)));
+    canvas.write(fmt::format("{:>6}  ", format_percent(busy.loss)),
                  busy.loss > 0 ? Colour::yellow : Colour::plain);
     const double load = std::max(busy.tx_bits_per_second, busy.rx_bits_per_second);
     const auto filled = static_cast<std::size_t>(
         load > 0 ? std::ceil(load / full_bar * static_cast<double>(width)) : 0);
     canvas.write("[");
-    canvas.write(format("{:<{}}", std::string(filled, '|'), width), Colour::green);
+    canvas.write(fmt::format("{:<{}}", std::string(filled, '|'), width), Colour::green);
     canvas.write("]");
 }
 
@@ -175,11 +174,11 @@ void draw_device(Canvas& canvas, const mrc::Device& device, const mrc::Snapshot&
     }
     const auto qps = std::count_if(now.queue_pairs.begin(), now.queue_pairs.end(),
                                    [&](const auto& qp) { return qp.dev == device.dev && qp.peer; });
-    canvas.end_line(format("{}: {}, {}/{} planes, TX {}b/s, RX {}b/s, {}, {}", device.dev,
-                           device.up ? "up" : "down", device.planes_up, device.planes,
-                           format_rate(tx), format_rate(rx),
-                           count_of(mrc::summarize_peers(now, device.dev).size(), "peer"),
-                           count_of(static_cast<std::uint64_t>(qps), "QP")),
+    canvas.end_line(fmt::format("{}: {}, {}/{} planes, TX {}b/s, RX {}b/s, {}, {}", device.dev,
+                                device.up ? "up" : "down", device.planes_up, device.planes,
+                                format_rate(tx), format_rate(rx),
+                                count_of(mrc::summarize_peers(now, device.dev).size(), "peer"),
+                                count_of(static_cast<std::uint64_t>(qps), "QP")),
                     Colour::bold);
 
     // Two brackets, a space and the unused last column stand beside the bar and the map.
@@ -188,9 +187,9 @@ void draw_device(Canvas& canvas, const mrc::Device& device, const mrc::Snapshot&
     const UplinkMap map(mrc::uplink_activity(before, now, device.dev), room - least_bar_width);
     const std::size_t bar_width = std::max(
         least_bar_width, room - std::min(room, std::max(map.width(), map.heading().size())));
-    canvas.end_line(format("{:>2} {:<10} {:<7} {:>5} {:>5} {:>6}  {:<{}} {}", "#", "PORT", "STATE",
-                           "TX", "RX", "LOSS", format("0 to {}", format_rate(full_bar)),
-                           bar_width + 2, map.heading()));
+    canvas.end_line(fmt::format(
+        "{:>2} {:<10} {:<7} {:>5} {:>5} {:>6}  {:<{}} {}", "#", "PORT", "STATE", "TX", "RX", "LOSS",
+        fmt::format("0 to {}", format_rate(full_bar)), bar_width + 2, map.heading()));
     for (const mrc::PlaneActivity& busy : planes) {
         draw_plane(canvas, busy, full_bar, bar_width);
         map.draw(canvas, busy.plane.index);
@@ -237,12 +236,12 @@ std::string tell(const Story& story)
     std::string words = mrc::describe(event);
     if (story.slots.size() > 1) {
         const auto& path = std::get<mrc::PathEvent>(event.subject);
-        words = format("{} paths {}: {} {}", story.slots.size(), to_string(path.state),
-                       to_string(path.peer),
-                       to_string(mrc::PathSelector{.plane = path.plane, .uplink = path.uplink}));
+        words = fmt::format(
+            "{} paths {}: {} {}", story.slots.size(), to_string(path.state), to_string(path.peer),
+            to_string(mrc::PathSelector{.plane = path.plane, .uplink = path.uplink}));
     }
     return printable(
-        format("{} {} {}", time_cell(event.time_ns).substr(date_width), event.dev, words));
+        fmt::format("{} {} {}", time_cell(event.time_ns).substr(date_width), event.dev, words));
 }
 
 } // namespace

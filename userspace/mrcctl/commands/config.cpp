@@ -96,7 +96,6 @@ Object config_object()
             {
                 {.name = "show",
                  .run = show,
-                 .synopsis = "[DEV]",
                  .summary = "Print devices as a file that 'config apply' takes",
                  .details = "It has the settings, planes, addresses, routes, denials, profiles\n"
                             "and link.\n",

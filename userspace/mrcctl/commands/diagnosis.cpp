@@ -127,10 +127,8 @@ std::vector<Object> diagnosis_objects()
     return {
         {"doctor",
          {{.run = doctor,
-           .synopsis = "[DEV]",
            .summary = "Check this node, and name each fault with its fix",
-           .details = doctor_details,
-           .example = "mrc0"}}},
+           .details = doctor_details}}},
         {"probe",
          {{.run = probe,
            .synopsis = "PEER [KEYWORD VALUE]... [--full]",

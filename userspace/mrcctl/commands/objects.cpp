@@ -2,6 +2,7 @@
 // The commands for what the module holds: devices, planes, routes, paths and queue pairs.
 #include "commands.hpp"
 
+#include "help.hpp"
 #include "json_view.hpp"
 #include "text/choose.hpp"
 #include "text/syntax.hpp"
@@ -59,22 +60,14 @@ std::string plane_add(Arguments& arguments, Invocation&)
     return {};
 }
 
-std::string plane_del(Arguments& arguments, Invocation&)
+/// `change` is a method of Control that takes the device, the port, and then `values`.
+template <auto change, auto... values>
+std::string change_plane(Arguments& arguments, Invocation&)
 {
     const auto dev = arguments.next("the device");
     const auto port = arguments.next("the port");
     arguments.expect_end();
-    Control().delete_plane(dev, port);
-    return {};
-}
-
-template <bool drained>
-std::string plane_set_drained(Arguments& arguments, Invocation&)
-{
-    const auto dev = arguments.next("the device");
-    const auto port = arguments.next("the port");
-    arguments.expect_end();
-    Control().set_plane_drained(dev, port, drained);
+    (Control().*change)(dev, port, values...);
     return {};
 }
 
@@ -106,15 +99,8 @@ std::string route_get(Arguments& arguments, Invocation& call)
 
 mrc::PathState parse_path_state(const std::string& word)
 {
-    struct Named {
-        std::string name;
-        mrc::PathState state;
-    };
-    std::vector<Named> states;
     using enum mrc::PathState;
-    for (const mrc::PathState state : {good, suspect, bad, down, denied, skipped})
-        states.push_back({to_string(state), state});
-    return choose(states, "state", word).state;
+    return choose_value({good, suspect, bad, down, denied, skipped}, "state", word);
 }
 
 std::string path_show(Arguments& arguments, Invocation& call)
@@ -149,34 +135,6 @@ std::string qp_errors(Arguments& arguments, Invocation& call)
     return call.json ? to_json(events) : to_lines(events);
 }
 
-constexpr std::string_view settings_details = R"(Settings:
-  udp-port N          the UDP destination port, the same on every node (1 to 65535)
-  burst N             packets that share one path and one GSO buffer (1 to 16)
-  paths N             paths to each peer, over all the planes (1 to 256)
-  base-rtt TIME|auto  the idle round trip, such as 20us or 1.5ms (up to 1s)
-  dscp-data N         the DSCP of data packets (0 to 63)
-  dscp-resend N       the DSCP of resent packets
-  dscp-control N      the DSCP of acknowledgements and probes
-  dscp-trimmed N      the DSCP that a switch writes when it trims a packet,
-  dscp-trimmed-last-hop N   and the one that the last switch writes
-  timestamps on|off   whether requests carry their send time
-
-Congestion control; each but the first also takes 'auto', the default:
-  quick-adapt on|off      whether a heavy incast resets the window
-  adapt-gate N            only with deliveries below max-window / 2^N (1 to 31)
-  adapt-delay TIME        a delay that calls for it, as a trim does
-  line-rate SPEED         of all planes together, such as 400M or 800G
-  target-delay TIME       to be spent in queues
-  max-window BYTES        the largest window
-  fair-increase BYTES     growth in a round trip while a queue drains
-  eta BYTES               growth in each period, whatever the feedback
-  fast-scale X            growth for each byte delivered with no queue (up to 8)
-  gamma X                 the gain of a decrease (up to 1)
-  min-decrease-factor X   the least that one decrease leaves (up to 1)
-  adjust-bytes BYTES      growth is applied after this many bytes,
-  adjust-period TIME      or after this long
-)";
-
 constexpr std::string_view plane_details = R"(Keywords:
   index N      the plane's number (0 to 15); by default the lowest that is free
   via ADDRESS  the next hop on this port; by default it comes from the port's
@@ -189,9 +147,10 @@ constexpr std::string_view route_details = R"(Keywords:
                     for one of the low digits of the peer's address
   srh TEMPLATE      further uSIDs, for the one entry of a segment routing header
   uplinks N         how many uplinks to spread over (1 to 4096; default 1)
-  plane-mask MASK   instead of letters, for a field that is not whole digits: its
-  uplink-mask MASK  bits, written as an IPv6 address
-  host-mask MASK
+  plane-mask MASK   instead of p, for a field that is not whole digits: its bits,
+                    written as an IPv6 address
+  uplink-mask MASK  the same instead of u
+  host-mask MASK    the same instead of h
 )";
 
 constexpr std::string_view path_details = R"(Keywords:
@@ -209,11 +168,6 @@ constexpr std::string_view denial_details = R"(Keywords, of which at least one i
   slot N       the one with this number in its plane
 )";
 
-Command show_command(decltype(Command::run) run, std::string_view summary)
-{
-    return {.name = "show", .run = run, .synopsis = "[DEV]", .summary = summary, .example = "mrc0"};
-}
-
 std::vector<Command> dev_commands()
 {
     return {
@@ -221,20 +175,21 @@ std::vector<Command> dev_commands()
          .run = dev_add,
          .synopsis = "DEV [SETTING VALUE]...",
          .summary = "Create a netdev and an RDMA device, both named DEV",
-         .details = settings_details,
+         .details = settings_help(),
          .example = "mrc0 paths 128"},
         {.name = "set",
          .run = dev_set,
          .synopsis = "DEV SETTING VALUE...",
          .summary = "Change a device's settings",
-         .details = settings_details,
+         .details = settings_help(),
          .example = "mrc0 burst 1 base-rtt 20us"},
         {.name = "del",
          .run = dev_del,
          .synopsis = "DEV",
-         .summary = "Remove a device and release its ports",
-         .example = "mrc0"},
-        show_command(show<&Control::devices>, "List devices and their settings"),
+         .summary = "Remove a device and release its ports"},
+        {.name = "show",
+         .run = show<&Control::devices>,
+         .summary = "List devices and their settings"},
     };
 }
 
@@ -248,21 +203,21 @@ std::vector<Command> plane_commands()
          .details = plane_details,
          .example = "mrc0 eth1 via fe80::2"},
         {.name = "del",
-         .run = plane_del,
+         .run = change_plane<&Control::delete_plane>,
          .synopsis = "DEV PORT",
          .summary = "Remove a plane and release its port",
          .example = "mrc0 eth1"},
         {.name = "drain",
-         .run = plane_set_drained<true>,
+         .run = change_plane<&Control::set_plane_drained, true>,
          .synopsis = "DEV PORT",
          .summary = "Stop sending data on a plane; it still receives",
          .example = "mrc0 eth1"},
         {.name = "undrain",
-         .run = plane_set_drained<false>,
+         .run = change_plane<&Control::set_plane_drained, false>,
          .synopsis = "DEV PORT",
          .summary = "Send on a drained plane again",
          .example = "mrc0 eth1"},
-        show_command(show<&Control::planes>, "List planes and their states"),
+        {.name = "show", .run = show<&Control::planes>, .summary = "List planes and their states"},
     };
 }
 
@@ -285,7 +240,7 @@ std::vector<Command> route_commands()
          .synopsis = "ADDRESS",
          .summary = "List the paths that a peer would get",
          .example = "fd00:0:0:2::7"},
-        show_command(show<&Control::routes>, "List SRv6 routes"),
+        {.name = "show", .run = show<&Control::routes>, .summary = "List SRv6 routes"},
     };
 }
 
@@ -310,23 +265,19 @@ std::vector<Command> path_commands()
          .summary = "Lift the denial that has the same keywords",
          .details = denial_details,
          .example = "mrc0 plane 3 uplink 1"},
-        {.name = "denials",
-         .run = show<&Control::denials>,
-         .synopsis = "[DEV]",
-         .summary = "List the denials",
-         .example = "mrc0"},
+        {.name = "denials", .run = show<&Control::denials>, .summary = "List the denials"},
     };
 }
 
 std::vector<Command> qp_commands()
 {
     return {
-        show_command(show<&Control::queue_pairs>, "List queue pairs, with their last errors"),
+        {.name = "show",
+         .run = show<&Control::queue_pairs>,
+         .summary = "List queue pairs, with their last errors"},
         {.name = "errors",
          .run = qp_errors,
-         .synopsis = "[DEV]",
-         .summary = "Explain recent failures, also of queue pairs that are gone",
-         .example = "mrc0"},
+         .summary = "Explain recent failures, also of queue pairs that are gone"},
     };
 }
 

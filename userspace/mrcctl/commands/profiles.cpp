@@ -60,9 +60,7 @@ Object profile_object()
             {
                 {.name = "show",
                  .run = profile_show,
-                 .synopsis = "[DEV]",
-                 .summary = "List the EV formats, EV profiles and CC profiles of the OCP API",
-                 .example = "mrc0"},
+                 .summary = "List the EV formats, EV profiles and CC profiles of the OCP API"},
                 {.name = "evs",
                  .run = profile_evs,
                  .synopsis = "DEV ID",

@@ -178,9 +178,7 @@ std::vector<Object> watching_objects()
     return {
         {"status",
          {{.run = status,
-           .synopsis = "[DEV]",
-           .summary = "Show devices, planes, peers and anything wrong (the default)",
-           .example = "mrc0"}}},
+           .summary = "Show devices, planes, peers and anything wrong (the default)"}}},
         {"top",
          {{.run = top,
            .synopsis = "[DEV] [every TIME] [count N]",
@@ -197,15 +195,12 @@ std::vector<Object> watching_objects()
            .flags = {"--prometheus"}}}},
         {"events",
          {{.run = events,
-           .synopsis = "[DEV]",
-           .summary = "List what has lately happened to paths, planes and queue pairs",
-           .example = "mrc0"}}},
+           .summary = "List what has lately happened to paths, planes and queue pairs"}}},
         {"monitor",
          {{.run = monitor,
            .synopsis = "[DEV] [count N]",
            .summary = "Print such events as they happen",
-           .details = "Keywords:\n  count N  stop after this many\n",
-           .example = "mrc0"}}},
+           .details = "Keywords:\n  count N  stop after this many\n"}}},
     };
 }
 

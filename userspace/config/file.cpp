@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+// The file format, in both directions.
+#include "check.hpp"
+#include "lines.hpp"
+#include "text/choose.hpp"
+#include "text/profiles.hpp"
+#include "text/settings.hpp"
+#include "text/syntax.hpp"
+#include "text/units.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace mrc {
+namespace {
+
+using config::Line;
+using text::Arguments;
+
+constexpr std::string_view magic = "mrc-config";
+constexpr std::uint32_t version = 1;
+
+/// Reads the statements between `dev` and `end`.
+class DeviceReader {
+public:
+    explicit DeviceReader(DeviceConfig& device) : device_(device)
+    {
+        for (const Setting& setting : all_settings())
+            statements_.push_back({setting.name, &DeviceReader::read_setting});
+    }
+
+    void read(const Line& line)
+    {
+        line_ = line.number;
+        words_ = line.words;
+        const Statement& statement = text::choose(statements_, "statement", words_.front());
+        // What follows the name is what the command takes after the device.
+        name_ = std::exchange(words_.front(), device_.dev.value);
+        Arguments arguments(words_);
+        (this->*statement.read)(arguments);
+        arguments.expect_end();
+    }
+
+private:
+    struct Statement {
+        std::string_view name;
+        void (DeviceReader::*read)(Arguments&);
+    };
+
+    std::string only_value(Arguments& arguments)
+    {
+        if (!given_.insert(name_).second)
+            throw InvalidInput(fmt::format("'{}' is given twice", name_));
+        arguments.next_if_any();
+        return arguments.next(fmt::format("a value after '{}'", name_));
+    }
+
+    void read_setting(Arguments& arguments)
+    {
+        const Setting& setting = text::choose(all_settings(), "setting", name_);
+        device_.settings.*setting.member = text::parse_setting(setting, only_value(arguments));
+        text::check_settings(device_.settings);
+    }
+
+    void read_link(Arguments& arguments)
+    {
+        const std::string state = only_value(arguments);
+        if (state != "up" && state != "down")
+            throw InvalidInput(fmt::format("the link is 'up' or 'down', not '{}'", state));
+        device_.up = state == "up";
+    }
+
+    void read_plane(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        PlaneConfig plane{arguments.next("the port")};
+        std::optional<std::uint32_t> index;
+        arguments.read_keywords({
+            text::keyword("index", index, text::parse_number),
+            text::keyword("via", plane.via, Address::parse),
+            text::keyword("drained", plane.drained, text::parse_yes_no),
+        });
+        if (!index)
+            throw InvalidInput("missing 'index N', the plane's number");
+        plane.index = *index;
+        device_.planes.push_back({plane, line_});
+    }
+
+    void read_address(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        const std::string address = arguments.next("the address");
+        if (address.find('/') == std::string::npos)
+            throw InvalidInput(
+                fmt::format("'{}' needs a prefix length that covers the peers", address));
+        device_.addresses.push_back({Prefix::parse(address), line_});
+    }
+
+    void read_route(Arguments& arguments)
+    {
+        device_.routes.push_back({text::read_route(arguments), line_});
+    }
+
+    void read_denial(Arguments& arguments)
+    {
+        device_.denials.push_back({text::read_denial(arguments).paths, line_});
+    }
+
+    void read_profile(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        const ProfileKey key = text::read_profile_key(arguments);
+        device_.profiles.push_back(
+            {{.key = key, .settings = text::read_profile_settings(arguments, key.kind)}, line_});
+    }
+
+    void read_ev(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        if (device_.profiles.empty() || device_.profiles.back().value.key.kind != ProfileKind::ev)
+            throw InvalidInput("an EV must follow its 'profile ev'");
+        device_.profiles.back().value.evs.push_back(text::read_ev(arguments));
+    }
+
+    DeviceConfig& device_;
+    std::vector<Statement> statements_{
+        {"plane", &DeviceReader::read_plane}, {"address", &DeviceReader::read_address},
+        {"route", &DeviceReader::read_route}, {"deny", &DeviceReader::read_denial},
+        {"link", &DeviceReader::read_link},   {"profile", &DeviceReader::read_profile},
+        {"ev", &DeviceReader::read_ev},
+    };
+    std::set<std::string> given_;
+    std::vector<std::string> words_;
+    std::string name_;
+    std::size_t line_ = 0;
+};
+
+void read_version(const Line& line)
+{
+    Arguments arguments(line.words);
+    if (arguments.next_if_any() != magic)
+        throw InvalidInput(fmt::format("a configuration begins with '{} {}'", magic, version));
+    const std::uint32_t found = text::parse_number(arguments.next("the format's version"));
+    if (found != version)
+        throw InvalidInput(
+            fmt::format("the file has format {}, and this mrcctl reads only {}", found, version));
+    arguments.expect_end();
+}
+
+class FileReader {
+public:
+    void read(const Line& line)
+    {
+        Arguments arguments(line.words);
+        const std::string first = arguments.next("a statement");
+        if (!begun_ || (!device_ && first == magic)) {
+            read_version(line);
+            begun_ = true;
+        } else if (!device_) {
+            if (first != "dev")
+                throw InvalidInput(fmt::format("expected 'dev NAME', not '{}'", first));
+            config_.push_back({{arguments.next("the device's name"), line.number}});
+            arguments.expect_end();
+            device_.emplace(config_.back());
+        } else if (first == "end") {
+            arguments.expect_end();
+            device_.reset();
+        } else if (first == "dev") {
+            throw InvalidInput("missing 'end' before the next device");
+        } else {
+            device_->read(line);
+        }
+    }
+
+    Config finish()
+    {
+        if (!begun_)
+            throw InvalidInput("the file is empty");
+        // Applying half a file would remove what the other half names.
+        if (device_)
+            throw InvalidInput(config::at_line(config_.back().dev.line,
+                                               "this device has no 'end': is the file cut short?"));
+        return std::move(config_);
+    }
+
+private:
+    Config config_;
+    std::optional<DeviceReader> device_;
+    bool begun_ = false;
+};
+
+std::string format_device(const DeviceConfig& device)
+{
+    std::string out = fmt::format("\ndev {}\n", device.dev.value);
+    const auto add = [&](std::string_view name, const std::string& rest) {
+        out += fmt::format("    {} {}\n", name, rest);
+    };
+    for (const Setting& setting : all_settings())
+        if (const auto value = device.settings.*setting.member)
+            add(setting.name, text::format_setting(setting, *value));
+    for (const auto& [plane, line] : device.planes)
+        add("plane", text::plane_words(plane.port, {plane.index, plane.via}) +
+                         (plane.drained ? " drained yes" : ""));
+    for (const auto& address : device.addresses)
+        add("address", to_string(address.value));
+    for (const auto& route : device.routes)
+        add("route", text::route_words(route.value));
+    for (const auto& denial : device.denials)
+        add("deny", to_string(denial.value));
+    for (const auto& profile : device.profiles) {
+        add("profile", text::profile_words(profile.value));
+        for (const Ev& ev : profile.value.evs)
+            add("    ev", text::ev_words(ev));
+    }
+    add("link", device.up ? "up" : "down");
+    return out + "end\n";
+}
+
+} // namespace
+
+Config parse_config(std::istream& file)
+{
+    FileReader reader;
+    for (const Line& line : config::read_lines(file))
+        config::blame_line(line.number, [&] { reader.read(line); });
+    Config config = reader.finish();
+    config::check_alone(config);
+    return config;
+}
+
+std::string format_config(const Config& config)
+{
+    std::string out = fmt::format("{} {}\n", magic, version);
+    for (const DeviceConfig& device : config)
+        out += format_device(device);
+    return out;
+}
+
+} // namespace mrc

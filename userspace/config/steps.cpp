@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "steps.hpp"
+
+#include "check.hpp"
+#include "netlink/contains.hpp"
+#include "profiles.hpp"
+#include "text/settings.hpp"
+#include "text/syntax.hpp"
+
+#include <fmt/core.h>
+
+#include <list>
+
+namespace mrc::config {
+namespace {
+
+Step device_step(const std::string& dev, const Settings& settings)
+{
+    return {{"mrcctl dev add " + dev + text::settings_words(settings),
+             [=](Control& control, Interfaces&) { control.add_device(dev, settings); }},
+            {"mrcctl dev del " + dev,
+             [=](Control& control, Interfaces&) { control.delete_device(dev); }}};
+}
+
+Action set_device(const std::string& dev, const Settings& settings)
+{
+    return {"mrcctl dev set " + dev + text::settings_words(settings),
+            [=](Control& control, Interfaces&) { control.set_device(dev, settings); }};
+}
+
+Step plane_step(const std::string& dev, const PlaneConfig& plane)
+{
+    const PlaneOptions options{plane.index, plane.via};
+    return {{fmt::format("mrcctl plane add {} {}", dev, text::plane_words(plane.port, options)),
+             [=](Control& control, Interfaces&) { control.add_plane(dev, plane.port, options); }},
+            {fmt::format("mrcctl plane del {} {}", dev, plane.port),
+             [=](Control& control, Interfaces&) { control.delete_plane(dev, plane.port); }}};
+}
+
+Action set_drained(const std::string& dev, const std::string& port, bool drained)
+{
+    return {fmt::format("mrcctl plane {} {} {}", drained ? "drain" : "undrain", dev, port),
+            [=](Control& control, Interfaces&) { control.set_plane_drained(dev, port, drained); }};
+}
+
+Step drain_step(const std::string& dev, const std::string& port, bool drained)
+{
+    return {set_drained(dev, port, drained), set_drained(dev, port, !drained)};
+}
+
+Step route_step(const Route& route)
+{
+    return {
+        {fmt::format("mrcctl route add {} {}", route.dev, text::route_words(route)),
+         [=](Control& control, Interfaces&) { control.add_route(route); }},
+        {fmt::format("mrcctl route del {} {}", route.dev, to_string(route.prefix)),
+         [=](Control& control, Interfaces&) { control.delete_route(route.dev, route.prefix); }}};
+}
+
+Step denial_step(const Denial& denial)
+{
+    const std::string words = denial.dev + " " + to_string(denial.paths);
+    return {
+        {"mrcctl path deny " + words, [=](Control& control, Interfaces&) { control.deny(denial); }},
+        {"mrcctl path allow " + words,
+         [=](Control& control, Interfaces&) { control.allow(denial); }}};
+}
+
+Step address_step(const std::string& dev, const Prefix& address)
+{
+    const std::string words = to_string(address) + " dev " + dev;
+    return {{"ip address add " + words,
+             [=](Control&, Interfaces& links) { links.add_address(dev, address); }},
+            {"ip address del " + words,
+             [=](Control&, Interfaces& links) { links.delete_address(dev, address); }}};
+}
+
+Action set_link(const std::string& dev, bool up)
+{
+    return {fmt::format("ip link set {} {}", dev, up ? "up" : "down"),
+            [=](Control&, Interfaces& links) { links.set_up(dev, up); }};
+}
+
+/// Undoes bringing a link up, and gives back the IPv6 addresses that Linux then discards.
+Action put_down(const DeviceConfig& device)
+{
+    Action action = set_link(device.dev.value, false);
+    action.run = [dev = device.dev.value, addresses = device.addresses](Control&,
+                                                                        Interfaces& links) {
+        links.set_up(dev, false);
+        const std::vector<Prefix> kept = links.list().at(dev).addresses;
+        for (const auto& address : addresses)
+            if (!contains(kept, address.value))
+                links.add_address(dev, address.value);
+    };
+    return action;
+}
+
+class Planner {
+public:
+    explicit Planner(const Config& current) : current_(current)
+    {
+        for (const DeviceConfig& device : current)
+            for (const auto& plane : device.planes)
+                attached_.push_back({device.dev.value, plane.value});
+    }
+
+    void plan(const DeviceConfig& wanted)
+    {
+        dev_ = wanted.dev.value;
+        const DeviceConfig* found = find_device(current_, dev_);
+        const DeviceConfig fresh{.dev = wanted.dev, .settings = wanted.settings, .up = false};
+        const DeviceConfig& before = found ? *found : fresh;
+        if (!found)
+            add(device_step(dev_, wanted.settings), wanted.dev.line);
+        change_settings(before, wanted);
+        change_denials(before, wanted);
+        // At every moment, each route's plane field must hold each plane.
+        const bool routes_first = highest_plane(wanted) > highest_plane(before);
+        if (routes_first)
+            change_routes(before, wanted);
+        change_planes(wanted);
+        if (!routes_first)
+            change_routes(before, wanted);
+        for (Step& step : profile_steps(before, wanted))
+            steps_.push_back(std::move(step));
+        change_link(before, wanted);
+    }
+
+    std::vector<Step> take() { return std::move(steps_); }
+
+private:
+    struct Attached {
+        std::string dev;
+        PlaneConfig plane;
+    };
+
+    void add(Step step, std::size_t line)
+    {
+        step.line = line;
+        steps_.push_back(std::move(step));
+    }
+
+    void undo(Step step, std::size_t line = 0)
+    {
+        add({std::move(step.back), std::move(step.forward)}, line);
+    }
+
+    void change_settings(const DeviceConfig& before, const DeviceConfig& wanted)
+    {
+        Settings from;
+        Settings to;
+        for (const Setting& setting : all_settings()) {
+            const auto member = setting.member;
+            if (wanted.settings.*member && wanted.settings.*member != before.settings.*member) {
+                from.*member = before.settings.*member;
+                to.*member = wanted.settings.*member;
+            }
+        }
+        if (to != Settings{})
+            add({set_device(dev_, to), set_device(dev_, from)}, wanted.dev.line);
+    }
+
+    void change_denials(const DeviceConfig& before, const DeviceConfig& wanted)
+    {
+        for (const auto& denial : before.denials)
+            if (!contains(wanted.denials, denial))
+                undo(denial_step({dev_, denial.value}));
+        for (const auto& denial : wanted.denials)
+            if (!contains(before.denials, denial))
+                add(denial_step({dev_, denial.value}), denial.line);
+    }
+
+    void change_routes(const DeviceConfig& before, const DeviceConfig& wanted)
+    {
+        std::map<Prefix, Route> old;
+        for (const auto& route : before.routes)
+            old.emplace(route.value.prefix, route.value);
+        for (auto [route, line] : wanted.routes) {
+            route.dev = dev_;
+            const auto same_prefix = old.extract(route.prefix);
+            if (same_prefix && same_prefix.mapped() == route)
+                continue;
+            if (same_prefix)
+                undo(route_step(same_prefix.mapped()), line);
+            add(route_step(route), line);
+        }
+        for (const auto& [prefix, route] : old)
+            undo(route_step(route));
+    }
+
+    template <typename Condition>
+    void detach_if(Condition condition, std::size_t line)
+    {
+        attached_.remove_if([&](const Attached& old) {
+            if (!condition(old))
+                return false;
+            Step step = plane_step(old.dev, old.plane);
+            if (old.plane.drained)
+                step.forward.run = [attach = step.forward.run, old](Control& control,
+                                                                    Interfaces& links) {
+                    attach(control, links);
+                    control.set_plane_drained(old.dev, old.plane.port, true);
+                };
+            undo(step, line);
+            return true;
+        });
+    }
+
+    void change_plane(const PlaneConfig& plane, std::size_t line)
+    {
+        for (const auto& [dev, old] : attached_) {
+            if (dev != dev_ || old.port != plane.port || old.index != plane.index ||
+                old.via != plane.via)
+                continue;
+            if (old.drained != plane.drained)
+                add(drain_step(dev_, plane.port, plane.drained), line);
+            return;
+        }
+        detach_if(
+            [&](const Attached& old) {
+                return old.plane.port == plane.port ||
+                       (old.dev == dev_ && old.plane.index == plane.index);
+            },
+            line);
+        add(plane_step(dev_, plane), line);
+        if (plane.drained)
+            add(drain_step(dev_, plane.port, true), line);
+    }
+
+    void change_planes(const DeviceConfig& wanted)
+    {
+        std::vector<std::string> ports;
+        for (const auto& [plane, line] : wanted.planes) {
+            change_plane(plane, line);
+            ports.push_back(plane.port);
+        }
+        detach_if(
+            [&](const Attached& old) {
+                return old.dev == dev_ && !contains(ports, old.plane.port);
+            },
+            0);
+    }
+
+    void change_link(const DeviceConfig& before, const DeviceConfig& wanted)
+    {
+        // Linux discards a link's IPv6 addresses as it goes down, so they are taken off first.
+        const bool going_down = before.up && !wanted.up;
+        const auto survives = [&](const Stated<Prefix>& address) {
+            return contains(before.addresses, address) && contains(wanted.addresses, address) &&
+                   (!going_down || address.value.address.is_ipv4());
+        };
+        for (const auto& address : before.addresses)
+            if (!survives(address))
+                undo(address_step(dev_, address.value));
+        if (going_down)
+            add({set_link(dev_, false), set_link(dev_, true)}, wanted.dev.line);
+        for (const auto& address : wanted.addresses)
+            if (!survives(address))
+                add(address_step(dev_, address.value), address.line);
+        if (wanted.up && !before.up)
+            add({set_link(dev_, true), put_down(wanted)}, wanted.dev.line);
+    }
+
+    const Config& current_;
+    std::list<Attached> attached_; ///< the old planes that no step has removed yet
+    std::string dev_;
+    std::vector<Step> steps_;
+};
+
+} // namespace
+
+std::vector<Step> steps_between(const Config& current, const Config& wanted)
+{
+    Planner planner(current);
+    for (const DeviceConfig& device : wanted)
+        planner.plan(device);
+    return planner.take();
+}
+
+} // namespace mrc::config

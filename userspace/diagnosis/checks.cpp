@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "facts.hpp"
+#include "text/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mrc::diagnosis {
+namespace {
+
+using text::count_of;
+
+constexpr std::uint32_t full_rdma_mtu = 4096;
+constexpr std::uint32_t port_mtu_for_full = 4252;
+constexpr std::uint64_t ample_memlock = 1 << 30;
+constexpr std::size_t places_named = 4;
+
+class Examination {
+public:
+    Examination(const Facts& facts, const Device& device, Diagnosis& diagnosis)
+        : facts_(facts), device_(device), dev_(device.dev), diagnosis_(diagnosis)
+    {
+        for (const Plane& plane : facts.snapshot.planes)
+            if (plane.dev == dev_)
+                planes_.push_back(plane);
+    }
+
+    void run()
+    {
+        check("device", &Examination::check_device);
+        check("planes", &Examination::check_planes);
+        if (!planes_.empty() && facts_.mute_ports)
+            check("next-hops", &Examination::check_next_hops);
+        if (!planes_.empty())
+            check("mtu", &Examination::check_mtu);
+        check("addresses", &Examination::check_addresses);
+        if (device_.up && !interface(dev_).addresses.empty()) {
+            check("routes", &Examination::check_routes);
+            if (device_.rdma_name)
+                check("gids", &Examination::check_gids);
+        }
+        check("paths", &Examination::check_paths);
+    }
+
+private:
+    /// A check returns what to say if it has had no complaint.
+    void check(const char* name, std::string (Examination::*method)())
+    {
+        check_ = name;
+        const std::size_t before = diagnosis_.findings.size();
+        const std::string all_well = (this->*method)();
+        if (diagnosis_.findings.size() == before)
+            diagnosis_.findings.push_back({Severity::ok, dev_, name, all_well});
+    }
+
+    void fault(const std::string& text, const std::string& fix)
+    {
+        diagnosis_.findings.push_back({Severity::fault, dev_, check_, text, fix});
+    }
+
+    void warn(const std::string& text, const std::string& fix)
+    {
+        diagnosis_.findings.push_back({Severity::warning, dev_, check_, text, fix});
+    }
+
+    [[nodiscard]] Interface interface(const std::string& name) const
+    {
+        const auto found = facts_.interfaces.find(name);
+        return found == facts_.interfaces.end() ? Interface{} : found->second;
+    }
+
+    static std::string name_of(const Plane& plane)
+    {
+        return fmt::format("plane {} ({})", plane.index, plane.port);
+    }
+
+    std::string check_device()
+    {
+        if (!device_.up)
+            fault("the link is down", fmt::format("ip link set {} up", dev_));
+        if (!device_.rdma_name)
+            fault("its RDMA device is gone, as after 'rmmod rdma_rxe'",
+                  "wait a second for it to return; if it does not, 'dmesg' says why");
+        else if (!facts_.openable.contains(*device_.rdma_name))
+            fault(
+                "programs cannot open its file in /dev/infiniband",
+                "modprobe ib_uverbs; install rdma-core's udev rules; give a container that folder");
+        else if (facts_.provided && !facts_.provided->contains(*device_.rdma_name))
+            fault("programs do not see it, because libibverbs has no rxe provider",
+                  "install ibverbs-providers or your distribution's libibverbs; "
+                  "with MLNX_OFED or DOCA, see install.md");
+        return "up, as RDMA device " + device_.rdma_name.value_or("");
+    }
+
+    void explain_down(const Plane& plane)
+    {
+        if (!interface(plane.port).up)
+            fault(name_of(plane) + " is switched off",
+                  fmt::format("ip link set {} up", plane.port));
+        else if (plane.mtu < least_port_mtu)
+            fault(fmt::format("{} is unusable with MTU {}", name_of(plane), plane.mtu),
+                  fmt::format("ip link set {} mtu 9000", plane.port));
+        else
+            fault(name_of(plane) + " has no carrier", "check its cable and the switch's port");
+    }
+
+    std::string check_planes()
+    {
+        if (planes_.empty())
+            fault("it has no plane", fmt::format("mrcctl plane add {} PORT", dev_));
+        std::uint32_t fastest = 0;
+        for (const Plane& plane : planes_)
+            fastest = std::max(fastest, plane.speed_mbps);
+        for (const Plane& plane : planes_) {
+            if (plane.state == PlaneState::down)
+                explain_down(plane);
+            else if (plane.speed_mbps != 0 && plane.speed_mbps < fastest)
+                fault(fmt::format("{} runs at {}, and others at {}", name_of(plane),
+                                  text::format_speed(plane.speed_mbps),
+                                  text::format_speed(fastest)),
+                      fmt::format("see 'ethtool {}', and check its cable", plane.port));
+            if (interface(plane.port).no_arp)
+                warn(name_of(plane) + " has ARP off, and reaches only permanent neighbours",
+                     fmt::format("ip link set {} arp on", plane.port));
+            if (plane.drained)
+                fault(name_of(plane) + " is drained",
+                      fmt::format("mrcctl plane undrain {} {}", dev_, plane.port));
+        }
+        return fmt::format("{0} of {0} up", planes_.size());
+    }
+
+    std::string check_next_hops()
+    {
+        std::size_t given = 0;
+        for (const Plane& plane : planes_) {
+            given += plane.via.has_value();
+            if (!plane.via || !facts_.mute_ports || !facts_.mute_ports->contains(plane.port))
+                continue;
+            if (facts_.ports_without_ip.contains(plane.port))
+                warn(fmt::format("{} does not know {} yet, and has no address to ask from",
+                                 name_of(plane), to_string(*plane.via)),
+                     "run 'mrcctl probe PEER', for the module to ask");
+            else
+                fault(
+                    fmt::format("{} gets no answer from {}", name_of(plane), to_string(*plane.via)),
+                    "check that the switch's port has that address, or correct 'via'");
+        }
+        return given == 0 ? "none is given, so the ports' routes decide" : "all answer";
+    }
+
+    std::string check_mtu()
+    {
+        std::uint32_t largest = 0;
+        for (const Plane& plane : planes_)
+            largest = std::max(largest, plane.mtu);
+        bool uneven = false;
+        for (const Plane& plane : planes_) {
+            if (plane.mtu >= std::min(largest, port_mtu_for_full) || plane.mtu < least_port_mtu)
+                continue;
+            uneven = true;
+            fault(fmt::format("{} has MTU {}, and others {}", name_of(plane), plane.mtu, largest),
+                  fmt::format("ip link set {} mtu {}", plane.port, largest));
+        }
+        if (!uneven && device_.rdma_mtu < full_rdma_mtu)
+            warn(fmt::format("packets carry only {} bytes", device_.rdma_mtu),
+                 fmt::format("give every port and switch an MTU of {} or more", port_mtu_for_full));
+        return fmt::format("packets carry {} bytes", device_.rdma_mtu);
+    }
+
+    std::string check_addresses()
+    {
+        std::string all;
+        for (const Prefix& address : interface(dev_).addresses) {
+            all += (all.empty() ? "" : ", ") + to_string(address);
+            if (address.length == 8 * address.address.bytes().size())
+                warn(to_string(address) + " covers no peer",
+                     fmt::format("give it the fabric's prefix length, or add a route through {}",
+                                 dev_));
+        }
+        if (all.empty())
+            fault("it has no address", fmt::format("ip address add ADDRESS/LENGTH dev {}", dev_));
+        return all;
+    }
+
+    std::string check_routes()
+    {
+        const auto is_own = [&](const Route& route) { return route.dev == dev_; };
+        const auto& unreached = facts_.unreached_routes;
+        const auto first = std::find_if(unreached.begin(), unreached.end(), is_own);
+        if (first != unreached.end()) {
+            const auto others = std::count_if(first + 1, unreached.end(), is_own);
+            fault(fmt::format("Linux does not reach {}{} through {}", to_string(first->prefix),
+                              others == 0 ? "" : fmt::format(" and {} more", others), dev_),
+                  fmt::format("give {} an address whose prefix covers the peers", dev_));
+        }
+        const auto count = std::count_if(facts_.routes.begin(), facts_.routes.end(), is_own);
+        return count == 0 ? "none, so packets go without SRv6"
+                          : count_of(static_cast<std::uint64_t>(count), "SRv6 route");
+    }
+
+    /// The one to recommend comes first: of a family that has routes, and IPv6 if both have.
+    [[nodiscard]] std::vector<Prefix> addresses_by_merit() const
+    {
+        const auto merit = [&](const Prefix& own) {
+            const bool ipv4 = own.address.is_ipv4();
+            const auto serves = [&](const Route& route) {
+                return route.dev == dev_ && route.prefix.address.is_ipv4() == ipv4;
+            };
+            return std::pair(std::any_of(facts_.routes.begin(), facts_.routes.end(), serves),
+                             !ipv4);
+        };
+        std::vector<Prefix> addresses = interface(dev_).addresses;
+        std::stable_sort(addresses.begin(), addresses.end(),
+                         [&](const Prefix& a, const Prefix& b) { return merit(a) > merit(b); });
+        return addresses;
+    }
+
+    std::string check_gids()
+    {
+        const std::string rdma_name = device_.rdma_name.value_or("");
+        const auto table = facts_.gids.find(rdma_name);
+        std::string all;
+        for (const Prefix& own : addresses_by_merit()) {
+            if (table == facts_.gids.end() || !table->second.contains(own.address)) {
+                fault(to_string(own.address) + " has no GID",
+                      "remove addresses that are not needed, and add this one again");
+                continue;
+            }
+            const std::uint32_t index = table->second.at(own.address);
+            all += fmt::format("{}index {} is {}", all.empty() ? "" : ", ", index,
+                               to_string(own.address));
+            diagnosis_.usages.push_back({dev_, rdma_name, own.address, index});
+        }
+        return all;
+    }
+
+    /// A plane that reaches no peer, while others do, is this node's trouble.
+    std::set<std::uint32_t> find_dead_planes()
+    {
+        std::map<std::uint32_t, PathCounts> by_plane;
+        for (const Path& path : facts_.snapshot.paths)
+            if (path.dev == dev_)
+                by_plane[path.plane].add(path.state);
+        std::set<std::uint32_t> dead;
+        for (const Plane& plane : planes_) {
+            if (by_plane[plane.index].bad == 0 || by_plane[plane.index].good != 0)
+                continue;
+            dead.insert(plane.index);
+            fault(name_of(plane) + " reaches no peer", "check its cable and its switch");
+        }
+        return dead;
+    }
+
+    void report_bad_paths(const std::set<std::uint32_t>& dead_planes)
+    {
+        std::set<std::string> places;
+        std::uint64_t bad = 0;
+        std::string fix;
+        for (const Path& path : facts_.snapshot.paths) {
+            if (path.dev != dev_ || path.state != PathState::bad ||
+                dead_planes.contains(path.plane))
+                continue;
+            ++bad;
+            places.insert(to_string(PathSelector{.plane = path.plane, .uplink = path.uplink}));
+            fix = path.srv6 ? "mrcctl map " + dev_ : "mrcctl probe " + to_string(path.peer);
+        }
+        std::string where;
+        std::size_t named = 0;
+        for (const std::string& place : places)
+            if (named++ < places_named)
+                where += (where.empty() ? "" : ", ") + place;
+        if (bad != 0)
+            warn(fmt::format("{}, on {}{}", count_of(bad, "bad path"), where,
+                             named > places_named ? " and more" : ""),
+                 fix);
+    }
+
+    std::string check_paths()
+    {
+        report_bad_paths(find_dead_planes());
+        const auto peers = summarize_peers(facts_.snapshot, dev_);
+        const auto cut_off = std::count_if(peers.begin(), peers.end(),
+                                           [](const auto& peer) { return peer.paths.good == 0; });
+        if (cut_off != 0)
+            warn(fmt::format("no good path leads to {}{}", to_string(peers.front().peer),
+                             cut_off > 1 ? fmt::format(" and {} more", cut_off - 1) : ""),
+                 "mrcctl probe " + to_string(peers.front().peer));
+        const auto& denials = facts_.snapshot.denials;
+        const auto denied = std::count_if(denials.begin(), denials.end(),
+                                          [&](const Denial& denial) { return denial.dev == dev_; });
+        if (denied != 0)
+            warn(count_of(static_cast<std::uint64_t>(denied), "denial") + " in force",
+                 "see 'mrcctl path denials', and allow what has been mended");
+        return fmt::format("none is bad, with {} in use", count_of(peers.size(), "peer"));
+    }
+
+    const Facts& facts_;
+    const Device& device_;
+    const std::string& dev_;
+    Diagnosis& diagnosis_;
+    std::vector<Plane> planes_;
+    const char* check_ = "";
+};
+
+} // namespace
+
+Diagnosis judge(const Facts& facts)
+{
+    Diagnosis diagnosis{{{Severity::ok, "", "module", "loaded"}}, {}};
+    if (facts.snapshot.devices.empty())
+        diagnosis.findings.push_back({Severity::fault, "", "device",
+                                      "this network namespace has no mrc device",
+                                      "mrcctl dev add mrc0"});
+    for (const Device& device : facts.snapshot.devices)
+        Examination(facts, device, diagnosis).run();
+    return diagnosis;
+}
+
+Finding judge_memlock(std::optional<std::uint64_t> limit, bool exempt)
+{
+    if (!limit || *limit >= ample_memlock)
+        return {Severity::ok, "", "memlock",
+                limit ? fmt::format("{} MiB", *limit >> 20) : "unlimited"};
+    return {exempt ? Severity::warning : Severity::fault, "", "memlock",
+            fmt::format("a program{} may register only {} KiB", exempt ? " that is not root's" : "",
+                        *limit >> 10),
+            "set memlock to unlimited in limits.conf, or LimitMEMLOCK=infinity for a service"};
+}
+
+} // namespace mrc::diagnosis

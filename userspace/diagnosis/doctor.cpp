@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+// Gathering the doctor's evidence.
+#include "facts.hpp"
+
+#include <infiniband/verbs.h>
+#include <linux/capability.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <span>
+#include <thread>
+
+namespace mrc {
+namespace {
+
+using diagnosis::Facts;
+using Folder = std::filesystem::path;
+
+constexpr auto neighbour_patience = std::chrono::seconds(1);
+constexpr auto neighbour_interval = std::chrono::milliseconds(20);
+
+std::string first_line(const Folder& file)
+{
+    std::string line;
+    std::getline(std::ifstream(file), line);
+    return line;
+}
+
+/// Empty if the folder does not exist.
+std::filesystem::directory_iterator entries_of(const Folder& folder)
+{
+    std::error_code ignored;
+    return {folder, ignored};
+}
+
+std::map<Address, std::uint32_t> read_gids(const std::string& rdma_name)
+{
+    const Folder port = Folder("/sys/class/infiniband") / rdma_name / "ports/1";
+    std::map<Address, std::uint32_t> gids;
+    for (const auto& entry : entries_of(port / "gids")) {
+        const Folder index = entry.path().filename();
+        const auto gid = try_parse_ipv6(first_line(entry.path()));
+        if (!gid || *gid == Ipv6{} || first_line(port / "gid_attrs/types" / index) != "RoCE v2")
+            continue;
+        gids[Address::from_ipv6(*gid)] = static_cast<std::uint32_t>(std::stoul(index));
+    }
+    return gids;
+}
+
+std::set<std::string> openable_rdma_devices()
+{
+    std::set<std::string> names;
+    for (const auto& entry : entries_of("/sys/class/infiniband_verbs"))
+        if (access((Folder("/dev/infiniband") / entry.path().filename()).c_str(), R_OK | W_OK) == 0)
+            names.insert(first_line(entry.path() / "ibdev"));
+    return names;
+}
+
+/// libibverbs leaves out of its list, in silence, each device that none of its providers claims.
+std::set<std::string> provided_rdma_devices()
+{
+    int count = 0;
+    const std::unique_ptr<ibv_device*, decltype(&ibv_free_device_list)> list(
+        ibv_get_device_list(&count), ibv_free_device_list);
+    std::set<std::string> names;
+    for (ibv_device* device : std::span(list.get(), static_cast<std::size_t>(count)))
+        names.insert(ibv_get_device_name(device));
+    return names;
+}
+
+/// The first host of the prefix.
+Address sample_peer(const Prefix& prefix)
+{
+    std::vector<std::uint8_t> bytes(prefix.address.bytes().begin(), prefix.address.bytes().end());
+    if (prefix.length < 8 * bytes.size())
+        bytes.back() |= 1;
+    return Address(bytes);
+}
+
+bool is_reached(const Route& route, const Interface& interface)
+{
+    const auto source = source_towards(sample_peer(route.prefix));
+    return std::any_of(interface.addresses.begin(), interface.addresses.end(),
+                       [&](const Prefix& own) {
+                           const bool covers_this_node = route.prefix.contains(own.address);
+                           return own.address == source || covers_this_node;
+                       });
+}
+
+Facts gather(Control& control, const Snapshot& snapshot)
+{
+    Facts facts{snapshot, Interfaces().list()};
+    facts.openable = openable_rdma_devices();
+    for (const Device& device : snapshot.devices) {
+        if (device.rdma_name)
+            facts.gids[*device.rdma_name] = read_gids(*device.rdma_name);
+        for (const Route& route : control.routes(device.dev)) {
+            facts.routes.push_back(route);
+            if (!is_reached(route, facts.interfaces[device.dev]))
+                facts.unreached_routes.push_back(route);
+        }
+    }
+    return facts;
+}
+
+void ask_next_hops(Facts& facts)
+{
+    Interfaces interfaces;
+    std::map<std::string, Address> waiting;
+    for (const Plane& plane : facts.snapshot.planes)
+        if (plane.via && plane.state != PlaneState::down && facts.interfaces.contains(plane.port))
+            waiting.emplace(plane.port, *plane.via);
+    const auto strike_off_known = [&] {
+        std::erase_if(waiting, [&](const auto& entry) {
+            return interfaces.knows_neighbour(facts.interfaces.at(entry.first).index, entry.second);
+        });
+    };
+
+    strike_off_known();
+    for (const auto& [port, via] : waiting)
+        if (!solicit(port, via))
+            facts.ports_without_ip.insert(port);
+    const auto deadline = std::chrono::steady_clock::now() + neighbour_patience;
+    while (!waiting.empty() && std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::sleep_for(neighbour_interval);
+        strike_off_known();
+    }
+
+    facts.mute_ports.emplace();
+    for (const auto& [port, via] : waiting)
+        facts.mute_ports->insert(port);
+}
+
+bool may_lock_any_memory()
+{
+    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+    std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
+    return syscall(SYS_capget, &header, sets.data()) == 0 &&
+           (sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) != 0;
+}
+
+Finding check_memlock()
+{
+    rlimit limit{};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return diagnosis::judge_memlock(limit.rlim_cur == RLIM_INFINITY ? std::nullopt
+                                                                    : std::optional(limit.rlim_cur),
+                                    may_lock_any_memory());
+}
+
+} // namespace
+
+bool Diagnosis::healthy() const
+{
+    return std::none_of(findings.begin(), findings.end(),
+                        [](const Finding& finding) { return finding.severity == Severity::fault; });
+}
+
+Diagnosis diagnose(const DeviceFilter& dev)
+{
+    std::optional<Control> control;
+    try {
+        control.emplace();
+    } catch (const Error& error) {
+        if (error.code() != ENOENT)
+            throw;
+        return {{{Severity::fault, "", "module", "not loaded", "modprobe mrc"}}, {}};
+    }
+    const Snapshot snapshot = take_snapshot(*control, dev);
+    Facts facts = gather(*control, snapshot);
+    facts.provided = provided_rdma_devices();
+    ask_next_hops(facts);
+    Diagnosis diagnosis = diagnosis::judge(facts);
+    diagnosis.findings.push_back(check_memlock());
+    return diagnosis;
+}
+
+Diagnosis diagnose_quietly(Control& control, const Snapshot& snapshot)
+{
+    return diagnosis::judge(gather(control, snapshot));
+}
+
+std::string to_string(Severity severity)
+{
+    constexpr std::array names{"ok", "warning", "fault"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+} // namespace mrc

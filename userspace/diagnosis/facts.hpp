@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+// The doctor's evidence, and its judgement, which needs no system.
+#pragma once
+
+#include "interfaces/interfaces.hpp"
+
+#include <mrc/doctor.hpp>
+
+#include <set>
+
+namespace mrc::diagnosis {
+
+struct Facts {
+    const Snapshot& snapshot;
+    InterfaceMap interfaces{};
+    std::vector<Route> routes{};
+    /// Those for whose peers Linux would not use the route's device.
+    std::vector<Route> unreached_routes{};
+    /// By RDMA device: the index of each address's RoCE v2 GID.
+    std::map<std::string, std::map<Address, std::uint32_t>> gids{};
+    /// The RDMA devices whose character device this process can open.
+    std::set<std::string> openable{};
+    /// Those for which libibverbs has a provider. Empty if it was not asked.
+    std::optional<std::set<std::string>> provided{};
+    /// The ports whose `via` does not answer. Empty if they were not asked.
+    std::optional<std::set<std::string>> mute_ports{};
+    /// Those of them from which only the module can ask, and does when it has a packet.
+    std::set<std::string> ports_without_ip{};
+};
+
+Diagnosis judge(const Facts& facts);
+
+/// `limit` is in bytes, and empty for none. A process with CAP_IPC_LOCK is `exempt`.
+Finding judge_memlock(std::optional<std::uint64_t> limit, bool exempt);
+
+} // namespace mrc::diagnosis

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+// What Linux itself knows of ports and mrc netdevs, by rtnetlink.
+#pragma once
+
+#include <mrc/address.hpp>
+
+#include <map>
+#include <memory>
+#include <vector>
+
+struct nl_sock;
+
+namespace mrc {
+
+struct Interface {
+    int index = 0;
+    bool ethernet = false;
+    bool up = false;
+    bool no_arp = false;     ///< as after `ip link set arp off`, which stops IPv6's discovery too
+    bool has_master = false; ///< a bridge, a bond or the like
+    std::uint32_t mtu = 0;
+    std::vector<Prefix> addresses{}; ///< without IPv6's link-local ones
+};
+
+using InterfaceMap = std::map<std::string, Interface>;
+
+/// The least that a plane's port may have.
+constexpr std::uint32_t least_port_mtu = 1408;
+
+class Interfaces {
+public:
+    Interfaces();
+
+    InterfaceMap list();
+    /// Whether the neighbour table has a link-layer address for it.
+    bool knows_neighbour(int index, const Address& address);
+
+    void set_up(const std::string& name, bool up);
+    void add_address(const std::string& name, const Prefix& address);
+    void delete_address(const std::string& name, const Prefix& address);
+
+private:
+    std::unique_ptr<nl_sock, void (*)(nl_sock*)> socket_;
+};
+
+/// The source address that Linux would choose. Empty if it has no route.
+std::optional<Address> source_towards(const Address& peer);
+
+/// Makes Linux look for a neighbour, by an empty datagram to its discard port. Returns false
+/// if the port's IP settings let none out.
+bool solicit(const std::string& port, const Address& neighbour);
+
+} // namespace mrc

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mrc::text {
+
+/// One KEYWORD VALUE pair that a command accepts.
+struct Keyword {
+    std::string name;
+    std::function<void(const std::string&)> accept;
+};
+
+/// A keyword whose value goes through `parse` into `target`.
+template <typename Target, typename Parser>
+Keyword keyword(std::string_view name, Target& target, Parser parse)
+{
+    return {std::string(name),
+            [&target, parse](const std::string& value) { target = parse(value); }};
+}
+
+/// A view of a command's words, read from left to right. Mistakes throw InvalidInput.
+class Arguments {
+public:
+    explicit Arguments(std::span<const std::string> words) : words_(words) {}
+
+    /// `what` names the word in the error if there is none left.
+    std::string next(std::string_view what);
+    std::optional<std::string> next_if_any();
+    /// Takes the next word unless it is one of `keywords`.
+    std::optional<std::string> next_unless(const std::vector<Keyword>& keywords);
+    /// Reads all the rest as pairs, in any order, each at most once.
+    void read_keywords(const std::vector<Keyword>& keywords);
+    void expect_end();
+
+private:
+    std::span<const std::string> words_;
+};
+
+} // namespace mrc::text

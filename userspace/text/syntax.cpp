@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "syntax.hpp"
+
+#include "netlink/fields.hpp"
+#include "settings.hpp"
+#include "units.hpp"
+
+#include <fmt/core.h>
+
+namespace mrc::text {
+namespace {
+
+std::string mask_words(std::string_view keyword, const Ipv6& mask)
+{
+    return is_whole_digits(mask) ? "" : fmt::format(" {} {}", keyword, to_string(mask));
+}
+
+void apply_mask(Ipv6& from_letters, const std::optional<Ipv6>& given, std::string_view field)
+{
+    if (!given)
+        return;
+    if (from_letters != Ipv6{})
+        throw InvalidInput(fmt::format(
+            "give either {}-mask or '{}' digits in the template, not both", field, field.front()));
+    from_letters = *given;
+}
+
+} // namespace
+
+Settings read_settings(Arguments& arguments)
+{
+    Settings settings;
+    std::vector<Keyword> keywords;
+    for (const Setting& setting : all_settings())
+        keywords.push_back(
+            keyword(setting.name, settings.*setting.member,
+                    [&setting](const std::string& word) { return parse_setting(setting, word); }));
+    arguments.read_keywords(keywords);
+    check_settings(settings);
+    return settings;
+}
+
+PlaneOptions read_plane_options(Arguments& arguments)
+{
+    PlaneOptions options;
+    arguments.read_keywords({
+        keyword("index", options.index, parse_number),
+        keyword("via", options.via, Address::parse),
+    });
+    return options;
+}
+
+Route read_route(Arguments& arguments)
+{
+    Route route;
+    route.dev = arguments.next("the device");
+    route.prefix = Prefix::parse(arguments.next("the prefix"));
+
+    std::optional<PathTemplate> srv6;
+    std::optional<Ipv6> plane_mask;
+    std::optional<Ipv6> uplink_mask;
+    std::optional<Ipv6> host_mask;
+    arguments.read_keywords({
+        keyword("srv6", srv6, PathTemplate::parse),
+        keyword("srh", route.srh, PathTemplate::parse),
+        keyword("uplinks", route.uplinks, parse_number),
+        keyword("plane-mask", plane_mask, parse_ipv6),
+        keyword("uplink-mask", uplink_mask, parse_ipv6),
+        keyword("host-mask", host_mask, parse_ipv6),
+    });
+    if (!srv6)
+        throw InvalidInput("missing 'srv6 TEMPLATE'");
+
+    route.srv6 = *srv6;
+    apply_mask(route.srv6.plane_mask, plane_mask, "plane");
+    apply_mask(route.srv6.uplink_mask, uplink_mask, "uplink");
+    apply_mask(route.srv6.host_mask, host_mask, "host");
+    return route;
+}
+
+std::vector<Keyword> selector_keywords(PathSelector& paths)
+{
+    std::vector<Keyword> keywords;
+    for_each_field(paths, [&]<typename T>(std::optional<T>& member, const Field& field) {
+        if constexpr (std::is_same_v<T, Prefix>)
+            keywords.push_back(keyword(field.key, member, Prefix::parse));
+        else
+            keywords.push_back(keyword(field.key, member, parse_number));
+    });
+    return keywords;
+}
+
+Denial read_denial(Arguments& arguments)
+{
+    Denial denial{arguments.next("the device"), {}};
+    arguments.read_keywords(selector_keywords(denial.paths));
+    if (denial.paths == PathSelector{})
+        throw InvalidInput("missing which paths: give peer, plane, uplink or slot");
+    return denial;
+}
+
+std::string template_words(const Route& route)
+{
+    const PathTemplate& srv6 = route.srv6;
+    return to_string(srv6) + mask_words("plane-mask", srv6.plane_mask) +
+           mask_words("uplink-mask", srv6.uplink_mask) + mask_words("host-mask", srv6.host_mask) +
+           (route.srh ? " srh " + to_string(*route.srh) : "");
+}
+
+std::string plane_words(const std::string& port, const PlaneOptions& options)
+{
+    return port + (options.index ? fmt::format(" index {}", *options.index) : "") +
+           (options.via ? " via " + to_string(*options.via) : "");
+}
+
+std::string route_words(const Route& route)
+{
+    return fmt::format("{} srv6 {} uplinks {}", to_string(route.prefix), template_words(route),
+                       route.uplinks);
+}
+
+DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>& keywords)
+{
+    auto dev = arguments.next_unless(keywords);
+    arguments.read_keywords(keywords);
+    return dev;
+}
+
+DeviceFilter read_device_filter(Arguments& arguments)
+{
+    auto dev = arguments.next_if_any();
+    arguments.expect_end();
+    return dev;
+}
+
+} // namespace mrc::text

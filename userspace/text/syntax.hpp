@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+// From the words of a command to the library's values. Each reads to the end of the arguments.
+#pragma once
+
+#include "arguments.hpp"
+
+#include <mrc/control.hpp>
+
+namespace mrc::text {
+
+Settings read_settings(Arguments& arguments);
+PlaneOptions read_plane_options(Arguments& arguments);
+Route read_route(Arguments& arguments);
+Denial read_denial(Arguments& arguments);
+DeviceFilter read_device_filter(Arguments& arguments);
+/// An optional device, and then pairs.
+DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>& keywords);
+
+std::vector<Keyword> selector_keywords(PathSelector& paths);
+
+/// What read_route() takes after `srv6`, and after the device.
+std::string template_words(const Route& route);
+std::string route_words(const Route& route);
+
+/// What `mrcctl plane add` takes after the device.
+std::string plane_words(const std::string& port, const PlaneOptions& options);
+
+} // namespace mrc::text
