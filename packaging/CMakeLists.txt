@@ -13,4 +13,5 @@ foreach(page mrc.conf.5 mrc.7 mrcctl.8)
   install(FILES ${PROJECT_SOURCE_DIR}/Documentation/man/${page}
     DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
 endforeach()
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/Documentation/ TYPE DOC PATTERN man EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/Documentation/ TYPE DOC
+  PATTERN man EXCLUDE PATTERN reference EXCLUDE)

@@ -89,6 +89,7 @@ local headers = {
         { "request", "SACK requested", 8, 1, flag = 0x80 },
         { "resent", "Resent", 8, 1, flag = 0x20 },
         { "stamped", "TSETH present", 8, 1, flag = 0x10 },
+        { "in_turn", "In turn", 8, 1, flag = 0x01 },
         { "psn", "PSN", 9, 3 } } },
     meth = { "Message header", 4, {
         { "receives", "Messages that take a receive", 0, 2 },
