@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# `native`, `install` and `uninstall` serve any distribution: see Documentation/install.md.
-# The rest are for Debian 12, and install what they lack: see Documentation/lab.md.
+# `native`, `install`, `uninstall` and `rpm` serve any distribution: see Documentation/install.md.
+# The rest are for Debian 12 and 13, and install what they lack: see Documentation/lab.md.
 
 PREFIX ?= /usr/local
 DESTDIR ?=
@@ -10,7 +10,9 @@ KERNEL ?= 6.12
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CPUS ?=
+GUESTS ?= 2
 ONLY ?=
+DEBIAN ?=
 PROFILE ?=
 SOAK_SECONDS ?= 3600
 FUZZ_SECONDS ?= 600
@@ -25,10 +27,11 @@ LAB := selftests/lab
 INSTALL := $(LAB)/install-packages
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 CTEST := ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+CTEST_ALL := MRC_GUESTS=$(GUESTS) $(CTEST) -j $(JOBS)
 
 .PHONY: all module configure mrcctl programs guest demo lab test test-long
-.PHONY: bench bench-lab bench-model soak fuzz coverage profile locks lint clean
-.PHONY: native install uninstall deb test-install
+.PHONY: bench bench-lab bench-model bench-native soak fuzz coverage profile locks lint clean
+.PHONY: native install uninstall deb rpm test-install
 .NOTPARALLEL:
 
 all: module mrcctl
@@ -41,8 +44,11 @@ deb:
 	@$(INSTALL) deb
 	@packaging/make-debs $(BUILD)/deb
 
+rpm:
+	@packaging/make-rpms $(BUILD)/rpm
+
 module:
-	@$(INSTALL) module $(if $(filter debug,$(KERNEL)),debug-kernel) $(filter arm64,$(KERNEL))
+	@$(INSTALL) module kernel-$(KERNEL)
 	@$(LAB)/build-module $(KERNEL)
 
 configure:
@@ -70,15 +76,15 @@ lab: guest
 test: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/promtool --version >/dev/null
-	@$(CTEST) $(if $(ONLY),-C alone -LE shared -R '$(ONLY)',-j $(JOBS) -LE long)
+	@$(if $(ONLY),$(CTEST) -C alone -LE shared -R '$(ONLY)',$(CTEST_ALL) -LE long)
 
 test-long: guest programs
 	@$(INSTALL) scenarios
-	@$(CTEST) -L long
+	@$(CTEST_ALL) -L long
 
 test-install:
 	@$(INSTALL) guest clean-roots
-	@selftests/install/run $(ONLY)
+	@selftests/install/run $(ONLY) $(DEBIAN)
 
 # Only the debug kernel can fail allocations, and the rest is worth most there.
 soak:
@@ -103,8 +109,8 @@ locks:
 	@$(COMPILE) --target mrc-stream
 	@$(LAB)/run --kernel debug $(LAB)/locks
 
-# The model needs no guest, and goes by the name "model".
-bench: $(if $(ONLY),$(if $(filter model,$(ONLY)),bench-model,bench-lab),bench-lab bench-model)
+# "model" and "native" need no QEMU. Any other name is that of a script for the lab.
+bench: $(if $(ONLY),bench-$(or $(filter model native,$(ONLY)),lab),bench-lab bench-model bench-native)
 
 bench-lab: guest
 	@$(INSTALL) bench
@@ -116,6 +122,12 @@ bench-lab: guest
 bench-model: configure
 	@$(COMPILE) --target mrc-model
 	@$(BUILD)/bin/mrc-model
+
+bench-native:
+	@$(MAKE) --no-print-directory module mrcctl KERNEL=native
+	@$(INSTALL) guest
+	@$(COMPILE) --target mrc-stream
+	@selftests/bench/native
 
 lint: configure
 	@$(INSTALL) module lint

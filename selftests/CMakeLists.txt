@@ -6,38 +6,31 @@ foreach(test_list IN LISTS test_lists)
   add_subdirectory(${folder})
 endforeach()
 
-# add_scenarios(NAME SCRIPT... [CONFIGURATIONS ...]): MRC_KERNEL and MRC_CPUS in the environment
-# choose the guest.
+# add_scenarios(NAME ARGUMENT... [CONFIGURATIONS ...]): MRC_KERNEL, MRC_CPUS and MRC_GUESTS in the
+# environment choose the guests.
 function(add_scenarios name)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lab/run ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT MRC_BUILD=${CMAKE_BINARY_DIR} RESOURCE_LOCK guest TIMEOUT 0)
+    ENVIRONMENT MRC_BUILD=${CMAKE_BINARY_DIR} RESOURCE_LOCK guest TIMEOUT 0 COST 1000)
 endfunction()
 
-# These have `make test-long`, which keeps `make test` within a quarter of an hour on two cores.
-set(long_scenarios "^(clients-.*|listings|verbs-incast|verbs-lossy.*)$")
+# These have `make test-long`.
+set(long_names "^(clients-.*|listings|nics.*|rps-.*|two-guests|upgrade|verbs-incast|verbs-lossy.*)$")
 
-# Scripts that need the same machine share one boot, since each boot must read and translate every
-# program anew. Under `ctest -C alone`, each script is a test of its own too.
+# The scripts are given to the lab together, so that they share boots. Under `ctest -C alone`, each
+# is a test of its own too.
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.sh)
 foreach(scenario IN LISTS scenarios)
   get_filename_component(name ${scenario} NAME_WE)
   add_scenarios(scenario/${name} ${scenario} CONFIGURATIONS alone)
-  file(STRINGS ${scenario} needs REGEX "^# lab: ")
-  string(REGEX MATCH "icount|cpus=[0-9]+" machine "${needs} cpus=1")
-  string(REPLACE "=" "" machine ${machine})
-  set(group ${machine})
-  if(name MATCHES "${long_scenarios}")
-    set(group long-${machine})
+  if(name MATCHES "${long_names}")
+    list(APPEND long_scenarios ${scenario})
+  else()
+    list(APPEND short_scenarios ${scenario})
   endif()
-  list(APPEND groups ${group})
-  list(APPEND scripts_${group} ${scenario})
 endforeach()
 
-list(REMOVE_DUPLICATES groups)
-foreach(group IN LISTS groups)
-  add_scenarios(scenarios/${group} ${scripts_${group}})
-  set_tests_properties(scenarios/${group} PROPERTIES LABELS "shared;${group}" RUN_SERIAL ON)
+foreach(length short long)
+  add_scenarios(scenarios/${length} ${${length}_scenarios})
+  set_tests_properties(scenarios/${length} PROPERTIES LABELS "shared;${length}")
 endforeach()
-# Only a guest that counts instructions is unmoved by other work on the host.
-set_tests_properties(scenarios/icount PROPERTIES RUN_SERIAL OFF COST 1000)

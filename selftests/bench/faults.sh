@@ -21,10 +21,10 @@ begin() {
 	began_s=$EPOCHREALTIME
 }
 
-# end: a stream that fails is a missed target, and the other rows still run.
+# end: a stream that fails fails the benchmark, and the other rows still run.
 end() {
 	streaming || fail "the stream ended before the experiment did"
-	wait "$STREAM_PID" || missed=1
+	wait "$STREAM_PID" || failed=1
 }
 
 # Idle time costs nothing here, and lets the paths forget the last row's faults.
@@ -32,9 +32,9 @@ rest() {
 	sleep 25
 }
 
-# of_line WHAT MBPS [TARGET_PERCENT]
+# of_line WHAT MBPS [CHECK...]
 of_line() {
-	figure "$1" "$(percent "$2" "$LINE_MBPS")" % ${3:+ge "$3"}
+	figure "$1" "$(percent "$2" "$LINE_MBPS")" % "${@:3}"
 }
 
 # bytes_through_odd_spines: what the spines that `spines` silences have forwarded to h2.
@@ -47,14 +47,14 @@ bytes_through_odd_spines() {
 }
 
 row_loss() {
-	local setting one_in share target
+	local setting one_in share reference
 	title "Random loss, both ways"
-	for setting in 1000:0.1:95 100:1:86; do
-		IFS=: read -r one_in share target <<<"$setting"
+	for setting in 1000:0.1:95.7 100:1:95.3; do
+		IFS=: read -r one_in share reference <<<"$setting"
 		lose_one_in "$one_in"
 		begin 2
 		end
-		of_line "goodput at $share % loss, of line rate" "$(goodput_from "$began_s")" "$target"
+		of_line "goodput at $share % loss, of line rate" "$(goodput_from "$began_s")" floor "$reference"
 		figure "  packets dropped" $(($(dropped h1) + $(dropped h2))) "" ge 1
 		stop_losing
 	done
@@ -79,12 +79,13 @@ row_spines() {
 	sent_since_mark h1
 	total=$((sent[0] + sent[1] + sent[2] + sent[3]))
 
-	of_line "goodput in the worst 100 ms, of line rate" "$(least_goodput_from "$began_s")" 88
-	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" 88
+	of_line "goodput in the worst 100 ms, of line rate" "$(least_goodput_from "$began_s")" \
+		floor 79 "$WIDE_MARGIN"
+	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" floor 95.1
 	figure "their load 0.7 s after the repair, of a fair share" "$(percent "$bytes" "$total / 2")" % ge 90
 	figure "paths not back in use" "$(unhealthy_paths h1)" "" eq 0
 	published "no steady-state loss of throughput"
-	plot spines "One QP on eight planes of $LANE_MBPS Mb/s" "$LINE_MBPS" $((LINE_MBPS * 88 / 100)) \
+	plot spines "One QP on eight planes of $LANE_MBPS Mb/s" "$LINE_MBPS" \
 		"$failed_s" "$mended_s" "half the spines of four planes are silent"
 }
 
@@ -99,34 +100,36 @@ row_path() {
 	stop_dropping h2 3
 	lossy=$(captured path "$(on_path 3 5)")
 	healthy=$(captured path "$(on_path 3 6)")
-	figure "its load over 3 s, of a healthy path's" "$(percent "$lossy" "$healthy")" % lt 25
+	figure "its load over 3 s, of a healthy path's" "$(percent "$lossy" "$healthy")" % \
+		ceiling 19 "$WIDE_MARGIN"
 	figure "goodput, of the healthy rate" "$(percent "$(goodput_from "$began_s")" "$healthy_mbps")" \
-		% ge 99
+		% floor 100
 	published "the path is left; the rate holds"
 }
 
-# lose_carrier HOST WHAT STREAM_OPTION...
+# lose_carrier HOST WHAT PUBLISHED_RTTS STREAM_OPTION...
 lose_carrier() {
 	local cut_s pause_ms
-	begin 1.5 "${@:3}"
+	begin 1.5 "${@:4}"
 	sleep 0.2
 	cut_s=$EPOCHREALTIME
 	cut_cable "$1" 3
 	end
 	mend_cable "$1" 3
 	pause_ms=$(stream_report .longest_pause_ms)
-	figure "$2: longest pause" "$(jq -n "$pause_ms * 1000 / $IDLE_RTT_US")" RTTs lt 10
+	figure "$2: longest pause" "$(jq -n "$pause_ms * 1000 / $IDLE_RTT_US")" RTTs \
+		ceiling "$3" "$WIDE_MARGIN"
 	figure "  goodput from then on, of the healthy rate" \
-		"$(percent "$(goodput_from "$cut_s")" "$healthy_mbps")" % ge 87
+		"$(percent "$(goodput_from "$cut_s")" "$healthy_mbps")" % floor 88
 	rest
 }
 
 row_carrier() {
 	title "A port's carrier drops; seven planes are 87.5 %, and an idle RTT is $IDLE_RTT_US us"
-	lose_carrier h1 "the writer's port, 1 QP"
-	lose_carrier h2 "the target's port, 1 QP"
-	lose_carrier h1 "the writer's port, 256 QPs" --qps 256 --depth 1 --size 16384
-	lose_carrier h2 "the target's port, 256 QPs" --qps 256 --depth 1 --size 16384
+	lose_carrier h1 "the writer's port, 1 QP" 8
+	lose_carrier h2 "the target's port, 1 QP" 8
+	lose_carrier h1 "the writer's port, 256 QPs" 2 --qps 256 --depth 1 --size 16384
+	lose_carrier h2 "the target's port, 256 QPs" 2 --qps 256 --depth 1 --size 16384
 	published "seconds, while each QP is remapped"
 }
 
@@ -146,7 +149,7 @@ flap() {
 	end
 	remaining="$LINE_MBPS - $2 * $LANE_MBPS * $broken_us / 1e6 / ($ended_s - $began_s)"
 	figure "$1: goodput, of what remains" \
-		"$(percent "$(goodput_between "$began_s" "$ended_s")" "$remaining")" % ge 90
+		"$(percent "$(goodput_between "$began_s" "$ended_s")" "$remaining")" % floor 95
 	figure "  failed completions" "$(stream_report .failed_completions)" "" eq 0
 }
 
@@ -166,7 +169,7 @@ row_return() {
 	end
 	sent_since_mark h1
 	figure "feedback that it swallowed" "$(dropped h1)" "" ge 1
-	figure "that plane's forward load, of another's" "$(percent "${sent[3]}" "${sent[4]}")" % ge 90
+	figure "that plane's forward load, of another's" "$(percent "${sent[3]}" "${sent[4]}")" % floor 100
 	of_line "goodput from then on, of line rate" "$(goodput_from "$began_s")"
 	stop_dropping h1 3
 	published "no figure"
@@ -199,7 +202,7 @@ title "One QP, 64 KiB writes, eight SRv6 planes of $LANE_MBPS Mb/s with delays o
 begin 1.2
 end
 healthy_mbps=$(goodput_from "$began_s")
-of_line "the healthy rate, of line rate; headers take 3.3 %" "$healthy_mbps"
+of_line "the healthy rate, of line rate; headers take 3.3 %" "$healthy_mbps" floor 96.1
 for row in ${ROWS:-loss spines path carrier flaps return}; do
 	rest
 	"row_$row"

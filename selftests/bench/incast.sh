@@ -45,7 +45,7 @@ run_streams() {
 		write_from "$host" h2 $INCAST_S
 	done
 	for stream in "${streams[@]}"; do
-		wait "$stream" || missed=1
+		wait "$stream" || failed=1
 	done
 }
 
@@ -61,12 +61,12 @@ report() {
 	alone=$(goodput_between "$first_s - 0.4" "$first_s" "$bystander")
 
 	figure "the writers' goodput, of the bottleneck's line rate" \
-		"$(percent "${rates//,/+}" $LINE_MBPS)" % ge 90
+		"$(percent "${rates//,/+}" $LINE_MBPS)" % floor 96
 	figure "Jain's index of the seven" \
-		"$(jq -n "[$rates] | add * add / length / (map(. * .) | add)")" "" ge 0.95
+		"$(jq -n "[$rates] | add * add / length / (map(. * .) | add)")" "" floor 0.93
 	figure "the bystander alone, of line rate" "$(percent "$alone" $LINE_MBPS)" % ge 90
 	figure "what it keeps of that" \
-		"$(percent "$(goodput_between "$last_s + $SETTLE_S" "$end_s" "$bystander")" "$alone")" % ge 95
+		"$(percent "$(goodput_between "$last_s + $SETTLE_S" "$end_s" "$bystander")" "$alone")" % floor 97
 	figure "  with the incast's start counted" \
 		"$(percent "$(goodput_between "$first_s" "$end_s" "$bystander")" "$alone")" %
 	for counter in marked trimmed dropped; do

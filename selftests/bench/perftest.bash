@@ -50,7 +50,9 @@ perftest() {
 	perftest_side "$1" 1 "${command[@]}" >"$RESULTS/client.log" 2>&1 ||
 		fail "$*: $(<"$RESULTS/client.log")"
 	wait "$server" || fail "the server of $*: $(<"$RESULTS/server.log")"
-	read -ra row < <(grep -A1 '#bytes' "$RESULTS/client.log" | tail -n 1)
+	# A warning can land between the heading and the row.
+	read -ra row < <(grep -E '^ *[0-9]+ +[0-9]+ ' "$RESULTS/client.log") ||
+		fail "$* printed no result: $(<"$RESULTS/client.log")"
 }
 
 # bandwidth TRANSPORT write|read|send BYTES [ARGUMENT...]: sets `gbps` and `kmps`, thousands of

@@ -8,13 +8,9 @@ function text(at_x, at_y, anchor, words) {
 	printf "<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>\n", at_x, at_y, anchor, words
 }
 
-function level(mbps, style) {
-	printf "<path d='M%d %.1fH%d' %s/>\n", LEFT, y(mbps), RIGHT, style
-}
-
 function draw_axes(    mbps, seconds) {
 	for (mbps = 0; mbps <= line; mbps += line / 4) {
-		level(mbps, "stroke='#ccc'")
+		printf "<path d='M%d %.1fH%d' stroke='#ccc'/>\n", LEFT, y(mbps), RIGHT
 		text(LEFT - 8, y(mbps) + 4, "end", mbps)
 	}
 	for (seconds = 0; seconds <= duration + step / 2; seconds += 0.5)
@@ -50,8 +46,6 @@ END {
 	text((LEFT + RIGHT) / 2, 22, "middle", title)
 	draw_fault()
 	draw_axes()
-	level(target, "stroke='#555' stroke-dasharray='5 4'")
-	text(RIGHT, y(target) + 16, "end", "target")
 	draw_goodput()
 	print "</svg>"
 }

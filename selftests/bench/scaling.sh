@@ -24,7 +24,7 @@ more_queue_pairs() {
 		row "$count QPs" Gb/s "mrc=${rate[$count]}" "rxe=$gbps"
 	done
 	remove_rxe_pair
-	ratio "mrc on 1024 QPs, over 1" "${rate[1024]}" "${rate[1]}" ge 0.85
+	ratio "mrc on 1024 QPs, over 1" "${rate[1024]}" "${rate[1]}" floor 0.98
 }
 
 # scale WHAT COUNT JQ_FILTER
@@ -37,16 +37,16 @@ idle_queue_pairs() {
 	title "10,000 queue pairs, idle after a write each"
 	read -r bytes timers < <(scale qps 10000 '"\(.kernel_bytes / 10000) \(.timers)"')
 	figure "timers running in the module" "$timers" "" eq 0
-	figure "kernel memory for each, beyond its rings" "${bytes%.*}" bytes lt $((8 * KiB + 1))
+	figure "kernel memory for each, beyond its rings" "${bytes%.*}" bytes le $((8 * KiB))
 }
 
-# tenfold WHAT COUNT
+# tenfold WHAT COUNT PUBLISHED_TIME PUBLISHED_MEMORY
 tenfold() {
 	local few many
 	read -ra few < <(scale "$1" "$2" '"\(.seconds) \(.kernel_bytes)"')
 	read -ra many < <(scale "$1" $(($2 * 10)) '"\(.seconds) \(.kernel_bytes)"')
-	ratio "$1, $(($2 * 10)) over $2: time to set up" "${many[0]}" "${few[0]}" le 10
-	ratio "$1, $(($2 * 10)) over $2: kernel memory" "${many[1]}" "${few[1]}" le 10
+	ratio "$1, $(($2 * 10)) over $2: time to set up" "${many[0]}" "${few[0]}" ceiling "$3"
+	ratio "$1, $(($2 * 10)) over $2: kernel memory" "${many[1]}" "${few[1]}" ceiling "$4"
 }
 
 # shellcheck disable=SC2034
@@ -61,7 +61,7 @@ more_planes() {
 		figure "$planes planes" "$gbps" Gb/s
 		remove_fabric
 	done
-	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" lt 1.1
+	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" ceiling 0.99
 }
 
 more_planes
@@ -69,14 +69,14 @@ fabric cables
 more_queue_pairs
 idle_queue_pairs
 title "Ten times as much"
-tenfold qps 1000
-tenfold routes 3000
-tenfold region-mib 128
+tenfold qps 1000 10.34 9.95
+tenfold routes 3000 10.01 10.13
+tenfold region-mib 128 9.86 10.17
 # Each address is a neighbour on every plane, and the hosts share one kernel's table.
 sysctl -qw net.ipv6.neigh.default.gc_thresh{2,3}=16384
 for host in 1 2; do
 	seq -f "address add fd00:0:0:$host::1%02g/48 dev mrc$host nodad" 60 | ip -netns h$host -batch -
 done
 sleep 1
-tenfold peers 360
+tenfold peers 360 10.28 9.85
 finish

@@ -43,14 +43,15 @@ silent_plane() {
 	bytes=$(idlest_survivor)
 	marked_us=$((${EPOCHREALTIME/./} - marked_us))
 	streaming || fail "the stream ended before the ports were read"
-	wait "$STREAM_PID" || missed=1
+	wait "$STREAM_PID" || failed=1
 
 	figure "packets that the plane swallowed" "$(dropped h2)" "" ge 1
 	figure "failed completions" "$(stream_report .failed_completions)" "" eq 0
-	figure "longest pause between completions" "$(stream_report .longest_pause_ms)" ms lt 40
+	figure "longest pause between completions" "$(stream_report .longest_pause_ms)" ms \
+		ceiling 11 $WIDE_MARGIN
 	figure "goodput from the fault on, of $((7 * LANE_MBPS))" "$(stream_report "[.intervals[] |
 		select(.start_unix_s + 0.1 > $fault_s).goodput_mbps] | add / length")" \
-		Mb/s ge $((7 * LANE_MBPS * 9 / 10))
+		Mb/s floor $((7 * LANE_MBPS * 968 / 1000))
 	figure "the idlest of the other planes, of $LANE_MBPS" \
 		"$(jq -n "$bytes * 8 / $marked_us")" Mb/s ge $((LANE_MBPS * 9 / 10))
 }
@@ -63,7 +64,7 @@ fabric srv6
 shape rate=${LANE_MBPS}mbit delay_us=200 skew_us=50 limit=$QUEUE_PACKETS
 measure mrc1 mrc2 --seconds 2
 figure "mrc on eight SRv6 planes, of $LINE_MBPS" "$(stream_report .goodput_mbps)" Mb/s \
-	ge $((LINE_MBPS * 9 / 10))
+	floor $((LINE_MBPS * 961 / 1000))
 figure "packets resent" "$(counter h1 resent)" ""
 
 title "The same, and one plane goes silent with its carrier up"

@@ -39,15 +39,15 @@ percent() {
 	awk "BEGIN { printf \"%.4f\n\", 100 * ($1) / ($2) }"
 }
 
-# plot NAME TITLE LINE_MBPS TARGET_MBPS FROM TO LABEL: the stream's goodput as NAME.csv and
+# plot NAME TITLE LINE_MBPS FROM TO LABEL: the stream's goodput as NAME.csv and
 # NAME.svg, with the fault between two Unix times shaded.
 plot() {
 	local start_s
 	start_s=$(stream_report .start_unix_s)
 	stream_report '"seconds,goodput_mbps", (.intervals[] |
 		"\(.start_s * 1000 | round / 1000),\(.goodput_mbps * 10 | round / 10)")' >"$RESULTS/$1.csv"
-	awk -F , -f "$REPO/selftests/bench/plot.awk" -v title="$2" -v line="$3" -v target="$4" \
-		-v start="$start_s" -v from="$5" -v to="$6" -v label="$7" -v step=$INTERVAL_S \
+	awk -F , -f "$REPO/selftests/bench/plot.awk" -v title="$2" -v line="$3" \
+		-v start="$start_s" -v from="$4" -v to="$5" -v label="$6" -v step=$INTERVAL_S \
 		-v method="Linux $LAB_KERNEL, $LAB_CLOCK time" "$RESULTS/$1.csv" >"$RESULTS/$1.svg"
 	echo "  (goodput over time: $1.csv and $1.svg, beside figures.txt)"
 }

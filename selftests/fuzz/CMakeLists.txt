@@ -2,23 +2,24 @@
 # libFuzzer targets. They need clang, so ./run gives them a build folder of their own.
 option(MRC_FUZZ "Build the fuzzers, with clang's sanitizers" OFF)
 
-set(control ${PROJECT_SOURCE_DIR}/userspace/control)
+set(userspace ${PROJECT_SOURCE_DIR}/userspace)
 file(GLOB proto_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernel/proto/*.c)
-file(GLOB text_sources CONFIGURE_DEPENDS ${control}/text/*.cpp)
+file(GLOB text_sources CONFIGURE_DEPENDS ${userspace}/text/*.cpp)
 
 # Instrumented code is slow to compile, so this has the parsers and not the whole library.
 add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
   ${proto_sources}
   ${text_sources}
-  ${control}/address.cpp
-  ${control}/config/check.cpp
-  ${control}/config/file.cpp
-  ${control}/config/lines.cpp
-  ${control}/limits.cpp
-  ${control}/objects.cpp
-  ${control}/path_template.cpp)
+  ${userspace}/config/check.cpp
+  ${userspace}/config/file.cpp
+  ${userspace}/config/lines.cpp
+  ${userspace}/netlink/address.cpp
+  ${userspace}/netlink/limits.cpp
+  ${userspace}/netlink/objects.cpp
+  ${userspace}/netlink/path_template.cpp
+  ${userspace}/netlink/settings.cpp)
 target_include_directories(mrc_fuzzed PUBLIC
-  $<TARGET_PROPERTY:mrc_control,INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:mrc_config,INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:mrc_proto,INCLUDE_DIRECTORIES>)
 target_link_libraries(mrc_fuzzed PUBLIC fmt::fmt)
 if(MRC_FUZZ)

@@ -38,7 +38,9 @@ first_boot() {
 	for module in mrc ib_uverbs rdma_ucm; do
 		is_loaded $module || fail "$module is not loaded"
 	done
-	expect "users of the fast CRC" "$(</sys/module/crc32_pclmul/refcnt)" -ge 1
+	if modinfo crc32_pclmul &>/dev/null; then
+		expect "users of the fast CRC" "$(</sys/module/crc32_pclmul/refcnt)" -ge 1
+	fi
 	expect "modinfo's version is mrcctl's" "mrcctl $(modinfo -F version mrc)" = "$(mrcctl --version)"
 
 	step "A device is set up by hand, and saved"
@@ -87,6 +89,14 @@ keeps_writing() {
 	wait_for "$1" reads -gt $(($(reading dev "$sent") + 200)) reading dev "$sent"
 }
 
+# Debian 13 filters by reverse path, so Linux itself ignores ARP on a port without an address.
+expect_default_sysctls() {
+	local filter
+	filter=$(($(cut -d . -f 1 /etc/debian_version) >= 13 ? 2 : 0))
+	expect "rp_filter of a port" "$(sysctl -n net.ipv4.conf.ens16.rp_filter)" = $filter
+	expect "and of the peer's" "$(ip netns exec peer sysctl -n net.ipv4.conf.ens18.rp_filter)" = $filter
+}
+
 second_boot() {
 	step "The unit waits for the last port, and then makes the device"
 	wait_for "it waits" pgrep -x mrcctl
@@ -95,7 +105,9 @@ second_boot() {
 	wait_for "it is done" systemctl --quiet is-active mrc
 	bring_up "" ens16 ens17 late
 	make_peer
+	expect_default_sysctls
 	wait_for "the peer answers" ping -q -c 1 10.0.0.2
+	wait_for "doctor finds no fault" mrcctl doctor
 
 	step "ib_write_bw, as an ordinary user"
 	start_writes -n 200
@@ -115,13 +127,15 @@ second_boot() {
 	expect "the new burst" "$(reading dev '.[0].burst')" = 2
 	echo nonsense >>$CONFIG
 	expect_failure "a bad file fails the reload" systemctl reload mrc
-	wait_for "and the journal says why" journalctl -q -u mrc --grep "mrc0.conf: line [0-9]+: "
+	wait_for "and the journal says why" journalctl -q -b -u mrc --grep "mrc0.conf: line [0-9]+: "
 	sed -i '$d' $CONFIG
 	systemctl restart mrc
 	keeps_writing "it still writes"
 	expect "on the same queue pair" "$(reading qp "$connection")" = "$before"
 }
 
+poll test -e /sys/class/net/ens16 -a -e /sys/class/net/ens17 -a -e /sys/class/net/ens18 \
+	-a -e /sys/class/net/ens19 || fail "udev has not named the ports"
 "${STAGE}_boot"
 touch $REPO/passed
 sync

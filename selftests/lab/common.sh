@@ -20,6 +20,16 @@ die() {
 	exit 1
 }
 
+# This machine's release.
+# shellcheck source=/dev/null
+DEBIAN=$(source /etc/os-release && echo "${VERSION_CODENAME:-}") || true
+[[ $DEBIAN == bookworm || $DEBIAN == trixie ]] || die "the lab needs Debian 12 or 13: it takes QEMU, \
+its kernels and its test programs from apt.
+'make install' needs neither. For the rest, use a container, which needs no privilege:
+    podman run --rm -it -v \"\$PWD:/mrc\" -w /mrc debian:13 \\
+        sh -c 'apt-get update && apt-get install -y make && make demo BUILD=build/debian'
+Docker takes the same arguments. See Documentation/lab.md."
+
 # lock NAME: hold the cache's lock of that name until this shell ends.
 lock() {
 	mkdir -p "$CACHE"

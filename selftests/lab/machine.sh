@@ -3,7 +3,7 @@
 # The virtual machine: its initramfs, its accelerator, QEMU's arguments and its faults.
 
 # Nearly every run needs these, and the host decompresses them far faster.
-EARLY_MODULES=(virtio_pci 9pnet_virtio 9p crc32_pclmul ib_uverbs rdma_ucm veth)
+EARLY_MODULES=(virtio_pci 9pnet_virtio 9p ib_uverbs rdma_ucm veth)
 
 QEMU=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot)
 
@@ -20,7 +20,8 @@ module_files() {
 }
 
 # make_initramfs KERNEL_FOLDER
-make_initramfs() {
+make_initramfs() (
+	lock initramfs
 	local image=$1/initramfs root=$1/initramfs.d stamp files file number=100
 	stamp=$(cat "$1/ready" "$LAB/guest/init" "$LAB/machine.sh" | sha256sum)
 	[[ -e $image.stamp && $(<"$image.stamp") == "$stamp" ]] && return
@@ -36,7 +37,7 @@ make_initramfs() {
 	done <<<"$files"
 	(cd "$root" && find . | cpio --quiet -o -H newc) >"$image"
 	echo "$stamp" >"$image.stamp"
-}
+)
 
 # kvm_works KERNEL_FOLDER: /dev/kvm may exist and yet not run a kernel, as under
 # some hypervisors. A kernel that gets as far as missing its root proves it.

@@ -40,6 +40,8 @@ source "$LAB/library/packets.sh"
 source "$LAB/library/path-faults.sh"
 source "$LAB/library/queues.sh"
 source "$LAB/library/rxe.sh"
+source "$LAB/library/nics.sh"
+[[ ! ${LAB_PEER:-} ]] || source "$LAB/library/peer.sh"
 
 if [[ $- != *i* ]]; then
 	set -Eeuo pipefail

@@ -15,10 +15,14 @@ constexpr unsigned slices_in_flight = 16;
 constexpr unsigned hosts_per_flapping_trunk = 32;
 constexpr Time flap_time = 100 * microsecond;
 
+// The module's timeouts are a few times its allowance for jitter. A stream must outlast several of
+// them, to settle and then to recover from a fault.
+constexpr Time settling_time = 20 * Time{MRC_HOST_JITTER_NS};
+
 Stream& warm_up(Network& network)
 {
     Stream& stream = network.flood(0, 1);
-    network.clock.run_for(200 * microsecond + network.random.below(20 * microsecond));
+    network.clock.run_for(settling_time + network.random.below(MRC_HOST_JITTER_NS));
     stream.sink.take_longest_pause();
     return stream;
 }
@@ -83,31 +87,31 @@ double lone_stream(u64 seed)
 {
     Network network(cluster_setup(2, 1, 16), seed);
     warm_up(network);
-    return network.measure(2 * millisecond)[0];
+    return network.measure(settling_time)[0];
 }
 
-Time time_to_avoid_dead_path(u64 seed)
+Time time_to_avoid_dead_path(const Setup& setup, u64 seed)
 {
-    Network network(cluster_setup(2, 1, 32), seed);
+    Network network(setup, seed);
     warm_up(network);
     const unsigned plane = network.random.below(8);
     const unsigned spine =
         network.fabric.spine_of(0, 1, mrc_path_id(plane, network.random.below(16)));
     const Time death = network.clock.now();
     network.fabric.set_trunk(plane, 0, spine, {.silent = true});
-    network.clock.run_for(millisecond);
+    network.clock.run_for(settling_time);
     return std::max(network.fabric.to_spine(plane, 0, spine).offered_data_at(), death) - death;
 }
 
-Time pause_for_dead_plane(u64 seed)
+Time pause_for_dead_plane(const Setup& setup, u64 seed)
 {
-    Network network(cluster_setup(2, 1, 16), seed);
+    Network network(setup, seed);
     Stream& stream = warm_up(network);
     const unsigned plane = network.random.below(8);
     for (unsigned spine = 0; spine < network.setup.shape.spines; spine++) {
         network.fabric.set_spine(plane, spine, {.silent = true});
     }
-    network.clock.run_for(millisecond);
+    network.clock.run_for(settling_time);
     return stream.sink.take_longest_pause();
 }
 

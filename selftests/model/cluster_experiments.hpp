@@ -9,11 +9,12 @@ namespace model::cluster {
 // One stream's payload, as a share of the line rate.
 double lone_stream(u64 seed);
 
-// From a path's silent death until the last data packet is sent into it.
-Time time_to_avoid_dead_path(u64 seed);
+// From a path's silent death until the last data packet is sent into it. With 32 spines, no
+// two paths share one.
+Time time_to_avoid_dead_path(const Setup& setup, u64 seed);
 
 // The longest pause in in-order delivery when a plane dies silently.
-Time pause_for_dead_plane(u64 seed);
+Time pause_for_dead_plane(const Setup& setup, u64 seed);
 
 // Every host writes to one other. Returns the slowest's time over that of a stream on its own.
 double permutation_slowdown(const Setup& setup, u64 bytes, u64 seed);

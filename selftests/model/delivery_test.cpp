@@ -3,7 +3,7 @@
 #include "network.hpp"
 #include "setups.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 using namespace model;
 
@@ -99,7 +99,7 @@ void require_delivery(Network& network, Stream& stream, const Posted& posted)
 TEST_CASE("every packet is delivered once under loss, duplication, disorder and PSN wrap")
 {
     // Run with --rng-seed N for other seeds.
-    const u64 seed = u64{Catch::rngSeed()} * 1000 + GENERATE(range(0, 300));
+    const u64 seed = u64{test_seed()} * 1000 + GENERATE(range(0, 300));
     INFO("seed " << seed);
     Random random(seed);
     Network network(random_setup(random), seed);
@@ -120,7 +120,7 @@ TEST_CASE("every packet is delivered once under loss, duplication, disorder and 
 
 TEST_CASE("a stream that fills the whole PSN window is delivered once")
 {
-    const u64 seed = u64{Catch::rngSeed()} * 1000 + GENERATE(range(0, 3));
+    const u64 seed = u64{test_seed()} * 1000 + GENERATE(range(0, 3));
     INFO("seed " << seed);
     Setup setup = lab_setup();
     setup.shape.port_rate = 1e9;

@@ -3,6 +3,7 @@
 
 #include "network.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace model::lab {
@@ -74,9 +75,9 @@ double random_loss(double loss, u64 seed)
     return network.measure(2 * second)[0];
 }
 
-SilentSpines silent_spines(u64 seed)
+SilentSpines silent_spines(unsigned burst, u64 seed)
 {
-    Network network(lab_setup(), seed);
+    Network network(with_burst(lab_setup(), burst), seed);
     warm_up(network);
     double worst_rate = 1;
     for (const bool silent : {true, false}) {
@@ -186,9 +187,9 @@ double noisy_hosts(u64 seed)
     return network.measure(500 * millisecond)[0] * setup.shape.line_rate() / setup.shape.cpu_rate;
 }
 
-double longer_paths(u64 seed)
+double longer_paths(unsigned burst, u64 seed)
 {
-    Network network(lab_setup(), seed);
+    Network network(with_burst(lab_setup(), burst), seed);
     warm_up(network);
     network.fabric.set_all_planes({.detour = 10 * millisecond});
     network.clock.run_for(second);

@@ -12,7 +12,7 @@ struct SilentSpines {
     double worst_rate;  // over any 100 ms
     unsigned bad_after; // paths, a second after the spines' return
 };
-SilentSpines silent_spines(u64 seed);
+SilentSpines silent_spines(unsigned burst, u64 seed);
 
 struct LossyPath {
     double rate;
@@ -51,7 +51,7 @@ DeadReturn dead_return(u64 seed);
 double noisy_hosts(u64 seed);
 
 // The round trip grows by 20 ms in mid-stream. Returns the rate from a second later on.
-double longer_paths(u64 seed);
+double longer_paths(unsigned burst, u64 seed);
 
 // One plane runs at half speed.
 double slow_plane(Switches switches, u64 seed);

@@ -11,7 +11,9 @@ Options parse_options(int argc, char** argv)
         ->check(CLI::IsMember({"cluster", "permutation", "allreduce", "lab"}))
         ->capture_default_str();
     app.add_option("--seed", options.seed, "The first run's seed")->capture_default_str();
-    app.add_option("--runs", options.runs, "Runs of each experiment but the allreduce")
+    app.add_option(
+           "--runs", options.runs,
+           "Runs of each experiment; the cluster makes four times as many, the allreduce one")
         ->check(CLI::Range(1, 10000))
         ->capture_default_str();
     app.add_option("--slices", options.slices, "MiB that each host sends in the allreduce")

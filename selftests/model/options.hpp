@@ -11,6 +11,14 @@ struct Options {
     unsigned runs = 5;
     unsigned slices = 64;
     unsigned leaf_hosts = 256;
+
+    // Only the experiments that the manual publishes have limits.
+    bool as_published() const
+    {
+        const Options usual;
+        return seed == usual.seed && runs == usual.runs && slices == usual.slices &&
+               leaf_hosts == usual.leaf_hosts;
+    }
 };
 
 // Exits after printing help, or what is wrong with the command line.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// One host's dealings with another, as in kernel/net/peer.c and endpoint.c.
+// One host's dealings with another, as the module's peers and endpoint requests have them.
 #pragma once
 
 #include "world.hpp"

@@ -16,7 +16,7 @@ inline Queue standard_queue(u64 bdp_bytes, bool trims)
             .control_first = true};
 }
 
-// The lab's: eight planes of 50 Mb/s, 200 to 550 us one way, deep queues, the module's timing.
+// The lab's: eight planes of 50 Mb/s, 200 to 550 us one way, deep queues.
 // As there, the ports claim 10 Gb/s each.
 inline Setup lab_setup()
 {
@@ -26,13 +26,12 @@ inline Setup lab_setup()
     setup.shape.framing_bytes = MRC_IPV6_SIZE + 14;
     setup.shape.delay = 200 * microsecond;
     setup.shape.skew = 50 * microsecond;
-    setup.timing = {.assumed_rtt_ns = 20 * millisecond, .jitter_ns = 250 * microsecond};
-    setup.nscc.line_rate_mbps = 80'000;
+    setup.claimed_rate_mbps = 80'000;
     return setup;
 }
 
 // Eight planes of 100 Gb/s with an 8 us round trip, not oversubscribed, whose switches mark and
-// trim. The hosts are as fast and as punctual as a NIC.
+// trim. The hosts take no time over a packet, but allow for jitter as the module does.
 inline Setup cluster_setup(unsigned leaves, unsigned hosts_per_leaf, unsigned spines)
 {
     constexpr u32 ethernet_bytes = 8 + 14 + 4 + 12; // preamble, header, FCS, gap
@@ -44,8 +43,13 @@ inline Setup cluster_setup(unsigned leaves, unsigned hosts_per_leaf, unsigned sp
     setup.shape.framing_bytes = MRC_IPV6_SIZE + ethernet_bytes;
     setup.shape.delay = 3290; // sending a full packet and a SACK four times each adds 1.42 us
     setup.shape.queue = standard_queue(100'000, true);
-    setup.timing = {.assumed_rtt_ns = 16 * microsecond, .jitter_ns = microsecond};
-    setup.nscc.line_rate_mbps = 800'000;
+    setup.claimed_rate_mbps = 800'000;
+    return setup;
+}
+
+inline Setup with_burst(Setup setup, unsigned burst)
+{
+    setup.burst = burst;
     return setup;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source.hpp"
 
+#include <bit>
+
 namespace model {
 
 namespace {
@@ -19,13 +21,13 @@ Source::Source(World& world, Peer& peer, u32 qpn, u32 first_psn)
     : world_(world), peer_(peer), qpn_(qpn), slots_(first_capacity), pieces_(MRC_TX_MAX_SLOTS),
       timer_(world.clock, [this] { time_out(); })
 {
-    mrc_header full{};
-    full.opcode = MRC_OP_WRITE_MIDDLE;
-    full.has_timestamp = world.setup.timestamps;
+    const u32 full_size = mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE, world.setup.mtu);
     mrc_sender_init(&sender_, &peer.paths(), &world.setup.timing, first_psn,
-                    nominal_size(full, world.setup.mtu), world.random.word(), slots_.data(),
-                    slots_.size());
-    mrc_nscc_tune(&sender_.cwnd, &world.setup.nscc);
+                    mrc_nominal_size(full_size), world.random.word(), slots_.data(), slots_.size());
+    mrc_nscc_params params{};
+    params.line_rate_mbps = world.setup.claimed_rate_mbps;
+    params.in_software = MRC_IN_SOFTWARE;
+    mrc_nscc_tune(&sender_.cwnd, &params);
 }
 
 void Source::post(u64 message_bytes, u64 messages)
@@ -47,11 +49,24 @@ bool Source::has_new_packet()
     return !mrc_tx_window_full(&sender_.window);
 }
 
+u32 Source::next_payload_size() const
+{
+    return std::min<u64>(posted_.front().message_bytes - message_offset_, world_.setup.mtu);
+}
+
+// Whether the next packet is from the middle of a message, as the one before it was.
+bool Source::repeats(const Piece& before) const
+{
+    return !before.starts_message && !before.ends_message &&
+           posted_.front().message_bytes - message_offset_ > world_.setup.mtu;
+}
+
 u32 Source::cut_piece()
 {
     Batch& batch = posted_.front();
     Piece& piece = pieces_[next_serial_ % pieces_.size()];
-    piece.payload_size = std::min<u64>(batch.message_bytes - message_offset_, world_.setup.mtu);
+    piece.payload_size = next_payload_size();
+    piece.starts_message = message_offset_ == 0;
     message_offset_ += piece.payload_size;
     piece.ends_message = message_offset_ == batch.message_bytes;
     if (piece.ends_message) {
@@ -63,8 +78,10 @@ u32 Source::cut_piece()
     return next_serial_++;
 }
 
-void Source::transmit(u32 psn, u32 serial, u16 path)
+const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
 {
+    const mrc_tx_window& window = sender_.window;
+    const bool fills_ring = window.next + 1 - window.oldest == window.capacity;
     const Piece& piece = pieces_[serial % pieces_.size()];
     mrc_header header{};
     header.opcode = piece.ends_message ? MRC_OP_WRITE_LAST : MRC_OP_WRITE_MIDDLE;
@@ -74,12 +91,44 @@ void Source::transmit(u32 psn, u32 serial, u16 path)
                                   .cookie = serial,
                                   .path = path,
                                   .size = nominal_size(header, piece.payload_size),
-                                  .last = posted_.empty()};
+                                  .last = piece.ends_message || fills_ring};
     mrc_sender_send(&sender_, &packet, &header, world_.clock.now());
     peer_.send(header, path, piece.payload_size, serial);
     counters_.packets++;
     counters_.resends += header.resent ? 1 : 0;
     counters_.by_plane[mrc_path_plane(path)]++;
+    return piece;
+}
+
+// Sends the new packets that share one frame, and returns its payload. As in the module, the middle
+// of a message may overstep the congestion window, and only a frame's last packet may be shorter.
+u32 Source::send_burst(u16 path)
+{
+    const u32 limit = mrc_sender_burst_limit(
+        &sender_, world_.setup.burst, std::countr_zero(world_.setup.mtu), peer_.usable_planes());
+    const u32 segment_size = next_payload_size();
+    const auto may_follow = [&](const Piece& before) {
+        if (repeats(before) && !mrc_tx_window_full(&sender_.window)) {
+            return true;
+        }
+        return has_new_packet() && mrc_sender_may_send(&sender_) &&
+               before.payload_size == segment_size && next_payload_size() <= segment_size;
+    };
+    for (u32 packets = 1;; packets++) {
+        const Piece& piece = transmit(sender_.window.next, cut_piece(), path);
+        if (packets == limit || !may_follow(piece)) {
+            return packets * segment_size;
+        }
+    }
+}
+
+// As in the module, a short frame after a long one may leave its plane's turn unused.
+void Source::break_step(u32 frame_bytes)
+{
+    if (frame_bytes < frame_bytes_ / 2 && world_.random.chance(0.5)) {
+        sender_.cursor.plane--;
+    }
+    frame_bytes_ = frame_bytes;
 }
 
 void Source::pump()
@@ -95,7 +144,11 @@ void Source::pump()
         if (path == MRC_NO_PATH) {
             break;
         }
-        transmit(psn, lost ? mrc_tx_slot(&sender_.window, psn)->cookie : cut_piece(), path);
+        if (lost) {
+            break_step(transmit(psn, mrc_tx_slot(&sender_.window, psn)->cookie, path).payload_size);
+        } else {
+            break_step(send_burst(path));
+        }
     }
     arm();
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// The sending end of a stream of writes. It drives mrc_sender as the module's requester does.
+// The sending end of a stream of writes. It drives mrc_sender as the module's requester does for
+// signalled writes, in bursts that share a path.
 #pragma once
 
 #include "peer.hpp"
@@ -34,12 +35,17 @@ private:
     // What the owner must remember to build a packet again. A slot's cookie leads to it.
     struct Piece {
         u32 payload_size;
+        bool starts_message;
         bool ends_message;
     };
 
     bool has_new_packet();
+    u32 next_payload_size() const;
+    bool repeats(const Piece& before) const;
     u32 cut_piece();
-    void transmit(u32 psn, u32 serial, u16 path);
+    const Piece& transmit(u32 psn, u32 serial, u16 path);
+    u32 send_burst(u16 path);
+    void break_step(u32 frame_bytes);
     void pump();
     void arm();
     void time_out();
@@ -54,6 +60,7 @@ private:
     std::deque<Batch> posted_;
     u64 message_offset_ = 0;
     u32 next_serial_ = 0;
+    u32 frame_bytes_ = 0; // of the latest frame
     Counters counters_;
 };
 

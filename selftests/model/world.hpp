@@ -4,14 +4,20 @@
 
 #include "fabric.hpp"
 
+extern "C" {
+#include "proto/defaults.h"
+}
+
 namespace model {
 
+// The hosts have the module's defaults.
 struct Setup {
     Shape shape;
-    mrc_timing timing{};
-    mrc_nscc_params nscc{};
-    unsigned paths = 128;
-    u32 mtu = 4096;
+    mrc_timing timing = mrc_host_timing(0);
+    u32 claimed_rate_mbps = 0; // the sum of the speeds that a host's ports report
+    unsigned paths = MRC_DEFAULT_PATHS;
+    unsigned burst = MRC_DEFAULT_BURST;
+    u32 mtu = 4096; // a power of two
     bool timestamps = false;
     u64 held_budget = unlimited; // packets that each stream's receiver may hold out of order
 };

@@ -10,6 +10,8 @@ start_allreduce() {
 	local -x UCX_TLS=rc_verbs,ud_verbs,self
 	local -x OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_devices=any OMPI_MCA_opal_common_ucx_tls=any
 	local -x OMPI_MCA_plm_rsh_agent=$LAB/../mpi/login OMPI_MCA_plm_rsh_no_tree_spawn=1
+	# The same two for Open MPI 5.
+	local -x PRTE_MCA_plm_ssh_agent=$LAB/../mpi/login PRTE_MCA_plm_ssh_no_tree_spawn=1
 	# The ranks share the guest's processors, and every plug-in is slow to load there. They
 	# keep the normal policy, since an idle task that yields is set back by seconds.
 	local -x OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_opal_common_ucx_progress_iterations=1

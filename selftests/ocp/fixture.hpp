@@ -4,7 +4,7 @@
 
 #include "endpoint.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <cstring>
 

@@ -2,7 +2,7 @@
 // The figures are the standard's, for its reference fabric: 100 Gb/s, 12 us, 4096-byte packets.
 #include "proto.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 #include <random>
 
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "path_table.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <deque>
 #include <set>

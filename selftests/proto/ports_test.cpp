@@ -2,7 +2,7 @@
 // Port Status Updates, as the path table sends and obeys them.
 #include "path_table.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 namespace {
 

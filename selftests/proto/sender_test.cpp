@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto.hpp"
 
-#include <catch2/catch.hpp>
+#include <algorithm>
+#include <catch.hpp>
 #include <deque>
 #include <vector>
 

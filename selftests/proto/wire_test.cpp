@@ -2,7 +2,7 @@
 // The codec against known packets: a write, a trim, a resend, their feedback, and probes.
 #include "address.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 #include <fstream>
 #include <map>
 #include <random>

@@ -51,6 +51,18 @@ stop_target() {
 	rmdir $CONFIG/ports/1 $CONFIG/subsystems/$SUBSYSTEM{/namespaces/1,}
 }
 
+start_loss() {
+	local number
+	for number in 1 2; do
+		add_drop "p$1leaf$number" "$LOSS" "pass random netrand drop 100" toh$number
+	done
+}
+
+end_loss() {
+	remove_drop "p$1leaf1" "$LOSS" toh1
+	remove_drop "p$1leaf2" "$LOSS" toh2
+}
+
 has_no_rc_queue_pair() {
 	[[ $(rdma resource show qp) != *"type RC"* ]]
 }
@@ -67,14 +79,11 @@ modprobe brd rd_nr=1 rd_size=16384
 modprobe -a nvmet-rdma nvme-rdma
 start_target
 
-for ((plane = 0; plane < PLANES; plane++)); do
-	for number in 1 2; do
-		add_drop "p${plane}leaf$number" "$LOSS" "pass random netrand drop 100" toh$number
-	done
-done
-
+# The host sends its request to disconnect only once, and a target that misses it waits up to two
+# minutes for a keep-alive. So nothing is lost during discovery, nor at the end.
 step "Discover and connect"
 expect_text "the target offers" "$(nvme discover "${FABRICS[@]}")" $SUBSYSTEM
+each_plane start_loss
 nvme connect "${FABRICS[@]}" --nqn $SUBSYSTEM --nr-io-queues 2 --queue-size 32
 wait_for "the disk appears" test -b /dev/nvme0n1
 
@@ -92,6 +101,7 @@ done
 expect_failure "the host never had to reconnect" logged "nvme.*(error recovery|Reconnecting)"
 
 step "Disconnect"
+each_plane end_loss
 nvme disconnect --nqn $SUBSYSTEM
 wait_for "the queue pairs are drained and gone" has_no_rc_queue_pair
 stop_target

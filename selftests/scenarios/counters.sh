@@ -84,7 +84,8 @@ holds "and nearly all have been timed by it" "$(on h1 mrcctl -j path show state 
 	'(map(select(.rtt_ns)) | length) >= 0.9 * length'
 
 step "A queue that marks and trims"
-queue_ports h1 eth1 mark_from=4000 mark_all=16000 limit=16000
+# Slow enough for even the debug kernel to fill it.
+queue_ports h1 eth1 rate_kbps=5000 mark_from=4000 mark_all=16000 limit=16000
 # The queue also counts a small probe as trimmed, which only changes class. These were full-size.
 tc -netns h2 filter add dev eth1 ingress pref 4 protocol ipv6 u32 \
 	match ip6 priority $((DSCP_TRIMMED << 2)) 0xfc match u16 0x1000 0xf000 at 44 action continue

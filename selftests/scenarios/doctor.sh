@@ -64,6 +64,13 @@ finds addresses 'no address'
 planned_config h1 >/tmp/h1.conf
 mend 'mrcctl config apply /tmp/h1.conf'
 
+step "No rxe provider, as under MLNX_OFED"
+mount --bind /dev/null /etc/libibverbs.d/rxe.driver
+expect_failure "programs do not see the device" on h1 ibv_devinfo -d mrc1
+finds device 'no rxe provider'
+umount /etc/libibverbs.d/rxe.driver
+wait_for "healthy again" is_healthy
+
 step "Memlock"
 expect_text "too little" "$(on h1 prlimit --memlock=65536 setpriv --bounding-set -ipc_lock \
 	mrcctl doctor || echo "status $?")" 'fault +memlock: a program may register only 64 KiB.*status 3'

@@ -6,7 +6,7 @@ source "$LAB/scenario.sh"
 
 # ocp_test TAG
 ocp_test() {
-	on h1 mrc-ocp-test --warn NoTests --use-colour no "$1"
+	on h1 mrc-ocp-test "$1"
 }
 
 fabric cables planes=4

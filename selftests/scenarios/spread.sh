@@ -19,12 +19,13 @@ for paths in 128 256; do
 	on h1 mrcctl dev set mrc1 paths $paths
 	start_capture h1 spread -i any -Q out greater 4096
 	pair ib_write_bw -n $((paths / 2)) -m 4096 >/dev/null
+	# An idle peer is forgotten after a minute, which this clock leaps while it waits for the capture.
+	expect "paths in each plane" "$(query h1 path 'map(select(.peer == "fd00:0:0:2::2")) |
+		group_by(.plane) | map(length) | unique | .[]')" = $((paths / 8))
 	stop_capture
 	mapfile -t packets < <(packets_by_path)
 	expect "paths on the wire" ${#packets[@]} = $paths
 	expect "the idlest's packets, in % of the busiest's" "$(evenness "${packets[@]}")" -ge 50
-	expect "paths in each plane" "$(query h1 path 'map(select(.peer == "fd00:0:0:2::2")) |
-		group_by(.plane) | map(length) | unique | .[]')" = $((paths / 8))
 done
 
 expect "the idlest plane's load, in % of the busiest's" "$(plane_evenness h1)" -ge 95

@@ -3,10 +3,10 @@
 # The rest of verbs, on a fabric that loses nothing.
 source "$LAB/../verbs/scenario.sh"
 
-fabric srv6
+fabric cables
 
 step "IPv6"
-verbs_test "[read],[atomic],[relaxed],[window],[extended],[srq],[events],[uc],[ud],[attributes]"
+verbs_test "[read],[atomic],[relaxed],[turn],[window],[extended],[srq],[events],[uc],[ud],[attributes]"
 
 step "IPv4"
 verbs_test family=4 "[ud],[uc],[mixed]"

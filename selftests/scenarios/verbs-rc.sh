@@ -3,7 +3,7 @@
 # WRITE and SEND on RC queue pairs, with their errors, on a fabric that loses nothing.
 source "$LAB/../verbs/scenario.sh"
 
-fabric srv6
+fabric cables
 for burst in 1 8; do
 	step "Bursts of $burst"
 	set_burst $burst

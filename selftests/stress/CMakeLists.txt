@@ -13,6 +13,6 @@ add_executable(mrc-stress-test
   steered.cpp
   system.cpp
   teardown.cpp)
-target_include_directories(mrc-stress-test PRIVATE ${PROJECT_SOURCE_DIR}/userspace/control)
+target_include_directories(mrc-stress-test PRIVATE ${PROJECT_SOURCE_DIR}/userspace/netlink)
 target_link_libraries(mrc-stress-test
   PRIVATE mrc_verbs_fixture mrc_ocp_layer mrc_control mrc_proto fmt::fmt ZLIB::ZLIB)

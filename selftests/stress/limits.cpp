@@ -6,6 +6,7 @@
 #include <mrc_netlink.h>
 
 #include <set>
+#include <utility>
 
 namespace mrc::verbs {
 namespace {
@@ -25,7 +26,7 @@ TEST_CASE("A device takes 1024 denials", "[limits]")
     const auto nth = [](uint32_t number) { return Denial{"full", {.peer = nth_prefix(number)}}; };
     for (uint32_t number = 0; number < MRC_MAX_DENIALS; number++)
         control.deny(nth(number));
-    CHECK_THROWS_WITH(control.deny(nth(MRC_MAX_DENIALS)), Catch::Contains("1024 denials"));
+    CHECK_THROWS_WITH(control.deny(nth(MRC_MAX_DENIALS)), Contains("1024 denials"));
     CHECK(control.denials("full").size() == MRC_MAX_DENIALS);
     control.allow(nth(7));
     control.deny(nth(MRC_MAX_DENIALS));
@@ -59,7 +60,7 @@ TEST_CASE("A device takes 65536 routes", "[large-limits]")
         control.add_route(route);
     }
     route.prefix = nth_prefix(limit);
-    CHECK_THROWS_WITH(control.add_route(route), Catch::Contains("65536 routes"));
+    CHECK_THROWS_WITH(control.add_route(route), Contains("65536 routes"));
     control.delete_route("full", nth_prefix(7));
     control.add_route(route);
     control.delete_device("full");

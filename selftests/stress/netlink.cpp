@@ -4,7 +4,7 @@
 #include "system.hpp"
 #include "tests/lab.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 #include <mrc/config.hpp>
 #include <mrc_netlink.h>
 #include <mrc_profile.h>
@@ -120,7 +120,7 @@ private:
         }
     }
 
-    std::mt19937 random_{Catch::rngSeed()};
+    std::mt19937 random_{test_seed()};
     netlink::Socket socket_;
 };
 
@@ -194,7 +194,7 @@ TEST_CASE("Without privilege, only listings are served, and only of one's namesp
     CHECK(format_config(current_config(control)) == before);
     CHECK(refusal_of([&] { control.queue_pairs("mrc1"); }) == ENODEV);
     for (const Device& device : control.devices())
-        CHECK_THAT(device.dev, !Catch::StartsWith("mrc"));
+        CHECK_THAT(device.dev, !StartsWith("mrc"));
 }
 
 } // namespace

@@ -281,7 +281,7 @@ Frame random_packet(std::mt19937& random, const Target& target)
 
 TEST_CASE("Random packets from a peer touch nothing outside its region", "[packets]")
 {
-    std::mt19937 random(Catch::rngSeed());
+    std::mt19937 random(test_seed());
     Wire wire;
     const Target target(wire.device);
     const ibv_sge inside{target.memory.remote(margin).address, 3 * mtu, target.open->lkey};

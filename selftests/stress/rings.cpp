@@ -114,7 +114,7 @@ private:
 
     const Link& own_;
     const Link& victim_;
-    std::mt19937 random_{Catch::rngSeed()};
+    std::mt19937 random_{test_seed()};
 };
 
 TEST_CASE("A process that scribbles on its rings harms only its own queue pairs", "[rings]")
@@ -168,11 +168,18 @@ TEST_CASE("The rings hold no kernel address", "[rings]")
 
     const std::vector<Ring> rings = mapped_rings();
     REQUIRE(rings.size() == 8);
+    // A key is random, and a request holds it in the upper half of a word.
+    const auto is_key = [&](uint64_t half) {
+        return half == pair.a.memory.sge(0, 1).lkey || half == pair.b.memory.sge(0, 1).lkey;
+    };
+    std::vector<uint64_t> addresses;
     for (const Ring ring : rings) {
         const auto* words = reinterpret_cast<const uint64_t*>(ring.data());
-        CHECK(std::none_of(words, words + ring.size() / sizeof(*words),
-                           [](uint64_t word) { return word >> 56 == 0xff; }));
+        std::copy_if(words, words + ring.size() / sizeof(*words), std::back_inserter(addresses),
+                     [&](uint64_t word) { return word >> 56 == 0xff && !is_key(word >> 32); });
     }
+    CAPTURE(addresses);
+    CHECK(addresses.empty());
 }
 
 TEST_CASE("A ring is charged to its process's control group", "[cgroup]")

@@ -136,7 +136,7 @@ struct Lane {
 
 TEST_CASE("Traffic of every kind between all hosts, until told to stop", "[soak]")
 {
-    std::mt19937 random(Catch::rngSeed());
+    std::mt19937 random(test_seed());
     std::deque<Device> devices;
     std::deque<Lane> lanes;
     for (const char* family : {"MRC_SOAK_IPV6_DEVICES", "MRC_SOAK_IPV4_DEVICES"}) {
@@ -187,7 +187,7 @@ TEST_CASE("With no path requests fail, and with one path new connections work", 
     CHECK(waited < 2 * budget);
     expect_flushed(pair.a.send_cq, 2, 2);
 
-    const std::string plane = "$((" + std::to_string(Catch::rngSeed()) + " % PLANES))";
+    const std::string plane = "$((" + std::to_string(test_seed()) + " % PLANES))";
     const Fault one_plane_back("mend_plane " + plane, "silence_plane " + plane);
     const Link link(pair.first, pair.second);
     expect_working(link.a, link.b);

@@ -53,7 +53,7 @@ void wipe(const Region& region)
 TEST_CASE("A region is not written once its deregistration has returned", "[teardown]")
 {
     const auto end = GENERATE(&Link::a, &Link::b);
-    std::mt19937 random(Catch::rngSeed());
+    std::mt19937 random(test_seed());
     const Hosts hosts;
     size_t interrupted = 0;
     for (int round = 0; round < rounds; round++) {
@@ -70,7 +70,7 @@ TEST_CASE("A region is not written once its deregistration has returned", "[tear
 TEST_CASE("A queue pair writes nothing once it has been stopped or destroyed", "[teardown]")
 {
     const auto end = GENERATE(&Link::a, &Link::b);
-    std::mt19937 random(Catch::rngSeed());
+    std::mt19937 random(test_seed());
     const Hosts hosts;
     for (int round = 0; round < rounds; round++) {
         BusyLink link(hosts, random);

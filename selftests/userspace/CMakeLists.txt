@@ -7,6 +7,7 @@ add_executable(userspace_tests
   config_test.cpp
   doctor_test.cpp
   fabric_test.cpp
+  fields_test.cpp
   netlink_test.cpp
   views_test.cpp)
 target_link_libraries(userspace_tests PRIVATE mrc_catch_main mrcctl_parts PkgConfig::LIBNL_GENL)

@@ -2,12 +2,11 @@
 #include "node.hpp"
 #include "top_view.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <sstream>
 
 using namespace mrc;
-using Catch::Contains;
 
 namespace {
 

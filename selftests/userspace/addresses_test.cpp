@@ -2,10 +2,9 @@
 #include <mrc/error.hpp>
 #include <mrc/path_template.hpp>
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 using namespace mrc;
-using Catch::Contains;
 
 TEST_CASE("addresses keep their family and bytes")
 {

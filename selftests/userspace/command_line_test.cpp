@@ -6,14 +6,13 @@
 #include "text/syntax.hpp"
 #include "text/units.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <iterator>
 #include <sstream>
 
 using namespace mrcctl;
 using namespace mrc::text;
-using Catch::Contains;
 
 namespace {
 
@@ -46,7 +45,7 @@ void check_mistake(const std::vector<std::string>& words, const std::string& rea
     std::ostringstream errors;
     CHECK(run(words, out, errors) == bad_usage);
     CHECK(out.str().empty());
-    CHECK_THAT(errors.str(), Catch::StartsWith("mrcctl: ") && Contains(reason));
+    CHECK_THAT(errors.str(), StartsWith("mrcctl: ") && Contains(reason));
     CHECK(errors.str().find('\n') == errors.str().size() - 1);
 }
 

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "config_files.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
-using Catch::EndsWith;
 using mrcctl::read_config_files;
 
 namespace {
@@ -54,9 +53,9 @@ TEST_CASE_METHOD(Folder, "an error in a folder names its file")
     CHECK_THROWS_WITH(read_config_files(path),
                       EndsWith("b.conf: line 2: mrc0 is also in " + path + "/a.conf"));
     add("b.conf", "mrc1", "eth1");
-    CHECK_THROWS_WITH(read_config_files(path), Catch::Contains("b.conf: line 3: eth1 is also in"));
+    CHECK_THROWS_WITH(read_config_files(path), Contains("b.conf: line 3: eth1 is also in"));
     add("b.conf", "mrc1", "eth2 index");
-    CHECK_THROWS_WITH(read_config_files(path), Catch::Contains("b.conf: line 3: "));
+    CHECK_THROWS_WITH(read_config_files(path), Contains("b.conf: line 3: "));
     add("b.conf", "mrc1", "eth2");
     std::filesystem::create_directory(path + "/c.conf");
     CHECK_THROWS_WITH(read_config_files(path), EndsWith("c.conf: cannot read it: Is a directory"));

@@ -2,12 +2,11 @@
 #include "config/check.hpp"
 #include "config/steps.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <sstream>
 
 using namespace mrc;
-using Catch::Contains;
 
 namespace {
 
@@ -161,8 +160,8 @@ TEST_CASE("a route's plane field holds every plane at every step")
     };
     const std::string narrow = file("plane a index 1\nroute ::/0 srv6 :: plane-mask ::1\n");
     const std::string wide = file("plane a index 5\nroute ::/0 srv6 ::p\n");
-    CHECK_THAT(commands_between(narrow, wide), Catch::StartsWith("mrcctl route del"));
-    CHECK_THAT(commands_between(wide, narrow), Catch::StartsWith("mrcctl plane del"));
+    CHECK_THAT(commands_between(narrow, wide), StartsWith("mrcctl route del"));
+    CHECK_THAT(commands_between(wide, narrow), StartsWith("mrcctl plane del"));
 }
 
 TEST_CASE("ports and queue pairs are checked before anything is changed")

@@ -2,7 +2,7 @@
 #include "diagnosis/facts.hpp"
 #include "node.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 using namespace mrc;
 
@@ -16,6 +16,7 @@ struct Patient {
                             {"mrc0", {.up = true, .addresses = {Prefix::parse("fd00::1/48")}}}};
         facts.gids["mrc0"][Address::parse("fd00::1")] = 3;
         facts.openable = {"mrc0"};
+        facts.provided = facts.openable;
         facts.mute_ports.emplace();
     }
 
@@ -69,9 +70,8 @@ TEST_CASE_METHOD(Patient, "a plane that differs from the others is a fault")
     node.planes[0].speed_mbps = 25000;
     node.planes[1].mtu = 1500;
     node.devices[0].rdma_mtu = 1024;
-    CHECK_THAT(complaints(),
-               Catch::StartsWith("fault: plane 0 (eth1) runs at 25G, and others at 100G") &&
-                   Catch::EndsWith("and others 9000: ip link set eth2 mtu 9000\n"));
+    CHECK_THAT(complaints(), StartsWith("fault: plane 0 (eth1) runs at 25G, and others at 100G") &&
+                                 EndsWith("and others 9000: ip link set eth2 mtu 9000\n"));
 }
 
 TEST_CASE_METHOD(Patient, "trouble in the fabric does not condemn the node, but a dead plane does")
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Patient, "trouble in the fabric does not condemn the node, but 
     CHECK(complaints() == "warning: 1 bad path, on plane 1 uplink 1: mrcctl map mrc0\n");
     CHECK(diagnosis::judge(facts).healthy());
     node.paths[2].state = PathState::bad;
-    CHECK_THAT(complaints(), Catch::StartsWith("fault: plane 1 (eth2) reaches no peer"));
+    CHECK_THAT(complaints(), StartsWith("fault: plane 1 (eth2) reaches no peer"));
     CHECK_FALSE(diagnosis::judge(facts).healthy());
 }
 
@@ -91,13 +91,27 @@ TEST_CASE_METHOD(Patient, "a queue pair to the node itself needs no path, unlike
     qp.local = qp.peer = Address::parse("fd00::1");
     CHECK(complaints().empty());
     qp.peer = Address::parse("fd00::99");
-    CHECK_THAT(complaints(), Catch::Contains("no good path leads to fd00::99"));
+    CHECK_THAT(complaints(), Contains("no good path leads to fd00::99"));
 }
 
 TEST_CASE_METHOD(Patient, "an address without a GID is a fault")
 {
     facts.gids.clear();
-    CHECK_THAT(complaints(), Catch::StartsWith("fault: fd00::1 has no GID"));
+    CHECK_THAT(complaints(), StartsWith("fault: fd00::1 has no GID"));
+}
+
+TEST_CASE_METHOD(Patient, "a device that libibverbs does not list lacks its provider, or its file")
+{
+    facts.provided = std::set<std::string>{"mlx5_0"};
+    CHECK_THAT(complaints(), Matches("fault: .* no rxe provider: install ibverbs-providers .*\n"));
+    facts.openable.clear();
+    CHECK_THAT(complaints(), Matches("fault: programs cannot open its file .*\n"));
+}
+
+TEST_CASE_METHOD(Patient, "the provider is not blamed unless libibverbs was asked")
+{
+    facts.provided.reset();
+    CHECK(complaints().empty());
 }
 
 TEST_CASE("a low memlock limit is a fault for those whom it binds")

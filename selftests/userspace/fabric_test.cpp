@@ -4,8 +4,9 @@
 
 #include <mrc/fabric.hpp>
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
+#include <algorithm>
 #include <random>
 #include <sstream>
 #include <utility>
@@ -184,7 +185,7 @@ TEST_CASE("a map names the damaged place and nothing else")
     mapping.model.damage = {{one, other, symptom}};
     const auto faults = mapping.faults();
     REQUIRE(faults.size() == 1);
-    CHECK_THAT(describe(faults[0]), Catch::StartsWith(place));
+    CHECK_THAT(describe(faults[0]), StartsWith(place));
     CHECK(faults[0].symptom == symptom);
 }
 
@@ -194,7 +195,7 @@ TEST_CASE("a link that loses one packet in fifty is found, whatever the dice do"
     mapping.model.damage = {{"p0leaf1", "p0spine1", Symptom::lossy, 0.02}};
     const auto faults = mapping.faults();
     REQUIRE(faults.size() == 1);
-    CHECK_THAT(describe(faults[0]), Catch::Contains("from leaf 0001 to spine 0801"));
+    CHECK_THAT(describe(faults[0]), Contains("from leaf 0001 to spine 0801"));
     CHECK(faults[0].loss == Approx(0.04).margin(0.02));
 }
 
@@ -236,5 +237,5 @@ TEST_CASE_METHOD(Mapping, "a map visits the leaves of ailing peers first")
 TEST_CASE_METHOD(Mapping, "routes of another shape cannot be mapped")
 {
     around.routes = {{"mrc0", Prefix::parse("fd00::/48"), PathTemplate::parse("fc00:p::1")}};
-    CHECK_THROWS_WITH(faults(), Catch::Contains("mrcctl probe"));
+    CHECK_THROWS_WITH(faults(), Contains("mrcctl probe"));
 }

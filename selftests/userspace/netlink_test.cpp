@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // Replies built by hand, including those that a healthy module never sends.
-#include "decode.hpp"
-#include "reply.hpp"
+#include "netlink/decode.hpp"
+#include "netlink/reply.hpp"
 
 #include <mrc/error.hpp>
 #include <mrc_netlink.h>
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 #include <linux/genetlink.h>
 #include <netlink/msg.h>
 
@@ -73,7 +73,7 @@ struct Exchange {
             FAIL("nothing was thrown");
         } catch (const Error& error) {
             CHECK(error.code() == code);
-            CHECK_THAT(error.what(), Catch::EndsWith(reason));
+            CHECK_THAT(error.what(), EndsWith(reason));
         }
     }
 };
@@ -139,7 +139,7 @@ TEST_CASE("a newer module's attributes and states do not upset decoding")
                          attribute(MRC_A_QP_STATE, {200}) + counter(raw("sent"), 1ULL << 40) +
                          counter(raw("lost"), 3);
 
-    const QueuePair qp = decode_queue_pair(Attributes(bytes));
+    const QueuePair qp = decode<QueuePair>(Attributes(bytes));
     CHECK(qp.dev == "mrc0");
     CHECK(qp.number == 17);
     CHECK(to_string(qp.type) == "rc");
@@ -153,7 +153,7 @@ TEST_CASE("a newer module's attributes and states do not upset decoding")
 TEST_CASE("a missing or misshapen attribute is an error, not a zero")
 {
     const Buffer name = attribute(MRC_A_DEV_NAME, raw("mrc0"));
-    CHECK_THROWS_WITH(decode_queue_pair(Attributes(name)), Catch::EndsWith("is missing"));
-    CHECK_THROWS_WITH(decode_queue_pair(Attributes(name + attribute(MRC_A_QP_NUMBER, {1}))),
-                      Catch::EndsWith("has the wrong size"));
+    CHECK_THROWS_WITH(decode<QueuePair>(Attributes(name)), EndsWith("is missing"));
+    CHECK_THROWS_WITH(decode<QueuePair>(Attributes(name + attribute(MRC_A_QP_NUMBER, {1}))),
+                      EndsWith("has the wrong size"));
 }

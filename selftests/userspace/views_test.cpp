@@ -2,7 +2,7 @@
 #include "json_view.hpp"
 #include "text_view.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 using namespace mrc;
 using namespace mrcctl;
@@ -68,8 +68,7 @@ TEST_CASE("a setting without a column is shown once it is changed")
     Device device;
     device.settings = {
         .dscp_trimmed = 49, .quick_adapt = 0, .line_rate_mbps = 2500, .eta = 0, .gamma = 750};
-    CHECK_THAT(text_of(device),
-               Catch::EndsWith("-/-/- quick-adapt off line-rate 2.5G gamma 0.75\n"));
+    CHECK_THAT(text_of(device), EndsWith("-/-/- quick-adapt off line-rate 2.5G gamma 0.75\n"));
 }
 
 TEST_CASE("a plane is shown")
@@ -136,22 +135,22 @@ TEST_CASE("a queue pair is shown")
 
     qp.process = "\033[2J";
     qp.error = {QpErrorCause::qp_silent, 12, 540};
-    CHECK_THAT(text_of(qp), Catch::Contains("?[2J[77]\n    last error: retries exceeded after 540 "
-                                            "ms: the peer's node answered but its queue pair"));
+    CHECK_THAT(text_of(qp), Contains("?[2J[77]\n    last error: retries exceeded after 540 "
+                                     "ms: the peer's node answered but its queue pair"));
 }
 
 TEST_CASE("a queue pair's error is explained by its status, or else by its cause")
 {
-    CHECK_THAT(explain({QpErrorCause::request, 10}), Catch::StartsWith("remote access error"));
-    CHECK_THAT(explain({QpErrorCause::cq_overflow}), Catch::Contains("queue overflowed"));
+    CHECK_THAT(explain({QpErrorCause::request, 10}), StartsWith("remote access error"));
+    CHECK_THAT(explain({QpErrorCause::cq_overflow}), Contains("queue overflowed"));
     CHECK(to_string(QpErrorCause{200}) == "unknown");
 }
 
 TEST_CASE("events that were missed are reported")
 {
     const Event event{"mrc0", 9, 0, PlaneEvent{3, "eth4", PlaneState::down}, 2};
-    CHECK_THAT(to_lines({event}), Catch::Contains(" mrc0 missed 2 events\n") &&
-                                      Catch::EndsWith(".000 mrc0 plane down: 3 (eth4)\n"));
+    CHECK_THAT(to_lines({event}),
+               Contains(" mrc0 missed 2 events\n") && EndsWith(".000 mrc0 plane down: 3 (eth4)\n"));
     CHECK(to_json(event) == R"j({"dev":"mrc0","number":9,"time_us":0,"missed":2,)j"
                             R"j("text":"plane down: 3 (eth4)","kind":"plane","state":"down",)j"
                             R"j("plane":3,"port":"eth4"})j"
@@ -162,14 +161,14 @@ TEST_CASE("listings of no object and of several are well formed")
 {
     CHECK(to_table(std::vector<Path>{}).render(true).empty());
     CHECK(to_json(std::vector<Path>{}) == "[]\n");
-    CHECK_THAT(to_json(std::vector<Path>(2)), Catch::Matches(R"(\[\n\{.*\},\n\{.*\}\n\]\n)"));
+    CHECK_THAT(to_json(std::vector<Path>(2)), Matches(R"(\[\n\{.*\},\n\{.*\}\n\]\n)"));
 }
 
 TEST_CASE("a name that is not UTF-8 still gives valid JSON")
 {
     std::vector<Plane> planes(1);
     planes[0].port = "eth\xff";
-    CHECK_THAT(to_json(planes), Catch::Contains("\"eth\xef\xbf\xbd\""));
+    CHECK_THAT(to_json(planes), Contains("\"eth\xef\xbf\xbd\""));
 }
 
 TEST_CASE("counters wrap under their row, on request")

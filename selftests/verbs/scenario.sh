@@ -21,8 +21,7 @@ verbs_test() {
 	mkfifo $MRC_TEST_REQUESTS $MRC_TEST_REPLIES
 	serve_requests <>$MRC_TEST_REQUESTS 1<>$MRC_TEST_REPLIES &
 	server=$!
-	$program --warn NoTests --rng-seed "${SEED:-1}" --use-colour no --min-duration 3 \
-		--abortx 10 "$@" || status=$?
+	$program --rng-seed "${SEED:-1}" --min-duration 3 --abortx 10 "$@" || status=$?
 	kill $server
 	((status == 0)) || fail "$program $* with SEED=${SEED:-1}"
 }

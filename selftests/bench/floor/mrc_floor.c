@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Times what every payload byte costs at least: the sender's CRC, the receiver's CRC and
- * one copy, by the routines that the module uses. Loading it measures; its parameters report.
+ * Times what every payload byte costs at least: a CRC and a copy at each end, by the
+ * routines that the module uses. Loading it measures; its parameters report.
  */
 #include <crypto/hash.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
-#include "net/copy.h"
+#include "frame/copy.h"
 
 #define PACKET_SIZE	SZ_4K
 #define BUFFER_SIZE	SZ_1M

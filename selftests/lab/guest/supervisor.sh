@@ -41,11 +41,16 @@ start_guest() {
 	echo 7 >/proc/sys/kernel/printk
 	echo lab >/proc/sys/kernel/hostname
 	[[ ! -e /proc/sys/kernel/lock_stat ]] || echo 0 >/proc/sys/kernel/lock_stat
+	# An RDMA device holds its netdev until ib_core has removed its sysfs files from every namespace.
+	# With KASAN and an SRv6 fabric, that takes about the 10 s after which the kernel suspects a leak.
+	[[ $LAB_KERNEL != debug ]] || echo 60 >/proc/sys/net/core/netdev_unregister_timeout_secs
 	ulimit -l unlimited
 	mount -t debugfs debugfs /sys/kernel/debug
 	guard_code_patching || stop_guest
 	set_up_modprobe
-	modprobe -a crc32_pclmul ib_uverbs rdma_ucm || stop_guest
+	# Only kernels whose fast CRC is behind the crypto API have this.
+	modprobe -q crc32_pclmul
+	modprobe -a ib_uverbs rdma_ucm || stop_guest
 	ip link set lo up
 	cd "$REPO" || stop_guest
 }
@@ -119,16 +124,33 @@ clean_slate() {
 	return 0
 }
 
-# run_script NAME SCRIPT SECONDS module|no-module [last]: a search for leaks takes a minute, so the
-# last script of a boot answers for them all.
+# run_script NAME SCRIPT SECONDS module|no-module: unless another guest has begun it.
 run_script() {
 	local status=0 began=$SECONDS
+	mkdir "/run/results/$1" 2>/dev/null || return 0
 	export RESULTS=/run/results/$1
+	echo "$1" >>"/run/results/$LAB_BOOT/begun"
 	echo "lab: begin $1" >/dev/kmsg
+	echo "lab: begin $1"
 	[[ $4 == no-module ]] || modprobe mrc || status=$?
 	((status)) || execute "$2" "$3" || status=$?
 	clean_slate || ((status)) || status=1
-	[[ ! ${5:-} ]] || check_leaks || ((status)) || status=1
 	echo "lab: end $1" >/dev/kmsg
 	echo "$status $((SECONDS - began))" >"$RESULTS/status"
+}
+
+# A search takes a minute, so there is one for the whole boot.
+blame_leaks_on_last_script() {
+	local took
+	[[ ${RESULTS:-} ]] || return 0
+	read -r _ took <"$RESULTS/status"
+	check_leaks || echo "1 $took" >"$RESULTS/status"
+}
+
+# serve_as_peer NAME: the second guest's part in that script.
+serve_as_peer() {
+	export RESULTS=/run/results/$1 LAB_PEER=
+	modprobe mrc && bash "$LAB/guest/peer" && clean_slate && check_leaks
+	echo $? >"$RESULTS/peer-status"
+	sleep infinity
 }

@@ -41,11 +41,13 @@ expect_failure() {
 	echo "ok: $1"
 }
 
-# poll COMMAND...: until it succeeds, for at least $PATIENCE seconds. It also makes
-# at least 20 tries, because an instruction-counted clock can leap.
+# poll COMMAND...: until it succeeds, for at least $PATIENCE seconds and 20 tries. An
+# instruction-counted clock leaps ahead while the guest waits for a file, and a program that is
+# still loading gains nothing by that. There only the pauses between tries count.
 poll() {
-	local try deadline=$((SECONDS + ${PATIENCE:-30}))
-	for ((try = 0; try < 20 || SECONDS < deadline; try++)); do
+	local try tries=20 deadline=$((SECONDS + ${PATIENCE:-30}))
+	[[ ${LAB_CLOCK:-} != instruction-counted ]] || tries=$((20 * ${PATIENCE:-30}))
+	for ((try = 0; try < tries || SECONDS < deadline; try++)); do
 		"$@" && return
 		sleep 0.05
 	done

@@ -5,11 +5,12 @@
 
 # wire KIND [hosts=2] [planes=8] [spines=2] [mtu=9000]: ports and switches, without
 # mrc. KIND is srv6, ecmp, switched or cables. Sets FABRIC, HOSTS, PLANES, SPINES
-# and NEXT_HOP.
+# and NEXT_HOP. In a guest with NICs, those are the ports of h1 and h2. If RPS is set, every
+# host spreads its receives.
 # shellcheck disable=SC2034
 wire() {
-	local hosts=2 planes=8 spines=2 mtu=9000 number plane switches="" links=""
-	local -A commands=()
+	local hosts=2 planes=$((NIC_PLANES ? NIC_PLANES : 8)) spines=2 mtu=9000 number plane switches="" links=""
+	local -A commands=() nic_ends=()
 	set_options "hosts planes spines mtu" "${@:2}"
 	[[ $hosts == [1-9] ]] || fail "a fabric has 1 to 9 hosts, not $hosts"
 	((planes >= 1 && planes <= 16)) || fail "a fabric has 1 to 16 planes, not $planes"
@@ -64,8 +65,12 @@ configure() {
 
 # cable NODE PORT MAC NODE PORT MAC
 cable() {
-	links+="link add name $2 netns $1 address $3 mtu $mtu type veth"
-	links+=" peer name $5 netns $4 address $6 mtu $mtu"$'\n'
+	if ((NIC_PLANES)) && [[ $1 == h[12] ]]; then
+		nic_cable "$plane" "$mtu" "$1" "$2" "$4" "$5"
+	else
+		links+="link add name $2 netns $1 address $3 mtu $mtu type veth"
+		links+=" peer name $5 netns $4 address $6 mtu $mtu"$'\n'
+	fi
 	configure "$1" link set dev "$2" addrgenmode none
 	configure "$1" link set dev "$2" up
 	configure "$4" link set dev "$5" addrgenmode none
@@ -162,7 +167,7 @@ srv6_switches() {
 		fi
 		# Most of the planned hosts' ports have no cable here.
 		port=${line##* dev } port=${port%% *}
-		[[ $port == toh* && $links != *" $port netns $node "* ]] || configure "$node" "$line"
+		[[ $port == toh* && ${commands[$node]} != *" dev $port up"* ]] || configure "$node" "$line"
 	done <<<"$batch"
 }
 
@@ -205,6 +210,17 @@ new_namespace_defaults() {
 	done
 }
 
+# set_up_node NODE NIC_ENDS COMMANDS
+set_up_node() {
+	[[ ! $2 ]] || take_nics "$1" "$2"
+	ip -netns "$1" -batch - <<<"$3"
+}
+
+# spread_receives HOST: its ports deal their paths out to two processors, as a NIC's RSS does.
+spread_receives() {
+	on "$1" sh -c 'echo 3 | tee /sys/class/net/eth*/queues/rx-*/rps_cpus' >/dev/null
+}
+
 run_batches() {
 	local node
 	new_namespace_defaults 1
@@ -212,8 +228,12 @@ run_batches() {
 	new_namespace_defaults 0
 	ip -batch - <<<"$links"
 	for node in "${!commands[@]}"; do
-		ip -netns "$node" -batch - <<<"${commands[$node]}"
+		set_up_node "$node" "${nic_ends[$node]:-}" "${commands[$node]}"
 		# Hash on the UDP ports. IPv6 hashes on the flow label as it is.
 		[[ $FABRIC$node != ecmp*leaf* ]] || on "$node" sysctl -qw net.ipv4.fib_multipath_hash_policy=1
 	done
+	for node in "${!nic_ends[@]}"; do
+		await_carriers "$node"
+	done
+	[[ ! ${RPS:-} ]] || for node in "${HOSTS[@]}"; do spread_receives "$node"; done
 }

@@ -8,6 +8,11 @@
 SILENCE=1
 LOSS=2
 
+# tc_batch NODE COMMANDS
+tc_batch() {
+	tc -netns "$1" -batch - <<<"$2"
+}
+
 # shape [rate=50mbit] [delay_us=200] [skew_us=50] [limit=1000]: every host's ports.
 # Plane P delays by delay_us + P * skew_us each way. Without options: no limit, no delay.
 shape() {
@@ -18,7 +23,7 @@ shape() {
 		batch+=" delay $((delay_us + plane * skew_us))us rate ${rate:-0bit}"$'\n'
 	done
 	for host in "${HOSTS[@]}"; do
-		tc -netns "$host" -batch - <<<"$batch"
+		tc_batch "$host" "$batch"
 	done
 }
 
@@ -38,14 +43,14 @@ add_drop() {
 		batch+="qdisc replace dev $port clsact"$'\n'
 		batch+="filter add dev $port ingress pref $2 matchall action $3"$'\n'
 	done
-	tc -netns "$1" -batch - <<<"$batch"
+	tc_batch "$1" "$batch"
 }
 
 # remove_drop NODE PRIORITY PORT...
 remove_drop() {
 	local batch
 	printf -v batch "filter delete dev %s ingress pref $2\n" "${@:3}"
-	tc -netns "$1" -batch - <<<"$batch"
+	tc_batch "$1" "$batch"
 }
 
 # list_ports: sets `ports` to the names of a host's ports.

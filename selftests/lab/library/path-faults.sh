@@ -64,14 +64,20 @@ mend_cable() {
 		ip -6 -netns "$(leaf_of "$@")" -batch -
 }
 
-# hold_plane PLANE: h2's leaf lets one more small packet through, and queues the rest.
-hold_plane() {
-	tc -netns "p$1leaf2" qdisc add dev toh2 root tbf rate 80bit burst 1400 limit 10m
+# stall_port NODE PORT: it lets one more small packet through, and queues the rest. It drops
+# frames of over 1400 bytes.
+stall_port() {
+	tc -netns "$1" qdisc add dev "$2" root tbf rate 80bit burst 1400 limit 10m
 }
 
-# release_plane PLANE: the leaf sends what it has held. It takes a packet to wake its queue.
-release_plane() {
-	tc -netns "p$1leaf2" qdisc change dev toh2 root tbf rate 1gbit burst 1m limit 10m
-	on "p$1leaf2" ping -q -c 1 -W 10 fe80::1%toh2
-	tc -netns "p$1leaf2" qdisc delete dev toh2 root
+queued_packets() {
+	tc -netns "$1" -s -j qdisc show dev "$2" root | gojq '.[0].qlen'
+}
+
+# release_port NODE PORT: it sends what it has held. It takes a packet to wake its queue.
+release_port() {
+	tc -netns "$1" qdisc change dev "$2" root tbf rate 1gbit burst 1m limit 10m
+	on "$1" ping -q -c 1 -W 10 "ff02::1%$2"
+	poll reads -eq 0 queued_packets "$@"
+	tc -netns "$1" qdisc delete dev "$2" root
 }

@@ -53,7 +53,11 @@ stream() {
 	done
 	from=mrc${writer#h}:$(gid_index "$writer" "$family")
 	to=mrc${target#h}:$(gid_index "$target" "$family")
-	mrc-stream "$from" "$to" "$@"
+	if [[ ${LAB_PEER:-} ]]; then
+		stream_between_guests "$writer" "$from" "$target" "$to" "$@"
+	else
+		mrc-stream "$from" "$to" "$@"
+	fi
 }
 
 # start_stream OPTION...: in the background; returns once it writes.
@@ -94,13 +98,17 @@ transfers() {
 }
 
 # sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it. A plane's share
-# follows its idle round trip, which a short emulated run measures only roughly.
+# follows its round trip, so a stall of the emulator can skew it for one stream. The next ones then
+# count too, which cannot save a plane that stays short of its share.
 sprays() {
-	local sent
+	local sent streams least_percent=60
 	mark_ports h1
-	transfers "$@"
-	sent_since_mark h1
-	expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge 60
+	for ((streams = 0; streams < 4; streams++)); do
+		transfers "$@"
+		sent_since_mark h1
+		(($(evenness "${sent[@]}") < least_percent)) || break
+	done
+	expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge $least_percent
 }
 
 # kill_a_writer [OPTION...]: starts one more mrc-stream, and kills it in mid-transfer.

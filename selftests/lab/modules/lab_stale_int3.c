@@ -18,20 +18,6 @@
 #include <asm/text-patching.h>
 
 /*
- * In Linux 6.1 kprobes take the trap before any notifier and retry the instruction,
- * for ever. There a timer looks for a processor that has not moved.
- */
-#define KERNEL_RETRIES	(LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0))
-#define WATCH_NS	(20 * NSEC_PER_MSEC)
-
-struct watch {
-	struct hrtimer timer;
-	unsigned long last_ip;
-};
-
-static DEFINE_PER_CPU(struct watch, watches);
-
-/*
  * Any store makes QEMU drop its translations of a byte. This one is atomic, as the
  * kernel may be patching the byte again. Interrupts must be off.
  * write_cr0() would refuse to lift the write protection.
@@ -43,6 +29,8 @@ static void drop_translations(u8 *code)
 	asm volatile("mov %1, %%cr0; lock orb $0, %0; mov %2, %%cr0"
 		     : "+m" (*code) : "r" (cr0 & ~X86_CR0_WP), "r" (cr0) : "cc", "memory");
 }
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
 
 static int retry_if_stale(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -62,6 +50,26 @@ static int retry_if_stale(struct notifier_block *block, unsigned long event, voi
 }
 
 static struct notifier_block trap_notifier = { .notifier_call = retry_if_stale };
+
+static int __init lab_stale_int3_init(void)
+{
+	return register_die_notifier(&trap_notifier);
+}
+
+#else
+
+/*
+ * In Linux 6.1 kprobes take the trap before any notifier and retry the instruction,
+ * for ever. There a timer looks for a processor that has not moved.
+ */
+#define WATCH_NS	(20 * NSEC_PER_MSEC)
+
+struct watch {
+	struct hrtimer timer;
+	unsigned long last_ip;
+};
+
+static DEFINE_PER_CPU(struct watch, watches);
 
 static enum hrtimer_restart free_if_stuck(struct hrtimer *timer)
 {
@@ -88,11 +96,11 @@ static void start_watch(void *unused)
 
 static int __init lab_stale_int3_init(void)
 {
-	if (!KERNEL_RETRIES)
-		return register_die_notifier(&trap_notifier);
 	on_each_cpu(start_watch, NULL, true);
 	return 0;
 }
+
+#endif
 
 /* It stays until the guest ends. */
 module_init(lab_stale_int3_init);

@@ -12,13 +12,11 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file_net.h>
-#include <linux/version.h>
 #include <net/dsfield.h>
 #include <net/inet_ecn.h>
 #include <net/pkt_sched.h>
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 5, 0)
-#include <net/gso.h>
-#endif
+/* For skb_gso_segment(), whose own header Linux 6.1 lacks. */
+#include <net/udp.h>
 
 /* Outer IPv6, an SRH, inner IPv6, and UDP up to the end of MRC's timestamp. */
 #define TRIMMED_SIZE		(40 + 24 + 40 + 28)
@@ -181,7 +179,8 @@ static struct sk_buff *port_dequeue(struct Qdisc *sch)
 	queue->bytes -= skb->len;
 	qdisc_qstats_backlog_dec(sch, skb);
 	sch->q.qlen--;
-	qdisc_bstats_update(sch, skb);
+	/* qdisc_bstats_update() would count each segment of a GSO buffer as all of them. */
+	_bstats_update(&sch->bstats, skb->len, 1);
 	port->idle_ns += div_u64((u64)skb->len * BITS_PER_BYTE * NSEC_PER_MSEC,
 				 port->settings.rate_kbps);
 	if (queue == &port->data) {

@@ -1,5 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The EVs of the profiles in profiles.conf, and of a controller's requests, on the wire."""
+import ipaddress
+import json
+import subprocess
+import tempfile
+import time
+
 import peer
 from packets import EV_PROBE, PORT_STATUS, REQUEST, number_of
 from peer import MTU
@@ -10,11 +16,26 @@ API_PROBE, API_PORT_STATUS = 0, 1
 
 
 class Profiles(peer.PeerTest):
+    def paths(self, profile):
+        """The module's list. Its probes are answered meanwhile."""
+        with tempfile.TemporaryFile() as output:
+            mrcctl = subprocess.Popen("ip netns exec h1 mrcctl -j path show".split(), stdout=output)
+            while mrcctl.poll() is None:
+                self.exchange()
+            output.seek(0)
+            return [path for path in json.load(output) if path["profile"] == profile
+                    and ipaddress.ip_address(path["peer"]).version == self.version]
+
+    def await_answered_probe(self, profile):
+        """The first EV is probed at once. If we are slow, it is avoided until the next probe."""
+        deadline = time.monotonic() + peer.PATIENCE_SECONDS
+        self.exchange()
+        while {path["state"] for path in self.paths(profile)} - {"denied"} != {"good"}:
+            self.assertLess(time.monotonic(), deadline, "an EV stays out of use")
+
     def writes(self, profile, version=6):
         self.connect(version, ev_profile=profile, cc_profile=peer.NO_CC)
-        # The first EV is probed at once, and is avoided if the answer is slow.
-        self.exchange()
-        self.exchange()
+        self.await_answered_probe(profile)
         self.puppet.do("write", data=bytes(24 * MTU), address=0, key=0)
         sent = self.exchange()
         self.assertEqual(len(sent), 24)

@@ -27,6 +27,10 @@ constexpr const char* epilogue = R"(The report, on standard output:
   wrong_writes         writes that completed with a wrong byte in the target
   intervals[]          start_s (from the first write), start_unix_s, bytes, goodput_mbps
 
+Between two machines, run it on both with the same options. Each names the other side by the full
+path of an empty folder that they share. Every write is then read back, and the target ends when the
+folder is removed.
+
 SIGUSR2 ends it early, once the writes in flight are checked. The rates are then too low.
 
 Exit status: 0 if all went well, 1 after a failed completion, a wrong byte or a stall, 2 if the
@@ -96,12 +100,15 @@ void add_options(CLI::App& app, Settings& settings)
         ->check(CLI::Range(0, 31));
     app.add_flag("--relaxed-ordering", settings.relaxed_ordering,
                  "Register the target with IBV_ACCESS_RELAXED_ORDERING");
+    app.add_flag("--after-atomic", settings.after_atomic,
+                 "Before each write, add 1 to its first word, which spoils a write that overtakes "
+                 "it. The size must be a multiple of 8");
 }
 
 int run(int argc, char** argv)
 {
-    CLI::App app("Streams RDMA writes between two devices of this machine, checks every byte, and "
-                 "reports the goodput as JSON.",
+    CLI::App app("Streams RDMA writes between two devices, checks every byte, and reports the "
+                 "goodput as JSON.",
                  "mrc-stream");
     Settings settings;
     std::string started_file;
@@ -114,6 +121,10 @@ int run(int argc, char** argv)
         return app.exit(error) == 0 ? 0 : 2;
     }
 
+    if (mrc::stream::only_serves(settings)) {
+        mrc::stream::serve(settings);
+        return 0;
+    }
     const Result result = mrc::stream::run(settings, [&] {
         if (!started_file.empty() && !std::ofstream(started_file))
             throw std::system_error(errno, std::generic_category(), started_file);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream.hpp"
 
-#include "layer/queue_pair.hpp"
+#include "meeting.hpp"
 
 #include <cmath>
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <thread>
 
 namespace mrc::stream {
 namespace {
@@ -18,9 +19,75 @@ using namespace verbs;
 constexpr size_t page_size = 4096;
 constexpr size_t source_shifts = 61;
 
+constexpr uint8_t most_reads = 128;
+
 constexpr Milliseconds stall_limit{30'000};
 
 volatile std::sig_atomic_t stop_wanted = 0;
+
+// One for each write in flight. A write's id is its slot.
+size_t slots_of(const Settings& settings)
+{
+    return size_t{settings.qps} * settings.depth;
+}
+
+std::optional<std::filesystem::path> folder_of(const std::string& side)
+{
+    return side.starts_with('/') ? std::optional(std::filesystem::path(side)) : std::nullopt;
+}
+
+struct Side {
+    Side(const Settings& settings, const std::string& name)
+        : device(name), cq(device, static_cast<int>(3 * slots_of(settings)))
+    {
+        // A write to another machine is followed by a READ.
+        const uint32_t requests =
+            (folder_of(settings.to) ? 2 : 1) + (settings.after_atomic ? 1 : 0);
+        const QpOptions options{.send_depth = settings.depth * requests,
+                                .receive_depth = 1,
+                                .sges = 1,
+                                .reads = settings.after_atomic ? most_reads : QpOptions{}.reads,
+                                .timeout = static_cast<uint8_t>(settings.ack_timeout)};
+        for (uint32_t i = 0; i < settings.qps; i++)
+            qps.emplace_back(device, cq.get(), cq.get(), options);
+    }
+
+    Card card(Remote memory) const
+    {
+        Card card{.memory = memory, .qps = {}};
+        for (const QueuePair& qp : qps)
+            card.qps.push_back(qp.address());
+        return card;
+    }
+
+    void connect(const Card& other) const
+    {
+        for (size_t i = 0; i < qps.size(); i++)
+            qps[i].connect(other.qps[i]);
+    }
+
+    Device device;
+    CompletionQueue cq;
+    std::vector<QueuePair> qps;
+};
+
+struct Target {
+    explicit Target(const Settings& settings)
+        : side(settings, settings.to),
+          memory(side.device, slots_of(settings) * settings.size,
+                 full_access | (settings.relaxed_ordering ? IBV_ACCESS_RELAXED_ORDERING : 0))
+    {
+    }
+
+    Card accept(const Card& writer) const
+    {
+        side.connect(writer);
+        return side.card(memory.remote());
+    }
+
+    Side side;
+    Region memory;
+};
 
 class Stream {
 public:
@@ -36,15 +103,13 @@ private:
     void note_error(const std::string& error);
 
     const Settings& settings_;
-    size_t slots_; // one for each write in flight; a write's id is its slot
-    Device from_;
-    Device to_;
+    size_t slots_;
+    Side writer_;
     Region source_;
-    Region target_;
-    CompletionQueue sender_cq_;
-    CompletionQueue receiver_cq_;
-    std::vector<QueuePair> senders_;
-    std::vector<QueuePair> receivers_;
+    Region fetched_{writer_.device, sizeof(uint64_t)};
+    std::optional<Target> target_;    // if it is on this machine
+    std::optional<Region> read_back_; // otherwise
+    Card target_card_;
     std::vector<uint64_t> laps_; // writes posted to each slot
     size_t in_flight_ = 0;
     Seconds last_completion_{};
@@ -52,22 +117,19 @@ private:
 };
 
 Stream::Stream(const Settings& settings)
-    : settings_(settings), slots_(size_t{settings.qps} * settings.depth), from_(settings.from),
-      to_(settings.to), source_(from_, settings.size + source_shifts * page_size),
-      target_(to_, slots_ * settings.size,
-              full_access | (settings.relaxed_ordering ? IBV_ACCESS_RELAXED_ORDERING : 0)),
-      sender_cq_(from_, static_cast<int>(slots_)), receiver_cq_(to_, 1), laps_(slots_)
+    : settings_(settings), slots_(slots_of(settings)), writer_(settings, settings.from),
+      source_(writer_.device, settings.size + source_shifts * page_size), laps_(slots_)
 {
     fill(source_.bytes(), 1);
-    const QpOptions options{.send_depth = settings.depth,
-                            .receive_depth = 1,
-                            .sges = 1,
-                            .timeout = static_cast<uint8_t>(settings.ack_timeout)};
-    for (uint32_t i = 0; i < settings.qps; i++) {
-        senders_.emplace_back(from_, sender_cq_.get(), sender_cq_.get(), options);
-        receivers_.emplace_back(to_, receiver_cq_.get(), receiver_cq_.get(), options);
-        connect(senders_.back(), receivers_.back());
+    if (const auto folder = folder_of(settings.to)) {
+        read_back_.emplace(writer_.device, slots_ * settings.size);
+        leave_card(*folder / "writer", writer_.card({}));
+        target_card_ = await_card(*folder / "target", settings.qps);
+    } else {
+        target_.emplace(settings);
+        target_card_ = target_->accept(writer_.card({}));
     }
+    writer_.connect(target_card_);
     // The margin keeps a quotient such as 1.1 / 0.1 from rounding up to one interval more.
     result_.interval_bytes.resize(
         static_cast<size_t>(std::ceil(settings.duration / settings.interval - 1e-9)));
@@ -80,10 +142,16 @@ size_t Stream::source_offset(size_t slot) const
 
 void Stream::post(size_t slot)
 {
+    const QueuePair& qp = writer_.qps[slot % writer_.qps.size()];
+    const size_t offset = slot * settings_.size;
+    const Remote place{target_card_.memory.address + offset, target_card_.memory.key};
     laps_[slot]++;
-    senders_[slot % senders_.size()].post(
-        Work::write(slot, {source_.sge(source_offset(slot), settings_.size)},
-                    target_.remote(slot * settings_.size)));
+    if (settings_.after_atomic)
+        qp.post(Work::fetch_add(slot, fetched_.sge(), place, 1).unsignalled());
+    qp.post(Work::write(slot, {source_.sge(source_offset(slot), settings_.size)}, place)
+                .signalled(!read_back_));
+    if (read_back_)
+        qp.post(Work::read(slot, {read_back_->sge(offset, settings_.size)}, place));
     in_flight_++;
 }
 
@@ -96,7 +164,8 @@ void Stream::note_error(const std::string& error)
 void Stream::verify(const ibv_wc& completion)
 {
     const size_t slot = completion.wr_id;
-    if (std::memcmp(target_.data() + slot * settings_.size, source_.data() + source_offset(slot),
+    const Region& written = target_ ? target_->memory : read_back_.value();
+    if (std::memcmp(written.data() + slot * settings_.size, source_.data() + source_offset(slot),
                     settings_.size) != 0) {
         result_.wrong_writes++;
         note_error("write " + std::to_string(result_.writes) + " completed with wrong bytes");
@@ -124,7 +193,7 @@ void Stream::write_until_done()
         post(slot);
 
     for (; in_flight_ > 0; in_flight_--) {
-        const auto completion = sender_cq_.sleep_for(stall_limit);
+        const auto completion = writer_.cq.sleep_for(stall_limit);
         const Seconds now = Clock::now() - start;
         if (!completion) {
             note_error("no completion for " + std::to_string(stall_limit.count()) + " ms");
@@ -162,6 +231,20 @@ Result run(const Settings& settings, const std::function<void()>& started)
     std::signal(SIGUSR2, [](int) { stop_wanted = 1; });
     started();
     return stream.run();
+}
+
+bool only_serves(const Settings& settings)
+{
+    return folder_of(settings.from).has_value();
+}
+
+void serve(const Settings& settings)
+{
+    const std::filesystem::path folder = settings.from;
+    const Target target(settings);
+    leave_card(folder / "target", target.accept(await_card(folder / "writer", settings.qps)));
+    while (std::filesystem::exists(folder))
+        std::this_thread::sleep_for(Milliseconds{200});
 }
 
 } // namespace mrc::stream

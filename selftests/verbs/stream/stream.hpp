@@ -13,13 +13,14 @@ namespace mrc::stream {
 using Seconds = std::chrono::duration<double>;
 
 struct Settings {
-    std::string from;
+    std::string from; // a device, or the folder where a side on another machine is met
     std::string to;
     uint32_t size = 65536; // bytes in a write
     uint32_t depth = 32;   // writes in flight on each QP
     uint32_t qps = 1;
     unsigned ack_timeout = 14;
     bool relaxed_ordering = false;
+    bool after_atomic = false;
     Seconds duration{2};
     Seconds interval{0.1};
 };
@@ -38,5 +39,10 @@ struct Result {
 
 // Calls `started` once connected, just before the first write.
 Result run(const Settings& settings, const std::function<void()>& started);
+
+// Whether the writer is on another machine. Then serve() is the target, until the folder is
+// removed.
+bool only_serves(const Settings& settings);
+void serve(const Settings& settings);
 
 } // namespace mrc::stream

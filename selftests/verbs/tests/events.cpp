@@ -173,6 +173,31 @@ TEST_CASE("A resized CQ keeps its completions", "[events]")
     expect_no_event(hosts.first);
 }
 
+TEST_CASE("A CQ is resized with thousands of completions waiting, and more arriving", "[events]")
+{
+    constexpr uint32_t count = 3000;
+    const Hosts hosts;
+    const CompletionQueue cq(hosts.first, 4095);
+    const QueuePair qp(hosts.first, cq.get(), cq.get(), {.send_depth = count});
+    const End b(hosts.second);
+    connect(qp, b.qp);
+    uint64_t posted = 0;
+    uint64_t polled = 0;
+    // The later rounds straddle the end of a ring.
+    for (const int depth : {8191, 4095, 16383, 4095}) {
+        std::vector<Work> chain;
+        while (chain.size() < count)
+            chain.push_back(Work::write(posted++, {}, Remote{}));
+        qp.post(chain);
+        for (int i = 0; i < 8; i++)
+            REQUIRE(ibv_resize_cq(cq.get(), depth) == 0);
+        while (polled < posted)
+            expect_completion(cq, polled++);
+    }
+    expect_no_completion(cq);
+    expect_no_event(hosts.first);
+}
+
 TEST_CASE("More signalled work than a shared CQ holds raises CQ_ERR", "[overflow]")
 {
     const Hosts hosts;

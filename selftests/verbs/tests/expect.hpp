@@ -4,7 +4,7 @@
 
 #include "layer/queue_pair.hpp"
 
-#include <catch2/catch.hpp>
+#include <catch.hpp>
 
 #include <functional>
 

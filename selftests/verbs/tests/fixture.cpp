@@ -57,7 +57,7 @@ void Link::expect_arrived(size_t offset, size_t length, Caller caller) const
 void fill_anew(std::span<uint8_t> bytes)
 {
     static uint64_t calls = 0;
-    fill(bytes, (uint64_t{Catch::rngSeed()} << 32) + ++calls);
+    fill(bytes, (uint64_t{test_seed()} << 32) + ++calls);
 }
 
 void expect_working(const End& from, const End& to, Caller caller)

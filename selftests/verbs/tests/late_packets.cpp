@@ -11,9 +11,14 @@ namespace {
 
 constexpr size_t size = 256 * KiB; // several bursts for every plane
 
-// Plane 3 keeps what is on its way to h2 until it is released.
+// A port of plane 3 keeps what is on its way to h2 until it is released.
 class HeldPlane {
 public:
+    explicit HeldPlane(const std::string& port = "p3leaf2 toh2")
+        : held_(std::in_place, "stall_port " + port, "release_port " + port)
+    {
+    }
+
     void release()
     {
         held_.reset();
@@ -21,7 +26,7 @@ public:
     }
 
 private:
-    std::optional<Fault> held_{std::in_place, "hold_plane 3", "release_plane 3"};
+    std::optional<Fault> held_;
 };
 
 // Held planes are soon avoided, so each test waits until the last one's is back in use.
@@ -56,6 +61,26 @@ TEST_CASE("A late duplicate does not touch a buffer that has been reused", "[lat
     CHECK(stale_arrivals() > before);
     expect_untouched(target.bytes());
     expect_working(a, b);
+}
+
+TEST_CASE("A frame that leaves after its completion has none of the buffer's new bytes", "[late]")
+{
+    const WholeFabric pair({.mtu = IBV_MTU_1024});
+    const auto& [a, b] = pair.ends();
+    const bool send = GENERATE(false, true);
+    if (send)
+        pair.post_receive(1, 0, size);
+    HeldPlane own_port("h1 eth4");
+    a.qp.post(send ? pair.send(1, 0, size) : pair.write(1, 0, size));
+    expect_completion(a.send_cq, 1);
+    pair.expect_arrived(0, size);
+
+    // The iCRCs are of the old bytes, so a packet that passes as a duplicate has no new one.
+    fill_anew(a.memory.bytes());
+    const uint64_t before = stale_arrivals();
+    own_port.release();
+    CHECK(stale_arrivals() > before);
+    CHECK(counter("h2", "rx_bad_icrc") == 0);
 }
 
 TEST_CASE("A late duplicate of an atomic is not run again", "[late]")

@@ -27,8 +27,8 @@ bool advance(std::deque<Flow>& flows)
 
 void run_flows(Kind last_kind, unsigned target_access)
 {
-    INFO("--rng-seed " << Catch::rngSeed());
-    std::mt19937 seeds(Catch::rngSeed());
+    INFO("--rng-seed " << test_seed());
+    std::mt19937 seeds(test_seed());
     const Hosts hosts;
     std::deque<Link> links;
     std::deque<Flow> flows;

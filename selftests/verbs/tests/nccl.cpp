@@ -193,7 +193,7 @@ private:
 
     End flusher_;
     Region data_;
-    std::mt19937 random_{Catch::rngSeed()};
+    std::mt19937 random_{test_seed()};
     uint64_t offered_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The operations that have a reply, and the fence that waits for one.
-#include "fixture.hpp"
+#include "lab.hpp"
+#include "window.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -278,6 +279,42 @@ TEST_CASE("A relaxed WRITE does not pass the atomic before it", "[relaxed]")
         expect_completion(a.send_cq, i);
         REQUIRE(results.load(i * word) == (i == 0 ? 0 : a.memory.load((i - 1) * word)));
     }
+}
+
+TEST_CASE("A relaxed WRITE waits at the responder for an atomic or an invalidation", "[turn]")
+{
+    const Pair pair;
+    const auto& [a, b] = pair.ends();
+    const Region target(b.device, word, full_access | IBV_ACCESS_RELAXED_ORDERING);
+    const Region result(a.device, word);
+    Window window(b, IBV_MW_TYPE_2);
+    const bool atomic = GENERATE(true, false);
+    const auto barrier = [&] {
+        if (atomic)
+            return Work::fetch_add(2, result.sge(), target.remote(), 1);
+        window.bind(window.range(0, word));
+        return Work::send(2, {}).with_invalidate(window.key);
+    };
+    // From the first answer, the requester learns that it need not wait.
+    if (!atomic)
+        b.qp.post_receive(0, {});
+    a.qp.post(barrier());
+    expect_completion(a.send_cq, 2);
+    const uint64_t old = target.load(0);
+
+    // The responder gets no further than the SEND, which has no receive.
+    const uint64_t arrived = counter("h2", "data_received");
+    a.qp.post(
+        {Work::send(1, {}), barrier(), Work::write(3, {a.memory.sge(0, word)}, target.remote())});
+    expect_eventually([&] { return counter("h2", "data_received") == arrived + 3; });
+    CHECK(target.load(0) == old);
+
+    b.qp.post_receive(1, {});
+    b.qp.post_receive(2, {});
+    for (uint64_t id = 1; id <= 3; id++)
+        expect_completion(a.send_cq, id);
+    CHECK(result.load(0) == old);
+    CHECK(target.load(0) == a.memory.load(0));
 }
 
 TEST_CASE("A relaxed WRITE is complete before its immediate is seen", "[relaxed]")

@@ -156,6 +156,28 @@ TEST_CASE("A resized SRQ keeps its receives", "[srq]")
     server.deliver(5, 54);
 }
 
+TEST_CASE("An SRQ is resized with thousands of receives waiting, and being taken", "[srq]")
+{
+    constexpr uint32_t count = 3000;
+    constexpr uint32_t batch = 60;
+    const Server server(count);
+    const End& client = server.clients.front();
+    for (uint64_t id = 0; id < count; id++) {
+        ibv_recv_wr request{id, nullptr, nullptr, 0};
+        ibv_recv_wr* refused = nullptr;
+        check(ibv_post_srq_recv(server.srq.get(), &request, &refused), "ibv_post_srq_recv");
+    }
+    for (uint32_t done = 0; done < count; done += batch) {
+        std::vector<Work> chain(batch - 1, Work::send(0, {}).unsignalled());
+        chain.push_back(Work::send(done, {}));
+        client.qp.post(chain);
+        REQUIRE(server.modify({count - done, 0, 0}, IBV_SRQ_MAX_WR) == 0);
+        for (uint64_t id = done; id < done + batch; id++)
+            expect_receive(server.cq, id, 0);
+        expect_completion(client.send_cq, done);
+    }
+}
+
 TEST_CASE("An SRQ in use cannot be destroyed", "[srq]")
 {
     const Server server(4);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// The order of the stores within one packet, as another processor sees it. NCCL polls the last word
-// of a 64-byte record or of a 128-byte line, and then trusts the words before it.
+// NCCL polls the last word of a 64-byte record or of a 128-byte line, and then trusts the words
+// before it. This test watches the compiled module from a second processor, and can catch a word
+// that is stored in pieces or out of turn. It cannot catch a missing barrier, since x86 shows
+// stores in the order in which they were made: selftests/barriers/ checks the barriers.
 #include "fixture.hpp"
 
 #include <sched.h>
