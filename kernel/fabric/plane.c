@@ -111,18 +111,18 @@ struct mrc_plane *mrc_plane_create(struct mrc_net *net, struct net_device *port,
 	if (!plane)
 		return ERR_PTR(-ENOMEM);
 	plane->counters = mrc_counters_alloc(MRC_PLANE_ALL_COUNTERS);
-	if (!plane->counters) {
-		kfree(plane);
-		return ERR_PTR(-ENOMEM);
-	}
 	plane->net = net;
 	plane->port = port;
+	netdev_hold(port, &plane->port_tracker, GFP_KERNEL);
+	if (!plane->counters || mrc_plane_cpus_set(&plane->cpus, port, NULL)) {
+		mrc_plane_free(plane);
+		return ERR_PTR(-ENOMEM);
+	}
 	plane->index = index;
 	plane->told_state = MRC_PLANE_REMOVED;
 	plane->has_via = via;
 	if (via)
 		plane->via = *via;
-	netdev_hold(port, &plane->port_tracker, GFP_KERNEL);
 	return plane;
 }
 
@@ -130,6 +130,7 @@ void mrc_plane_free(struct mrc_plane *plane)
 {
 	netdev_put(plane->port, &plane->port_tracker);
 	free_percpu(plane->counters);
+	kfree(rcu_access_pointer(plane->cpus));
 	kfree(plane);
 }
 

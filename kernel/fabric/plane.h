@@ -4,6 +4,7 @@
 #define MRC_FABRIC_PLANE_H
 
 #include "fabric/net.h"
+#include "fabric/plane_cpus.h"
 
 /* The port MTU assumed while a device has no plane, and can only talk to itself. */
 #define MRC_PLANELESS_MTU	9000
@@ -16,6 +17,7 @@ struct mrc_plane {
 	struct net_device *port;
 	netdevice_tracker port_tracker;
 	u64 __percpu *counters;
+	struct mrc_plane_cpus __rcu *cpus;
 	union mrc_address via;		/* if has_via */
 	bool has_via;
 	bool drained;

@@ -8,8 +8,6 @@
 #include "frame/copy.h"
 #include "frame/frame.h"
 
-#define HEADROOM		(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
-#define MAX_BURST_SIZE		(GSO_LEGACY_MAX_SIZE - HEADROOM - MRC_MAX_ENVELOPE_SIZE)
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
 
 /* A payload up to this size lies beside its headers, in the skb's linear part. */
@@ -113,7 +111,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 		     unsigned int header_size, u32 payload_size)
 {
 	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
-	unsigned int size = HEADROOM + envelope_size + header_size;
+	unsigned int size = MRC_FRAME_HEADROOM + envelope_size + header_size;
 	struct sk_buff *skb;
 
 	if (payload_size <= SMALL_PAYLOAD)
@@ -123,7 +121,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 	frame->failed = !skb;
 	if (!skb)
 		return;
-	skb_reserve(skb, HEADROOM);
+	skb_reserve(skb, MRC_FRAME_HEADROOM);
 	mrc_envelope_set_size(&frame->envelope, frame->segment_size);
 	if (unlikely(header->opcode == MRC_OP_NACK || header->opcode == MRC_OP_REPLY_NACK))
 		frame->envelope.udp_length = header->nack.udp_length ?: frame->envelope.udp_length;
@@ -153,8 +151,8 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	frame->last_size = mrc_packet_size(header_size, payload_size);
 	if (!index) {
 		frame->segment_size = frame->last_size;
-		if (frame->max_packets * frame->segment_size > MAX_BURST_SIZE)
-			frame->max_packets = MAX_BURST_SIZE / frame->segment_size;
+		if (frame->max_packets * frame->segment_size > MRC_MAX_BURST_SIZE)
+			frame->max_packets = MRC_MAX_BURST_SIZE / frame->segment_size;
 		allocate(frame, header, header_size, payload_size);
 	}
 	room = extend(frame, &header_size);

@@ -10,7 +10,7 @@
 #ifndef MRC_FRAME_FRAME_H
 #define MRC_FRAME_FRAME_H
 
-#include <linux/skbuff.h>
+#include <linux/netdevice.h>
 
 #include "frame/icrc.h"
 
@@ -19,6 +19,11 @@
 
 /* A packet, even from single pages, takes no more fragments than this. */
 #define MRC_FRAGS_PER_PACKET	3
+
+#define MRC_FRAME_HEADROOM	(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
+
+/* The most that GSO takes, from the first BTH to the last iCRC. */
+#define MRC_MAX_BURST_SIZE	(GSO_LEGACY_MAX_SIZE - MRC_FRAME_HEADROOM - MRC_MAX_ENVELOPE_SIZE)
 
 struct mrc_frame {
 	struct sk_buff *skb;		/* NULL until the first packet */
