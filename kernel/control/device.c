@@ -13,6 +13,7 @@ int mrc_device_init(struct mrc_device *device, struct net_device *netdev,
 	net->settings = *settings;
 	INIT_LIST_HEAD(&net->denials);
 	mrc_profiles_init(net);
+	mrc_line_init(net);
 	put_unaligned_be16(0xfe80, net->link_local.bytes);
 	addrconf_addr_eui48(net->link_local.bytes + 8, netdev->dev_addr);
 
@@ -42,6 +43,7 @@ void mrc_device_release(struct mrc_device *device)
 {
 	struct mrc_net *net = &device->net;
 
+	mrc_line_release(net);
 	mrc_transport_release(&device->transport);
 	mrc_peers_release(&device->peers);
 	mrc_denials_release(net);

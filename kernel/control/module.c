@@ -7,48 +7,50 @@
 #include "qp/engine.h"
 #include "verbs/registration.h"
 
+/* In the order in which they start. */
+static const struct {
+	int (*init)(void);
+	void (*exit)(void);
+} parts[] = {
+	{ mrc_crc32_init, mrc_crc32_exit },
+	{ NULL, mrc_frame_exit },
+	{ mrc_kept_init, mrc_kept_exit },
+	{ mrc_lines_init, mrc_lines_exit },
+	{ mrc_engines_init, mrc_engines_exit },
+	{ mrc_lanes_init, mrc_lanes_exit },
+	{ mrc_rdma_init, mrc_rdma_exit },
+	{ mrc_devices_init, mrc_devices_exit },
+	{ mrc_netlink_init, mrc_netlink_exit },
+};
+
+static void stop_parts(unsigned int count)
+{
+	while (count--)
+		parts[count].exit();
+}
+
 static int __init mrc_init(void)
 {
-	int err;
+	unsigned int count;
 
 	if (!ipv6_mod_enabled()) {
 		pr_err("needs IPv6, which is disabled\n");
 		return -EAFNOSUPPORT;
 	}
-	err = mrc_crc32_init();
-	if (err)
-		return err;
-	err = mrc_engines_init();
-	if (err)
-		goto exit_crc32;
-	err = mrc_rdma_init();
-	if (err)
-		goto exit_engines;
-	err = mrc_devices_init();
-	if (err)
-		goto exit_rdma;
-	err = mrc_netlink_init();
-	if (!err)
-		return 0;
+	for (count = 0; count < ARRAY_SIZE(parts); count++) {
+		int err = parts[count].init ? parts[count].init() : 0;
 
-	mrc_devices_exit();
-exit_rdma:
-	mrc_rdma_exit();
-exit_engines:
-	mrc_engines_exit();
-exit_crc32:
-	mrc_crc32_exit();
-	return err;
+		if (err) {
+			stop_parts(count);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static void __exit mrc_exit(void)
 {
-	mrc_netlink_exit();
-	mrc_devices_exit();
-	mrc_rdma_exit();
-	mrc_engines_exit();
-	mrc_frame_exit();
-	mrc_crc32_exit();
+	stop_parts(ARRAY_SIZE(parts));
 }
 
 module_init(mrc_init);

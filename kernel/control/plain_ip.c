@@ -79,7 +79,7 @@ static bool send_packet(struct mrc_net *net, struct sk_buff *skb)
 	mrc_frame_begin(&frame, &header, skb->len);
 	mrc_frame_add(&frame, skb->data, skb->len);
 	mrc_frame_end(&frame);
-	return mrc_transmit(view, path, &frame);
+	return mrc_transmit(view, path, &frame, MRC_TRAFFIC_OTHER);
 }
 
 netdev_tx_t mrc_ip_transmit(struct sk_buff *skb, struct net_device *netdev)

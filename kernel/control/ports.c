@@ -105,14 +105,21 @@ int mrc_port_attach(struct mrc_net *net, struct net_device *port, int index,
 	if (IS_ERR(plane))
 		return PTR_ERR(plane);
 	plane->speed_mbps = port_speed_mbps(port);
+	err = mrc_gate_init(plane);
+	if (err)
+		goto free;
 	err = take_port(plane, extack);
-	if (err) {
-		mrc_plane_free(plane);
-		return err;
-	}
+	if (err)
+		goto release_gate;
 	mrc_plane_publish(plane);
 	update(net);
 	return 0;
+
+release_gate:
+	mrc_gate_release(plane);
+free:
+	mrc_plane_free(plane);
+	return err;
 }
 
 void mrc_port_detach(struct mrc_plane *plane)
@@ -122,6 +129,7 @@ void mrc_port_detach(struct mrc_plane *plane)
 	/* Waits for a grace period, which also ends every sender's use of the plane. */
 	netdev_rx_handler_unregister(plane->port);
 	dev_set_allmulti(plane->port, -1);
+	mrc_gate_release(plane);
 	mrc_plane_free(plane);
 }
 

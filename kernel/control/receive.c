@@ -86,6 +86,7 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 {
 	struct mrc_packet *packet = &intake->packet;
 
+	mrc_kept_prepare(packet->skb);
 	packet->path = mrc_path_id(plane, mrc_path_slot(packet->envelope.source_port));
 	if (unlikely(mrc_intake_is_short(intake)) && take_trimmed(mrc_device_of(net), intake)) {
 		consume_skb(packet->skb);
@@ -101,6 +102,7 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 	while (mrc_intake_has_more(intake))
 		take_batch(mrc_device_of(net), intake);
 	consume_skb(packet->skb);
+	mrc_lane_catch_up();
 	return intake->index ?: 1;
 }
 

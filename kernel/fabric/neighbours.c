@@ -4,6 +4,7 @@
 #include <net/route.h>
 
 #include "fabric/discovery.h"
+#include "fabric/line.h"
 #include "fabric/neighbours.h"
 
 static void find_ipv4_gateway(const struct net_device *port, __be32 dest, union mrc_address *hop)
@@ -53,12 +54,12 @@ static bool is_due_for_solicitation(const struct neighbour *neighbour)
 	return state == NUD_NONE || time_before(READ_ONCE(neighbour->used), rounddown(jiffies, HZ));
 }
 
-bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_address *hop,
-			    struct sk_buff *skb)
+bool mrc_neighbour_transmit(struct mrc_plane *plane, const union mrc_address *hop,
+			    struct sk_buff *skb, bool counted)
 {
 	bool ipv4_hop = mrc_address_is_ipv4(hop);
 	struct neighbour *neighbour;
-	bool other_family, solicit;
+	bool other_family, solicit, known;
 	int verdict;
 
 	if (ipv4_hop)
@@ -67,14 +68,17 @@ bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_addre
 		neighbour = ip_neigh_gw6(plane->port, mrc_address_in6(hop));
 	if (IS_ERR(neighbour)) {
 		kfree_skb(skb);
-		return false;
+		return true;
 	}
 	skb->dev = plane->port;
+	known = READ_ONCE(neighbour->nud_state) & NUD_VALID;
+	if (known && counted)
+		mrc_line_charge(plane, skb);
 	/* The neighbour's cached Ethernet header names its own family. */
 	other_family = ipv4_hop != (skb->protocol == htons(ETH_P_IP));
 	solicit = !ipv4_hop && is_due_for_solicitation(neighbour);
 	verdict = neigh_output(neighbour, skb, other_family);
 	if (unlikely(solicit))
 		mrc_discovery_solicit(plane, neighbour);
-	return !net_xmit_eval(verdict);
+	return !known || !net_xmit_eval(verdict);
 }

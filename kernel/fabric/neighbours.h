@@ -9,8 +9,12 @@
 void mrc_neighbour_find_gateway(const struct mrc_plane *plane, const union mrc_address *dest,
 				union mrc_address *hop);
 
-/* Consumes @skb, which begins at its IP header. Returns false if the port refused it. */
-bool mrc_neighbour_transmit(const struct mrc_plane *plane, const union mrc_address *hop,
-			    struct sk_buff *skb);
+/*
+ * Consumes @skb, which begins at its IP header. Returns false if the port refused it. If @counted,
+ * it takes up the plane's room. A frame whose neighbour is unknown does neither: it waits or is
+ * lost by itself, since the plane may work for other peers.
+ */
+bool mrc_neighbour_transmit(struct mrc_plane *plane, const union mrc_address *hop,
+			    struct sk_buff *skb, bool counted);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef MRC_FABRIC_NET_H
 #define MRC_FABRIC_NET_H
 
+#include <linux/hrtimer.h>
 #include <linux/netdevice.h>
 #include <linux/rhashtable-types.h>
 #include <linux/xarray.h>
@@ -28,6 +29,19 @@ struct mrc_route_table {
 	u32 with_length[129];		/* how many routes have each prefix length */
 };
 
+/* The senders that wait for room on a plane: see line.h. */
+struct mrc_line {
+	u16 full;			/* planes; these two may be read without @lock */
+	u16 refusing;
+	spinlock_t lock;		/* bottom halves off */
+	struct list_head waiters;
+	struct work_struct work;	/* calls them */
+	struct hrtimer timer;		/* ends a pause */
+	struct {
+		atomic_t bytes ____cacheline_aligned_in_smp;
+	} promised[MRC_MAX_PLANES];	/* here, since a job can outlive its plane */
+};
+
 /* The start of the netdev's private area. RTNL serialises all changes. */
 struct mrc_net {
 	struct net_device *netdev;
@@ -39,12 +53,12 @@ struct mrc_net {
 	u32 generation;
 
 	struct mrc_plane __rcu *planes[MRC_MAX_PLANES];
-	u16 attached_planes;			/* these three have a bit for each plane */
+	u16 attached_planes;			/* these two have a bit for each plane */
 	u16 up_planes[MRC_MTU_CLASSES];		/* by the payload that they can carry */
-	unsigned long busy_planes;		/* atomic; see mrc_planes_ready() */
 	u32 speed_mbps;
 	u32 rdma_mtu;				/* bytes */
 
+	struct mrc_line line;
 	struct mrc_route_table routes;
 	struct list_head denials;
 	u32 denial_count;

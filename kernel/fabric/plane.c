@@ -3,8 +3,6 @@
 #include "fabric/routes.h"
 #include "fabric/trace.h"
 
-#define MAX_PAUSE_DOUBLINGS	10
-
 /* A frame must fit in an IP length, and in the fragments of one skb. */
 #define MAX_USED_PORT_MTU	16384
 
@@ -119,6 +117,7 @@ struct mrc_plane *mrc_plane_create(struct mrc_net *net, struct net_device *port,
 		return ERR_PTR(-ENOMEM);
 	}
 	plane->index = index;
+	plane->latest_cpu = index % nr_cpu_ids;
 	plane->told_state = MRC_PLANE_REMOVED;
 	plane->has_via = via;
 	if (via)
@@ -143,42 +142,4 @@ void mrc_plane_withdraw(struct mrc_plane *plane)
 {
 	note_state(plane, MRC_PLANE_REMOVED);
 	RCU_INIT_POINTER(plane->net->planes[plane->index], NULL);
-}
-
-u16 mrc_planes_ready(struct mrc_net *net, u16 planes, u64 now_ns)
-{
-	unsigned long busy = READ_ONCE(net->busy_planes) & planes;
-	unsigned int index;
-
-	for_each_set_bit(index, &busy, MRC_MAX_PLANES) {
-		const struct mrc_plane *plane = rcu_dereference(net->planes[index]);
-
-		if (plane && now_ns < READ_ONCE(plane->busy_until_ns))
-			planes &= ~BIT(index);
-		else
-			clear_bit(index, &net->busy_planes);
-	}
-	return planes;
-}
-
-void mrc_plane_sent(struct mrc_plane *plane, unsigned int packets, unsigned int bytes)
-{
-	this_cpu_add(plane->counters[MRC_PLANE_TX_PACKETS], packets);
-	this_cpu_add(plane->counters[MRC_PLANE_TX_BYTES], bytes);
-	if (unlikely(READ_ONCE(plane->refusals)))
-		WRITE_ONCE(plane->refusals, 0);
-}
-
-/* A full queue soon has room again. A port that refuses everything is tried ever less. */
-void mrc_plane_refused(struct mrc_plane *plane)
-{
-	u32 refusals = READ_ONCE(plane->refusals);
-	u64 now_ns = ktime_get_ns();
-
-	this_cpu_inc(plane->counters[MRC_PLANE_TX_REFUSED]);
-	if (now_ns < READ_ONCE(plane->busy_until_ns))
-		return;
-	WRITE_ONCE(plane->busy_until_ns, now_ns + (MRC_PLANE_PAUSE_NS << refusals));
-	WRITE_ONCE(plane->refusals, min_t(u32, refusals + 1, MAX_PAUSE_DOUBLINGS));
-	set_bit(plane->index, &plane->net->busy_planes);
 }

@@ -9,8 +9,15 @@
 /* The port MTU assumed while a device has no plane, and can only talk to itself. */
 #define MRC_PLANELESS_MTU	9000
 
-/* How long a plane is passed over when its port first refuses a frame. */
-#define MRC_PLANE_PAUSE_NS	(100 * NSEC_PER_USEC)
+/* How full a plane is: see line.h. */
+struct mrc_gate {
+	struct socket *socket;		/* owns its unsent frames; its send buffer is the limit */
+	struct wait_queue_entry watcher; /* on the socket, while the plane is full */
+	atomic64_t filled_ns;		/* 0 unless the line waits for it to drain */
+	u64 moved_ns;			/* when it last filled or drained; any CPU writes it */
+	u64 paused_until_ns;		/* under the line's lock */
+	u32 refusals;			/* in a row; a lost update only shifts a pause */
+};
 
 struct mrc_plane {
 	struct mrc_net *net;
@@ -25,10 +32,8 @@ struct mrc_plane {
 	u32 speed_mbps;			/* 0 if unknown */
 	enum mrc_plane_state told_state; /* in its latest event */
 	u64 since_ns;
-
-	/* Back-pressure. Any CPU writes these; a lost update only shifts a pause. */
-	u32 refusals;			/* in a row */
-	u64 busy_until_ns;
+	unsigned int latest_cpu;	/* that a lane was chosen from; any CPU writes it */
+	struct mrc_gate gate;
 };
 
 /* A negative @index takes the lowest free one. @via may be NULL. Returns an ERR_PTR on failure. */
@@ -53,12 +58,5 @@ static inline u64 mrc_plane_age_ms(const struct mrc_plane *plane)
  * It calls no port's driver.
  */
 bool mrc_planes_update(struct mrc_net *net);
-
-/* Those of @planes that are not pausing after a refusal. */
-u16 mrc_planes_ready(struct mrc_net *net, u16 planes, u64 now_ns);
-
-/* Accounts for a frame that the port took, or refused. */
-void mrc_plane_sent(struct mrc_plane *plane, unsigned int packets, unsigned int bytes);
-void mrc_plane_refused(struct mrc_plane *plane);
 
 #endif

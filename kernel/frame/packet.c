@@ -25,25 +25,3 @@ void mrc_packet_from_run(struct mrc_packet *single, const struct mrc_packet *run
 	single->header.data.address += index * single->payload_size;
 	single->header.ack_request &= index + 1 == run->count;
 }
-
-struct mrc_packet *mrc_packet_keep(const struct mrc_packet *packet)
-{
-	struct mrc_packet *copy = kmemdup(packet, sizeof(*packet), GFP_ATOMIC | __GFP_NOWARN);
-
-	if (copy)
-		skb_get(copy->skb);
-	return copy;
-}
-
-void mrc_packet_drop_payload(struct mrc_packet *copy)
-{
-	consume_skb(copy->skb);
-	copy->skb = NULL;
-	copy->memory = 0;
-}
-
-void mrc_packet_free(struct mrc_packet *copy)
-{
-	consume_skb(copy->skb);
-	kfree(copy);
-}

@@ -9,8 +9,6 @@
 #ifndef MRC_FRAME_PACKET_H
 #define MRC_FRAME_PACKET_H
 
-#include <linux/llist.h>
-#include <linux/rbtree.h>
 #include <linux/skbuff.h>
 
 #include "proto/envelope.h"
@@ -114,13 +112,6 @@ struct mrc_packet {
 	u16 size;			/* of each, from BTH to iCRC */
 	u16 path;			/* the plane that it came on, and the sender's slot */
 	u8 trimmed;			/* the reason for its NACK; 0 if it is whole */
-
-	/* For whoever keeps a copy. */
-	u32 psn;
-	union {
-		struct llist_node backlog;
-		struct rb_node held;
-	};
 };
 
 static inline bool mrc_packet_congested(const struct mrc_packet *packet)
@@ -136,10 +127,5 @@ static inline u32 mrc_packet_payload_of_each(const struct mrc_packet *packet)
 /* Describes a run's packet number @index by itself. */
 void mrc_packet_from_run(struct mrc_packet *single, const struct mrc_packet *run,
 			 unsigned int index);
-
-/* A copy that outlives the call that was given @packet, or NULL. */
-struct mrc_packet *mrc_packet_keep(const struct mrc_packet *packet);
-void mrc_packet_drop_payload(struct mrc_packet *copy);
-void mrc_packet_free(struct mrc_packet *copy);
 
 #endif

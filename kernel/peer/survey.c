@@ -87,7 +87,7 @@ static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned 
 	WRITE_ONCE(survey->sent_ns[index], ktime_get_ns());
 	mrc_frame_add_padded(&frame, &header,
 			     mrc_probe_padding(net, &header, probe->full_size ? U32_MAX : 0));
-	return mrc_transmit(&view, probe->path, &frame);
+	return mrc_transmit(&view, probe->path, &frame, MRC_TRAFFIC_OTHER);
 }
 
 static int send_probes(struct mrc_survey *survey)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/pkt_sched.h>
+
+#include "fabric/line.h"
 #include "fabric/neighbours.h"
 #include "peer/transmit.h"
-#include "proto/paths.h"
 
 static bool loop_back(struct net_device *netdev, struct sk_buff *skb)
 {
@@ -12,10 +14,10 @@ static bool loop_back(struct net_device *netdev, struct sk_buff *skb)
 	return netif_rx(skb) == NET_RX_SUCCESS;
 }
 
-static bool send_on_plane(const struct mrc_view *view, unsigned int index,
-			  const struct mrc_frame *frame, struct sk_buff *skb)
+static bool send_on_plane(const struct mrc_way *way, const struct mrc_frame *frame,
+			  struct sk_buff *skb)
 {
-	struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+	struct mrc_plane *plane = rcu_dereference(way->net->planes[way->plane]);
 	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
 	unsigned int bytes = skb->len + (frame->packets - 1) * envelope_size;
 
@@ -24,35 +26,40 @@ static bool send_on_plane(const struct mrc_view *view, unsigned int index,
 		kfree_skb(skb);
 		return false;
 	}
-	if (!mrc_neighbour_transmit(plane, &view->hop[index], skb)) {
-		mrc_plane_refused(plane);
+	if (way->traffic == MRC_TRAFFIC_FEEDBACK)
+		skb->priority = TC_PRIO_CONTROL;
+	if (!mrc_neighbour_transmit(plane, &way->hop, skb, way->traffic == MRC_TRAFFIC_DATA)) {
+		this_cpu_inc(plane->counters[MRC_PLANE_TX_REFUSED]);
+		mrc_line_refused(plane);
 		return false;
 	}
-	mrc_plane_sent(plane, frame->packets, bytes);
+	this_cpu_add(plane->counters[MRC_PLANE_TX_PACKETS], frame->packets);
+	this_cpu_add(plane->counters[MRC_PLANE_TX_BYTES], bytes);
+	mrc_line_sent(plane);
 	return true;
 }
 
-bool mrc_transmit(const struct mrc_view *view, u16 path, struct mrc_frame *frame)
+bool mrc_transmit_by(const struct mrc_way *way, struct mrc_frame *frame)
 {
 	struct sk_buff *skb = mrc_frame_finish(frame);
 
 	if (!skb)
 		return false;
-	if (view->local)
-		return loop_back(view->net->netdev, skb);
-	return send_on_plane(view, mrc_path_plane(path), frame, skb);
+	return way->local ? loop_back(way->net->netdev, skb) : send_on_plane(way, frame, skb);
 }
 
 void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
 			 unsigned int padding)
 {
+	u32 feedback = MRC_HAS_AETH | MRC_HAS_SETH | MRC_HAS_NETH;
 	struct mrc_frame frame __uninitialized;
 
 	if (path == MRC_NO_PATH)
 		return;
 	mrc_transmit_open(view, path, &frame, dscp << 2, 1);
 	mrc_frame_add_padded(&frame, header, padding);
-	mrc_transmit(view, path, &frame);
+	feedback &= mrc_opcode_traits(header->opcode);
+	mrc_transmit(view, path, &frame, feedback ? MRC_TRAFFIC_FEEDBACK : MRC_TRAFFIC_OTHER);
 }
 
 u32 mrc_probe_padding(const struct mrc_net *net, const struct mrc_header *header, u32 size)

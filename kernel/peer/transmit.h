@@ -5,6 +5,30 @@
 
 #include "frame/frame.h"
 #include "peer/view.h"
+#include "proto/paths.h"
+
+enum mrc_traffic {
+	MRC_TRAFFIC_DATA,	/* its senders wait for room on the plane: see line.h */
+	MRC_TRAFFIC_FEEDBACK,	/* goes ahead of the rest */
+	MRC_TRAFFIC_OTHER,	/* a probe must not overtake the data that it asks about */
+};
+
+/* Where a frame leaves. Unlike a view, it can be kept. */
+struct mrc_way {
+	struct mrc_net *net;
+	union mrc_address hop;
+	u8 plane;
+	u8 traffic;
+	bool local;
+};
+
+static inline struct mrc_way mrc_way_of(const struct mrc_view *view, u16 path,
+					enum mrc_traffic traffic)
+{
+	unsigned int plane = mrc_path_plane(path);
+
+	return (struct mrc_way){ view->net, view->hop[plane], plane, traffic, view->local };
+}
 
 /* Opens a frame in the envelope of @path. */
 static inline void mrc_transmit_open(const struct mrc_view *view, u16 path, struct mrc_frame *frame,
@@ -16,7 +40,15 @@ static inline void mrc_transmit_open(const struct mrc_view *view, u16 path, stru
 }
 
 /* Finishes and sends a frame that has a packet. Returns false if it did not leave. */
-bool mrc_transmit(const struct mrc_view *view, u16 path, struct mrc_frame *frame);
+bool mrc_transmit_by(const struct mrc_way *way, struct mrc_frame *frame);
+
+static inline bool mrc_transmit(const struct mrc_view *view, u16 path, struct mrc_frame *frame,
+				enum mrc_traffic traffic)
+{
+	struct mrc_way way = mrc_way_of(view, path, traffic);
+
+	return mrc_transmit_by(&way, frame);
+}
 
 /* Sends one packet, whose payload is @padding zeros; or nothing, for MRC_NO_PATH. */
 void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,

@@ -178,6 +178,21 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 		header->timestamp = mrc_timestamp(now_ns);
 }
 
+void mrc_sender_delayed(struct mrc_sender *sender, u32 psn, u32 count, u64 time_ns)
+{
+	for (; count; count--, psn++) {
+		struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+
+		if (mrc_tx_window_holds(&sender->window, psn) && slot->sends == 1)
+			slot->delayed_ns = mrc_rtt_sample(slot->sent_ns, time_ns);
+	}
+}
+
+static u64 left_ns(const struct mrc_tx_slot *slot)
+{
+	return slot->sent_ns + (slot->sends == 1 ? slot->delayed_ns : 0);
+}
+
 void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
@@ -346,7 +361,9 @@ static bool is_lost(const struct mrc_sender *sender, u32 psn, const struct evide
 		return false;
 	if (!evidence->complete && psn - evidence->first_shown >= 64)
 		return false;
-	return now_ns - slot->sent_ns >
+	if (sender->has_unsent && !mrc_psn_before(psn, sender->first_unsent))
+		return false;
+	return now_ns > left_ns(slot) +
 	       mrc_loss_age_ns(&sender->loss, &sender->timing, mrc_path_plane(slot->path),
 			       evidence->by_probe ? 0 : mrc_rtt_sample(evidence->sent_ns, now_ns));
 }
@@ -469,7 +486,7 @@ u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
 		share_ns = (sender->probed_ns - since_ns) / PROBES_IN_A_LONG_WAIT;
 	max_interval_ns = max(max_interval_ns, min_t(u64, share_ns, MRC_MAX_RTT_NS));
 	if (mrc_tx_window_first(window, &window->in_flight, &psn))
-		since_ns = mrc_tx_slot(window, psn)->sent_ns;
+		since_ns = left_ns(mrc_tx_slot(window, psn));
 	return max(since_ns, sender->probed_ns) +
 	       max(delay_ns, min(delay_ns << doublings, max_interval_ns));
 }

@@ -33,12 +33,14 @@ struct mrc_sender {
 	u32 delivered_bytes;	/* not yet credited to the congestion window */
 	u32 bytes_to_request;	/* until the next packet that asks for a SACK */
 	u32 random;
+	u32 first_unsent;	/* if @has_unsent: this PSN and later ones may not have left yet */
 	u16 requested_planes;	/* those on which a SACK has ever been asked for */
 	u16 crowded_planes;	/* those that hold their share of the window */
 	u16 proven_path;	/* the latest SACK's trigger took it; or MRC_NO_PATH */
 	u16 probe_id;
 	u8 plane_count;		/* that share the window */
 	u8 max_mpr;
+	bool has_unsent;
 	bool dynamic_mpr;
 	bool service_time;	/* the peer reports it */
 	bool uncontrolled;	/* the congestion window holds nothing back */
@@ -101,6 +103,9 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns);
 
+/* These packets left only at @time_ns. That counts as their plane's delay, and not towards loss. */
+void mrc_sender_delayed(struct mrc_sender *sender, u32 psn, u32 count, u64 time_ns);
+
 /* The packet did not leave: resend it, blaming no path. */
 void mrc_sender_refused(struct mrc_sender *sender, u32 psn);
 
@@ -119,6 +124,14 @@ static inline void mrc_sender_progress(struct mrc_sender *sender, u64 now_ns)
 {
 	sender->progress_ns = now_ns;
 	sender->timeouts = 0;
+}
+
+/* The time from @from_ns to @until_ns was spent waiting for something other than the peer. */
+static inline void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns)
+{
+	from_ns = max(from_ns, sender->progress_ns);
+	if (until_ns > from_ns)
+		sender->progress_ns += until_ns - from_ns;
 }
 
 /*

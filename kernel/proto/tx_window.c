@@ -96,6 +96,7 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 	if (psn == window->next) {
 		window->next++;
 		slot->sends = 0;
+		slot->delayed_ns = 0;
 		slot->presumed_lost = false;
 	} else {
 		detach(window, slot);

@@ -17,7 +17,10 @@ enum mrc_tx_state {
 /* A slot stays readable after the window has passed it, until it is reused. */
 struct mrc_tx_slot {
 	u64 sent_ns;		/* of the latest transmission, as is @path */
-	u32 resent_after_ns;	/* from the first transmission to the second */
+	union {
+		u32 delayed_ns;		/* until it is resent: how long it took to leave the host */
+		u32 resent_after_ns;	/* from then on: from the first transmission to the second */
+	};
 	u32 cookie;		/* the owner's means to build the packet again */
 	u16 previous;		/* links in the list of its state */
 	u16 next;

@@ -164,7 +164,8 @@ struct mrc_header {
 	bool solicited;
 	bool ack_request;
 	bool resent;
-	bool in_turn;		/* ours. A WRITE: do not place it early. An answer: we heed that */
+	/* Ours. A WRITE: do not place it early. An answer: we heed that. A SACK: replies wait. */
+	bool in_turn;
 
 	/* Requests and probes may carry a timestamp; feedback always echoes one. */
 	bool has_timestamp;

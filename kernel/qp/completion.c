@@ -170,11 +170,17 @@ static void flush_own_receives(struct mrc_qp *qp)
 						     MIN_FLUSH_INTERVAL_NS, MAX_FLUSH_INTERVAL_NS));
 }
 
+void mrc_qp_stop_streams(struct mrc_qp *qp)
+{
+	mrc_outbound_stop(&qp->channel, &qp->requester.requests);
+	mrc_outbound_stop(&qp->channel, &qp->replier.stream);
+	mrc_inbound_drop_held(&qp->responder.requests);
+	mrc_inbound_drop_held(&qp->requester.replies);
+}
+
 static void abandon_messages(struct mrc_qp *qp)
 {
 	qp->flushed_ns = qp->channel.now_ns;
-	mrc_inbound_drop_held(&qp->channel, &qp->responder.requests);
-	mrc_inbound_drop_held(&qp->channel, &qp->requester.replies);
 	if (qp->responder.has_receive)
 		mrc_fail_receive(qp, IB_WC_WR_FLUSH_ERR);
 	if (qp->receives->srq)
@@ -196,6 +202,7 @@ void mrc_qp_wind_down(struct mrc_qp *qp)
 		finish_draining(qp);
 		return;
 	}
+	mrc_qp_stop_streams(qp);
 	flush_sends(qp);
 	if (qp->state != IB_QPS_ERR)
 		return;

@@ -30,4 +30,7 @@ void mrc_fail_receive(struct mrc_qp *qp, enum ib_wc_status status);
 /* Does what SQD, SQE and ERR call for. */
 void mrc_qp_wind_down(struct mrc_qp *qp);
 
+/* Afterwards no lane touches the memory of any of its requests, and it waits in no line. */
+void mrc_qp_stop_streams(struct mrc_qp *qp);
+
 #endif

@@ -2,7 +2,6 @@
 #include <linux/jhash.h>
 #include <rdma/ib_mad.h>
 
-#include "fabric/plane.h"
 #include "peer/transmit.h"
 #include "qp/completion.h"
 #include "qp/datagram.h"
@@ -10,9 +9,6 @@
 
 /* A Q_Key with this bit stands for the sending QP's own. */
 #define QKEY_OF_QP	BIT(31)
-
-/* A datagram waits this many pauses for room in the port's queue, and is then dropped. */
-#define MAX_REFUSALS	100
 
 static enum ib_wc_status check(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
@@ -27,9 +23,28 @@ static enum ib_wc_status check(const struct mrc_qp *qp, const struct mrc_send_wq
 	return mrc_buffer_check(&buffer) ? IB_WC_SUCCESS : IB_WC_LOC_PROT_ERR;
 }
 
-/* Returns false if the port refused it. With no path at all, it is as good as lost. */
+/* Returns whether the datagram now waits for its plane. For a stalled one it does not. */
+static bool wait_in_line(struct mrc_qp *qp, u16 plane)
+{
+	struct mrc_waiter *waiter = &qp->requester.requests.waiter;
+	u64 stalled_ns = mrc_line_stalled_ns(qp->net, plane);
+
+	if (qp->channel.now_ns >= stalled_ns) {
+		mrc_line_leave(qp->net, waiter);
+		return false;
+	}
+	/* If there is room after all, the next turn is due at once. */
+	if (!mrc_line_join(qp->net, waiter, &qp->channel.bell, plane))
+		stalled_ns = qp->channel.now_ns;
+	mrc_channel_wake_at(&qp->channel, stalled_ns);
+	return true;
+}
+
+/* Returns false if it must wait for room. With no path, or a stalled port, it is lost. */
 static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
+	u16 granted = mrc_line_take_turn(&qp->requester.requests.waiter), path, plane;
+	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
 	struct mrc_header header = {
 		.opcode = wqe->opcode == IB_WR_SEND ? MRC_OP_DATAGRAM : MRC_OP_DATAGRAM_IMM,
 		.dest_qpn = wqe->datagram.qpn & MRC_QPN_MASK,
@@ -42,20 +57,21 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	unsigned int mtu_class = order_base_2(DIV_ROUND_UP(wqe->length, 256));
 	const struct mrc_view *view;
 	struct mrc_frame frame;
-	u16 path;
 
 	view = mrc_peer_route_datagram(qp->transport->peers, &wqe->datagram.ends,
 				       jhash_2words(qp->number, header.dest_qpn, 0), mtu_class,
 				       &path);
 	if (!view)
 		return true;
+	plane = view->local ? 0 : BIT(mrc_path_plane(path));
+	if (mrc_line_open_planes(qp->net, plane) != plane && !(plane & granted))
+		return !wait_in_line(qp, plane);
 	mrc_transmit_open(view, path, &frame, READ_ONCE(qp->net->settings.dscp_data) << 2, 1);
 	mrc_frame_begin(&frame, &header, wqe->length);
-	/* A copy, since the request completes before the frame has left. */
-	mrc_request_gather(qp, wqe, 0, wqe->length, &frame);
+	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
 	mrc_frame_end(&frame);
-	if (!mrc_transmit(view, path, &frame))
-		return false;
+	if (!mrc_transmit(view, path, &frame, MRC_TRAFFIC_DATA))
+		return !plane || !wait_in_line(qp, plane);
 	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);
 	return true;
 }
@@ -70,13 +86,10 @@ static void run(struct mrc_qp *qp)
 		enum ib_wc_status status = check(qp, wqe);
 
 		qp->channel.budget--;
-		if (status) {
+		if (status)
 			mrc_qp_set_state(qp, IB_QPS_SQE);
-		} else if (!transmit(qp, wqe) && ++requester->refusals < MAX_REFUSALS) {
-			mrc_channel_wake_at(&qp->channel, qp->channel.now_ns + MRC_PLANE_PAUSE_NS);
+		else if (!transmit(qp, wqe))
 			return;
-		}
-		requester->refusals = 0;
 		requester->started++;
 		mrc_complete_send(qp, status);
 	}

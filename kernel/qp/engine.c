@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/mm.h>
+
 #include "qp/completion.h"
 #include "qp/engine.h"
 
 #define TURN_BUDGET	128
-#define MAX_BACKLOG	1024
+
+/* A window of requests and one of replies, and feedback. */
+#define MAX_BACKLOG	(3 * MRC_WINDOW_PACKETS)
 
 /* How far the paths' counts may lag behind a busy QP. */
 #define COUNT_LAG_NS	(50 * NSEC_PER_MSEC)
@@ -28,23 +32,35 @@ static void handle(struct mrc_qp *qp, const struct mrc_packet *packet)
 		mrc_count_many(qp->net, MRC_COUNT_RX_NO_QP, packet->count);
 }
 
+/* In RESET it cannot defer work, and handles nothing that takes time. */
 static void handle_backlog(struct mrc_qp *qp)
 {
-	struct llist_node *oldest = llist_reverse_order(llist_del_all(&qp->backlog));
-	struct mrc_packet *packet, *next;
+	struct mrc_channel *channel = &qp->channel;
+	int count = 0;
 
-	llist_for_each_entry_safe(packet, next, oldest, backlog) {
-		handle(qp, packet);
-		mrc_packet_free(packet);
-		atomic_dec(&qp->backlog_length);
-		qp->channel.budget--;
+	if (!qp->taken)
+		qp->taken = llist_reverse_order(llist_del_all(&qp->backlog));
+	/* Half of the budget is left for what they lead to. */
+	while (qp->taken && (count < channel->budget || qp->state == IB_QPS_RESET)) {
+		channel->offered = llist_entry(qp->taken, struct mrc_kept, backlog);
+		qp->taken = qp->taken->next;
+		handle(qp, &channel->offered->packet);
+		if (channel->offered)
+			mrc_kept_free(channel->offered);
+		channel->budget--;
+		count++;
 	}
+	channel->offered = NULL;
+	atomic_sub(count, &qp->backlog_length);
+	if (qp->taken)
+		WRITE_ONCE(qp->kicked, 1);
 }
 
 static void begin_pass(struct mrc_qp *qp)
 {
 	qp->channel.now_ns = ktime_get_ns();
 	qp->channel.wake_ns = 0;
+	qp->channel.bell_due = false;
 	qp->channel.view = qp->channel.peer ? mrc_peer_view(qp->channel.peer) : NULL;
 }
 
@@ -77,14 +93,15 @@ static bool finish_pass(struct mrc_qp *qp)
 	/* Clearing the note is ordered before looking at what it was about. */
 	if (READ_ONCE(qp->kicked))
 		xchg(&qp->kicked, 0);
-	if (!llist_empty(&qp->backlog))
+	if (qp->taken || !llist_empty(&qp->backlog))
 		handle_backlog(qp);
 	advance(qp);
 	arm_timer(qp);
-	if (qp->channel.budget > 0 || qp->state == IB_QPS_RESET)
+	if (qp->state == IB_QPS_RESET)
 		return false;
-	queue_work(leftover_queue, &qp->work);
-	return true;
+	if (qp->channel.budget <= 0 || qp->channel.cramped)
+		queue_work(leftover_queue, &qp->work);
+	return qp->channel.budget <= 0;
 }
 
 static bool has_news(const struct mrc_qp *qp)
@@ -119,18 +136,19 @@ static void finish_turn(struct mrc_qp *qp)
 		serve(qp, budget);
 }
 
-static void enqueue(struct mrc_qp *qp, const struct mrc_packet *packet)
+static bool enqueue(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	struct mrc_packet *copy = NULL;
+	struct mrc_held_memory *memory = &qp->transport->held;
+	struct mrc_kept *kept = NULL;
 
-	if (atomic_inc_return(&qp->backlog_length) <= MAX_BACKLOG)
-		copy = mrc_packet_keep(packet);
-	if (copy) {
-		llist_add(&copy->backlog, &qp->backlog);
-	} else {
+	if (atomic_inc_return(&qp->backlog_length) <= MAX_BACKLOG &&
+	    !mrc_held_memory_is_spent(memory))
+		kept = mrc_keep(memory, packet);
+	if (kept)
+		llist_add(&kept->backlog, &qp->backlog);
+	else
 		atomic_dec(&qp->backlog_length);
-		mrc_count_many(qp->net, MRC_COUNT_RX_NO_MEMORY, packet->count);
-	}
+	return kept;
 }
 
 void mrc_qp_end_turn(struct mrc_qp *qp)
@@ -138,31 +156,31 @@ void mrc_qp_end_turn(struct mrc_qp *qp)
 	if (!qp)
 		return;
 	__acquire(&qp->lock);
-	finish_turn(qp);
+	if (!qp->channel.bell_due || qp->state == IB_QPS_ERR) {
+		finish_turn(qp);
+		return;
+	}
+	/* The rest can wait for the lane, and then be done once for all that this poll brings. */
+	spin_unlock(&qp->lock);
+	serve(qp, TURN_BUDGET);
 }
 
-/* This and the next return @qp if the caller owns it afterwards. */
-static struct mrc_qp *continue_turn(struct mrc_qp *qp, const struct mrc_packet *packet)
-{
-	handle(qp, packet);
-	/* A SACK echoes one mark, so each needs its own. */
-	if (likely(!mrc_packet_congested(packet)))
-		return qp;
-	mrc_qp_end_turn(qp);
-	return NULL;
-}
-
+/* Returns @qp if the caller owns it afterwards. */
 static struct mrc_qp *begin_turn(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	if (llist_empty(&qp->backlog) && spin_trylock(&qp->lock)) {
-		__release(&qp->lock);
-		qp->channel.budget = TURN_BUDGET;
-		begin_pass(qp);
-		return continue_turn(qp, packet);
+	if (atomic_read(&qp->backlog_length) || !spin_trylock(&qp->lock)) {
+		if (enqueue(qp, packet)) {
+			serve(qp, TURN_BUDGET);
+			return NULL;
+		}
+		/* Rather than drop the packet, this slows down whatever brings them. */
+		spin_lock(&qp->lock);
 	}
-	enqueue(qp, packet);
-	serve(qp, TURN_BUDGET);
-	return NULL;
+	__release(&qp->lock);
+	qp->channel.budget = TURN_BUDGET;
+	begin_pass(qp);
+	handle(qp, packet);
+	return qp;
 }
 
 struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
@@ -170,8 +188,10 @@ struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
 {
 	struct mrc_qp *qp;
 
-	if (turn && turn->number == packet->header.dest_qpn)
-		return continue_turn(turn, packet);
+	if (turn && turn->number == packet->header.dest_qpn) {
+		handle(turn, packet);
+		return turn;
+	}
 	mrc_qp_end_turn(turn);
 	qp = xa_load(&transport->qps, packet->header.dest_qpn);
 	/* A QP in RESET cannot defer work, so a flood would keep its owner in softirq. */
@@ -245,18 +265,44 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+/* Storage clients may be writing out the very memory that this would wait for. */
+static void grow_ring(struct mrc_qp *qp, const struct mrc_outbound *stream, u32 capacity)
+{
+	unsigned int flags = memalloc_noio_save();
+	struct mrc_tx_slot *slots = mrc_outbound_alloc_slots(capacity);
+
+	memalloc_noio_restore(flags);
+	mrc_qp_lock(qp);
+	if (qp->channel.cramped == stream && stream->sender.window.capacity == capacity)
+		slots = mrc_outbound_grow(&qp->channel, slots);
+	mrc_qp_unlock(qp);
+	kvfree(slots);
+}
+
 /* It must wait for the lock: the owner that queued it may still hold that, and reads no note. */
 static void do_leftovers(struct work_struct *work)
 {
 	struct mrc_qp *qp = container_of(work, struct mrc_qp, work);
+	const struct mrc_outbound *cramped;
+	u32 capacity;
 
 	mrc_qp_lock(qp);
+	cramped = qp->channel.cramped;
+	capacity = cramped ? cramped->sender.window.capacity : 0;
 	mrc_qp_unlock(qp);
+	if (cramped)
+		grow_ring(qp, cramped, capacity);
+}
+
+static void bell_rung(struct mrc_bell *bell)
+{
+	mrc_qp_kick(container_of(bell, struct mrc_qp, channel.bell));
 }
 
 void mrc_engine_init(struct mrc_qp *qp)
 {
 	spin_lock_init(&qp->lock);
+	qp->channel.bell.ring = bell_rung;
 	hrtimer_setup(&qp->timer, timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	INIT_WORK(&qp->work, do_leftovers);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "qp/completion.h"
 #include "qp/datagram.h"
 #include "qp/engine.h"
 #include "qp/lifecycle.h"
@@ -33,8 +34,8 @@ static void release_resources(struct resources *resources, const struct mrc_qp *
 {
 	if (resources->peer)
 		mrc_peer_put(qp->transport->peers, resources->peer);
-	kfree(resources->request_slots);
-	kfree(resources->reply_slots);
+	kvfree(resources->request_slots);
+	kvfree(resources->reply_slots);
 	kfree(resources->replies);
 }
 
@@ -46,8 +47,8 @@ static int acquire_resources(struct resources *resources, const struct mrc_qp *q
 	if (IS_ERR(peer))
 		return PTR_ERR(peer);
 	resources->peer = peer;
-	resources->request_slots = mrc_outbound_alloc_slots();
-	resources->reply_slots = mrc_outbound_alloc_slots();
+	resources->request_slots = mrc_outbound_alloc_slots(0);
+	resources->reply_slots = mrc_outbound_alloc_slots(0);
 	resources->replies = kcalloc(mrc_replier_capacity(config->max_replies),
 				     sizeof(struct mrc_reply), GFP_KERNEL_ACCOUNT);
 	if (!resources->request_slots || !resources->reply_slots || !resources->replies)
@@ -67,8 +68,7 @@ static void exchange_resources(struct mrc_qp *qp, struct resources *resources)
 /* Forgets the connection and all posted requests, without completing them. */
 static void reset(struct mrc_qp *qp, struct resources *empty)
 {
-	mrc_inbound_drop_held(&qp->channel, &qp->responder.requests);
-	mrc_inbound_drop_held(&qp->channel, &qp->requester.replies);
+	mrc_qp_stop_streams(qp);
 	if (qp->channel.peer)
 		mrc_path_counts_flush(&qp->channel.path_counts, &qp->channel.peer->log, 0);
 	exchange_resources(qp, empty);
@@ -217,7 +217,6 @@ struct mrc_qp *mrc_qp_create(struct mrc_transport *transport, struct ib_qp *ib,
 	qp->channel.held = &transport->held;
 	qp->channel.local_id = qp->number;
 	qp->accessor = (struct mrc_accessor){ &transport->keys, ib->pd, qp->number };
-	qp->accessor.recent = qp->recent_keys;
 	qp->recv_accessor = qp->accessor;
 	qp->recv_accessor.pd = qp->receives->pd;
 	/* The slot is reserved, so this cannot fail. */

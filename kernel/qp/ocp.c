@@ -28,7 +28,8 @@ static bool is_sound_write(const struct mrc_qp *qp, const struct mrc_packet *pac
  * A packet that must be refused waits for its turn, so that the NAK finds all
  * earlier messages finished.
  */
-static bool place_on_arrival(struct mrc_channel *channel, const struct mrc_packet *packet)
+static bool locate_on_arrival(struct mrc_channel *channel, const struct mrc_packet *packet,
+			      struct mrc_target *target)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 	u32 psn = mrc_rx_window_expand(&qp->responder.requests.window, packet->header.psn);
@@ -43,7 +44,7 @@ static bool place_on_arrival(struct mrc_channel *channel, const struct mrc_packe
 		ocp->overflowed = true;
 		return false;
 	}
-	if (!mrc_responder_place(qp, packet, 0))
+	if (!mrc_responder_locate(qp, packet, 0, target))
 		return false;
 	ocp->held_immediates += immediate;
 	return true;
@@ -71,7 +72,7 @@ static bool execute(struct mrc_channel *channel, const struct mrc_packet *packet
 
 static const struct mrc_sink sink = {
 	.execute = execute,
-	.place_early = place_on_arrival,
+	.locate_early = locate_on_arrival,
 	.acknowledge = mrc_responder_acknowledge,
 	.sack_opcode = MRC_OP_SACK,
 	.nack_opcode = MRC_OP_NACK,
@@ -93,7 +94,7 @@ static void begin_receiving(struct mrc_qp *qp)
 static const struct mrc_source source = {
 	.offer = mrc_requester_offer,
 	.describe = mrc_requester_describe,
-	.fill = mrc_requester_fill,
+	.unreadable = mrc_requester_unreadable,
 	.probe_opcode = MRC_OP_PROBE,
 	.may_stamp = true,
 };

@@ -103,6 +103,7 @@ struct mrc_qp {
 
 	/* The owner's. */
 	const struct mrc_qp_kind *kind;	/* changes only in RESET */
+	struct llist_node *taken;	/* from @backlog and not yet handled, oldest first */
 	struct mrc_qp_config config;
 	struct mrc_channel channel;	/* has a peer from RTR until reset, and holds its profile */
 	struct mrc_profile *evs;	/* held; NULL for the device's own paths */
@@ -111,7 +112,6 @@ struct mrc_qp {
 	u64 flushed_ns;			/* when flushing last found work; 0 before the first */
 	bool draining;			/* in SQD, with requests still under way */
 	struct mrc_qp_failure last_failure;	/* outlasts a reset */
-	struct mrc_recent_key recent_keys[2];
 	struct mrc_send_queue sends;
 	struct mrc_requester requester;
 	struct mrc_responder responder;

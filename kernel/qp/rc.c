@@ -2,6 +2,7 @@
 #include "qp/completion.h"
 #include "qp/connected.h"
 #include "qp/rc.h"
+#include "qp/replier.h"
 #include "qp/request.h"
 #include "qp/requester.h"
 #include "qp/responder.h"
@@ -22,25 +23,29 @@
 				 BIT_ULL(IB_WR_ATOMIC_FETCH_AND_ADD))
 
 /* The end of a longer write still waits, since programs poll a message's last byte. */
-static bool place_early(struct mrc_channel *channel, const struct mrc_packet *packet)
+static bool locate_early(struct mrc_channel *channel, const struct mrc_packet *packet,
+			 struct mrc_target *target)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 
 	return (packet->traits & MRC_IS_WRITE) && packet->payload_size && !packet->header.in_turn &&
 	       (packet->traits & (MRC_IS_FIRST | MRC_IS_LAST)) != MRC_IS_LAST &&
-	       (qp->config.rights & IB_ACCESS_REMOTE_WRITE) && !qp->responder.refusal &&
-	       mrc_responder_place(qp, packet, IB_ACCESS_RELAXED_ORDERING);
+	       !qp->responder.refusal &&
+	       mrc_responder_locate(qp, packet, IB_ACCESS_RELAXED_ORDERING, target);
 }
 
 static void begin_receiving(struct mrc_qp *qp)
 {
 	static const struct mrc_sink sink = {
 		.execute = mrc_responder_execute,
-		.place_early = place_early,
+		.locate_early = locate_early,
+		.locate_within = mrc_responder_locate_within,
+		.is_in_line = mrc_replier_is_in_line,
 		.acknowledge = mrc_responder_acknowledge,
 		.sack_opcode = MRC_OP_SACK,
 		.nack_opcode = MRC_OP_NACK,
 		.thrifty = true,
+		.numbered = true,
 	};
 
 	mrc_responder_init(qp, &sink);
@@ -51,7 +56,7 @@ static void begin_sending(struct mrc_qp *qp)
 	static const struct mrc_source source = {
 		.offer = mrc_requester_offer,
 		.describe = mrc_requester_describe,
-		.fill = mrc_requester_fill,
+		.unreadable = mrc_requester_unreadable,
 		.probe_opcode = MRC_OP_PROBE,
 		.may_stamp = true,
 		.bursts = true,

@@ -28,39 +28,44 @@ static bool offer(struct mrc_channel *channel, u32 psn, u32 *cookie)
 static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
-	const struct mrc_reply *reply = reply_at(&qp->replier, packet->cookie);
+	struct mrc_part *part = &packet->part;
+	const struct mrc_reply *reply = reply_at(&qp->replier, part->cookie);
 	bool last = packet->psn + 1 == reply->end_psn;
 
 	if (reply->atomic) {
-		packet->header.opcode = MRC_OP_ATOMIC_REPLY;
-		packet->header.in_turn = qp->kind->heeds_turn;
-		packet->header.data.operand = reply->result;
+		part->header.opcode = MRC_OP_ATOMIC_REPLY;
+		part->header.in_turn = qp->kind->heeds_turn;
+		part->header.data.operand = reply->result;
 		return;
 	}
-	packet->header.opcode = last ? MRC_OP_READ_REPLY_LAST : MRC_OP_READ_REPLY;
-	packet->offset = (packet->psn - reply->first_psn) << mrc_qp_mtu_shift(qp);
-	packet->payload_size = last ? reply->source.length - packet->offset : mrc_qp_mtu(qp);
+	part->header.opcode = last ? MRC_OP_READ_REPLY_LAST : MRC_OP_READ_REPLY;
+	part->message = (struct mrc_buffer){ &qp->accessor, &reply->source, 1,
+					     IB_ACCESS_REMOTE_READ };
+	part->offset = (packet->psn - reply->first_psn) << mrc_qp_mtu_shift(qp);
+	part->payload_size = last ? reply->source.length - part->offset : mrc_qp_mtu(qp);
 	packet->alike = last ? 0 : reply->end_psn - packet->psn - 2;
 }
 
-static void fill(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
-		 struct mrc_frame *frame)
+static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
-	const struct mrc_reply *reply = reply_at(&qp->replier, packet->cookie);
-	struct mrc_buffer buffer = { &qp->accessor, &reply->source, 1, IB_ACCESS_REMOTE_READ };
 
-	if (!mrc_buffer_gather(&buffer, packet->offset, size, frame))
-		mrc_qp_fail_refusing(qp, reply->request_psn, MRC_SYNDROME_ACCESS_ERROR);
+	mrc_qp_fail_refusing(qp, reply_at(&qp->replier, cookie)->request_psn,
+			     MRC_SYNDROME_ACCESS_ERROR);
 }
 
 static const struct mrc_source reply_source = {
 	.offer = offer,
 	.describe = describe,
-	.fill = fill,
+	.unreadable = unreadable,
 	.probe_opcode = MRC_OP_REPLY_PROBE,
 	.bursts = true,
 };
+
+bool mrc_replier_is_in_line(struct mrc_channel *channel)
+{
+	return mrc_outbound_is_in_line(channel, &mrc_qp_of(channel)->replier.stream);
+}
 
 void mrc_replier_init(struct mrc_qp *qp)
 {
@@ -108,6 +113,7 @@ bool mrc_replier_run(struct mrc_qp *qp)
 	mrc_outbound_send(&qp->channel, &replier->stream);
 	if (qp->state == IB_QPS_ERR)
 		return false;
-	mrc_outbound_watch(&qp->channel, &replier->stream, MAX_PROBE_INTERVAL_NS);
+	if (!mrc_outbound_is_in_line(&qp->channel, &replier->stream))
+		mrc_outbound_watch(&qp->channel, &replier->stream, MAX_PROBE_INTERVAL_NS);
 	return true;
 }

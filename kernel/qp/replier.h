@@ -16,6 +16,9 @@ static inline bool mrc_replier_full(const struct mrc_replier *replier)
 	return replier->next - replier->oldest == replier->capacity;
 }
 
+/* For a sink. */
+bool mrc_replier_is_in_line(struct mrc_channel *channel);
+
 void mrc_replier_init(struct mrc_qp *qp);
 void mrc_replier_add(struct mrc_qp *qp, const struct mrc_reply *reply);
 

@@ -18,10 +18,6 @@ static inline bool mrc_request_suits(const struct mrc_qp *qp, const struct mrc_s
 
 struct mrc_buffer mrc_request_buffer(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe);
 
-/* Adds part of a request's payload to a frame. Returns false if a key forbids that. */
-bool mrc_request_gather(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe, u32 offset,
-			u32 size, struct mrc_frame *frame);
-
 static inline bool mrc_request_is_atomic(const struct mrc_send_wqe *wqe)
 {
 	return wqe->opcode == IB_WR_ATOMIC_CMP_AND_SWP || wqe->opcode == IB_WR_ATOMIC_FETCH_AND_ADD;

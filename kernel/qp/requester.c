@@ -147,12 +147,13 @@ static u8 data_opcode(const struct mrc_send_wqe *wqe, bool first, bool last)
 void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
-	const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, packet->cookie);
-	struct mrc_header *header = &packet->header;
+	const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, packet->part.cookie);
+	struct mrc_part *part = &packet->part;
+	struct mrc_header *header = &part->header;
 	bool last = packet->psn + 1 == wqe->end_psn;
 
-	packet->offset = (packet->psn - wqe->first_psn) << mrc_qp_mtu_shift(qp);
-	header->data.address = wqe->remote.address + packet->offset;
+	part->offset = (packet->psn - wqe->first_psn) << mrc_qp_mtu_shift(qp);
+	header->data.address = wqe->remote.address + part->offset;
 	header->data.key = wqe->remote.key;
 	header->data.length = wqe->length;
 	header->data.immediate = wqe->immediate;
@@ -168,23 +169,19 @@ void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *pa
 		header->data.operand = wqe->remote.operand;
 		header->data.compare = wqe->remote.compare;
 	} else {
-		header->opcode = data_opcode(wqe, !packet->offset, last);
+		header->opcode = data_opcode(wqe, !part->offset, last);
 		header->solicited = last && takes_receive(wqe) && (wqe->flags & IB_SEND_SOLICITED);
 		header->in_turn = is_write(wqe) && qp->requester.barriers;
-		packet->payload_size = last ? wqe->length - packet->offset : mrc_qp_mtu(qp);
-		packet->alike = packet->offset && !last ? wqe->end_psn - packet->psn - 2 : 0;
+		part->message = mrc_request_buffer(qp, wqe);
+		part->payload_size = last ? wqe->length - part->offset : mrc_qp_mtu(qp);
+		packet->alike = part->offset && !last ? wqe->end_psn - packet->psn - 2 : 0;
 		packet->wants_ack = last && (qp->signal_all || (wqe->flags & IB_SEND_SIGNALED));
 	}
 }
 
-void mrc_requester_fill(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
-			struct mrc_frame *frame)
+void mrc_requester_unreadable(struct mrc_channel *channel, u32 cookie)
 {
-	struct mrc_qp *qp = mrc_qp_of(channel);
-
-	if (!mrc_request_gather(qp, mrc_send_wqe(&qp->sends, packet->cookie), packet->offset,
-				size, frame))
-		mrc_qp_fail_request(qp, packet->cookie, IB_WC_LOC_PROT_ERR);
+	mrc_qp_fail_request(mrc_qp_of(channel), cookie, IB_WC_LOC_PROT_ERR);
 }
 
 void mrc_requester_init(struct mrc_qp *qp, const struct mrc_source *source, u32 max_immediates)
@@ -219,6 +216,7 @@ void mrc_requester_run(struct mrc_qp *qp)
 	if (requester->requests.unasked && is_held_up(qp))
 		mrc_outbound_probe(&qp->channel, &requester->requests);
 	mrc_inbound_report(&qp->channel, &requester->replies);
-	if (qp->sends.completed != requester->started && qp->state != IB_QPS_ERR)
+	if (qp->sends.completed != requester->started && qp->state != IB_QPS_ERR &&
+	    !mrc_outbound_is_in_line(&qp->channel, &requester->requests))
 		qp->kind->watch(qp);
 }

@@ -8,8 +8,7 @@
 /* For the sources of the connected kinds. */
 bool mrc_requester_offer(struct mrc_channel *channel, u32 psn, u32 *cookie);
 void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *packet);
-void mrc_requester_fill(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
-			struct mrc_frame *frame);
+void mrc_requester_unreadable(struct mrc_channel *channel, u32 cookie);
 
 /* No more than @max_immediates writes with an immediate will be under way at once. */
 void mrc_requester_init(struct mrc_qp *qp, const struct mrc_source *source, u32 max_immediates);

@@ -4,12 +4,15 @@
 #include "qp/responder.h"
 #include "queue/memory.h"
 
-#define MESSAGE_KINDS	(MRC_IS_SEND | MRC_IS_WRITE)
-
 /* What became of a packet: one of these, or the enum mrc_syndrome that refuses it. */
 #define DONE		0
 #define NO_RECEIVE	MRC_SYNDROME_RNR
 #define NO_REPLY_SLOT	1
+
+static struct mrc_message *message_of(struct mrc_qp *qp)
+{
+	return &qp->responder.requests.message;
+}
 
 static void send_ack(struct mrc_qp *qp, u32 psn, u8 syndrome, u16 trigger_path)
 {
@@ -17,17 +20,17 @@ static void send_ack(struct mrc_qp *qp, u32 psn, u8 syndrome, u16 trigger_path)
 		.opcode = MRC_OP_ACK,
 		.psn = psn & MRC_PSN_MASK,
 		.in_turn = qp->kind->heeds_turn,
-		.ack = { .msn = qp->responder.msn & MRC_MSN_MASK, .syndrome = syndrome },
+		.ack = { .msn = message_of(qp)->ended & MRC_MSN_MASK, .syndrome = syndrome },
 	};
 
 	mrc_inbound_answer(&qp->channel, &qp->responder.requests, trigger_path, &header);
 }
 
-static bool is_well_formed(const struct mrc_qp *qp, const struct mrc_packet *packet)
+static bool is_well_formed(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	u32 continues = packet->traits & MRC_IS_FIRST ? 0 : packet->traits & MESSAGE_KINDS;
+	u32 continues = packet->traits & MRC_IS_FIRST ? 0 : packet->traits & MRC_MESSAGE_KINDS;
 
-	if (continues != qp->responder.message)
+	if (continues != message_of(qp)->kind)
 		return false;
 	if (packet->traits & MRC_IS_LAST)
 		return packet->payload_size <= mrc_qp_mtu(qp);
@@ -54,24 +57,32 @@ static void complete_message(struct mrc_qp *qp, const struct mrc_packet *packet,
 
 static u8 fail_receive(struct mrc_qp *qp, enum ib_wc_status status, u8 syndrome)
 {
+	mrc_inbound_withdraw_jobs(&qp->responder.requests);
 	mrc_fail_receive(qp, status);
 	qp->responder.refusal_reported = true;
 	return syndrome;
 }
 
+/* Of the receive that has been taken. */
+static struct mrc_buffer receive_buffer(const struct mrc_qp *qp)
+{
+	return (struct mrc_buffer){ &qp->recv_accessor, qp->receive->sges, qp->receive->sge_count,
+				    IB_ACCESS_LOCAL_WRITE };
+}
+
 static u8 execute_send(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	struct mrc_responder *responder = &qp->responder;
-	const struct mrc_recv_wqe *receive = qp->receive;
-	u64 end = (u64)responder->offset + packet->payload_size;
-	struct mrc_buffer buffer = { &qp->recv_accessor, receive->sges, 0, IB_ACCESS_LOCAL_WRITE };
+	struct mrc_message *message = message_of(qp);
+	u64 end = (u64)message->offset + packet->payload_size;
+	struct mrc_buffer buffer;
 
 	if (!mrc_take_receive(qp))
 		return NO_RECEIVE;
-	buffer.count = receive->sge_count;
-	if (end > min_t(u64, receive->length, MRC_MAX_MESSAGE))
+	buffer = receive_buffer(qp);
+	message->room = min_t(u64, qp->receive->length, MRC_MAX_MESSAGE);
+	if (end > message->room)
 		return fail_receive(qp, IB_WC_LOC_LEN_ERR, MRC_SYNDROME_INVALID_REQUEST);
-	if (!mrc_buffer_scatter(&buffer, responder->offset, packet))
+	if (packet->skb && !mrc_buffer_scatter(&buffer, message->offset, packet))
 		return fail_receive(qp, IB_WC_LOC_PROT_ERR, MRC_SYNDROME_OPERATION_ERROR);
 	if ((packet->traits & MRC_HAS_INV) &&
 	    !mrc_key_invalidate(&qp->accessor, packet->header.data.immediate))
@@ -82,12 +93,46 @@ static u8 execute_send(struct mrc_qp *qp, const struct mrc_packet *packet)
 }
 
 /* The first packet answers for the whole range, so that a refused write changes nothing. */
-bool mrc_responder_place(struct mrc_qp *qp, const struct mrc_packet *packet, u32 rights)
+static struct mrc_target write_target(const struct mrc_qp *qp, const struct mrc_packet *packet,
+				      u32 rights)
 {
 	const struct mrc_data *data = &packet->header.data;
 	u32 length = packet->traits & MRC_IS_FIRST ? data->length : packet->payload_size;
-	struct ib_sge target = { data->address, length, data->key };
-	struct mrc_buffer buffer = { &qp->accessor, &target, 1, IB_ACCESS_REMOTE_WRITE | rights };
+
+	return (struct mrc_target){ &qp->accessor, { data->address, length, data->key }, 0,
+				    IB_ACCESS_REMOTE_WRITE | rights };
+}
+
+bool mrc_responder_locate(struct mrc_qp *qp, const struct mrc_packet *packet, u32 rights,
+			  struct mrc_target *target)
+{
+	struct mrc_buffer buffer;
+
+	*target = write_target(qp, packet, rights);
+	buffer = mrc_target_buffer(target);
+	return (qp->config.rights & IB_ACCESS_REMOTE_WRITE) && mrc_buffer_check(&buffer);
+}
+
+bool mrc_responder_locate_within(struct mrc_channel *channel, const struct mrc_packet *packet,
+				 u32 offset, struct mrc_target *target)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	struct mrc_buffer buffer;
+
+	if (qp->responder.discarding || qp->responder.refusal)
+		return false;
+	if (packet->traits & MRC_IS_WRITE) {
+		*target = write_target(qp, packet, 0);
+		return qp->config.rights & IB_ACCESS_REMOTE_WRITE;
+	}
+	buffer = receive_buffer(qp);
+	return mrc_buffer_narrow(&buffer, offset, packet->payload_size, target);
+}
+
+static bool store_write(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	struct mrc_target target = write_target(qp, packet, 0);
+	struct mrc_buffer buffer = mrc_target_buffer(&target);
 
 	if (packet->traits & MRC_IS_LAST)
 		return mrc_buffer_scatter_in_order(&buffer, packet);
@@ -96,7 +141,7 @@ bool mrc_responder_place(struct mrc_qp *qp, const struct mrc_packet *packet, u32
 
 static u8 execute_write(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	u64 end = (u64)qp->responder.offset + packet->payload_size;
+	u64 end = (u64)message_of(qp)->offset + packet->payload_size;
 	u32 length = packet->header.data.length;
 
 	if (packet->traits & MRC_IS_LAST ? end != length : end >= length)
@@ -105,8 +150,9 @@ static u8 execute_write(struct mrc_qp *qp, const struct mrc_packet *packet)
 		return MRC_SYNDROME_ACCESS_ERROR;
 	if ((packet->traits & MRC_HAS_IMM) && !mrc_take_receive(qp))
 		return NO_RECEIVE;
-	if (packet->skb && !mrc_responder_place(qp, packet, 0))
+	if (packet->skb && !store_write(qp, packet))
 		return MRC_SYNDROME_ACCESS_ERROR;
+	message_of(qp)->room = length;
 	if (packet->traits & MRC_HAS_IMM)
 		complete_message(qp, packet, length);
 	return DONE;
@@ -196,15 +242,9 @@ bool mrc_responder_execute(struct mrc_channel *channel, const struct mrc_packet 
 	if (unlikely(outcome != DONE) && !handle_obstacle(qp, outcome))
 		return false;
 	if (packet->traits & MRC_IS_LAST) {
-		responder->msn++;
-		responder->message = 0;
-		responder->offset = 0;
 		responder->discarding = false;
 		/* A reply is its request's acknowledgement. */
-		responder->ack_due |= !!(packet->traits & MESSAGE_KINDS);
-	} else {
-		responder->message = packet->traits & MESSAGE_KINDS;
-		responder->offset += packet->payload_size;
+		responder->ack_due |= !!(packet->traits & MRC_MESSAGE_KINDS);
 	}
 	return true;
 }

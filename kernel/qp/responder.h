@@ -7,10 +7,13 @@
 
 /* For the sinks of the connected kinds. */
 bool mrc_responder_execute(struct mrc_channel *channel, const struct mrc_packet *packet);
+bool mrc_responder_locate_within(struct mrc_channel *channel, const struct mrc_packet *packet,
+				 u32 offset, struct mrc_target *target);
 bool mrc_responder_acknowledge(struct mrc_channel *channel, bool repeat);
 
-/* Stores a write's payload, if its key has these further @rights. */
-bool mrc_responder_place(struct mrc_qp *qp, const struct mrc_packet *packet, u32 rights);
+/* Whether a write's payload may be stored, by a key that has these further @rights; and where. */
+bool mrc_responder_locate(struct mrc_qp *qp, const struct mrc_packet *packet, u32 rights,
+			  struct mrc_target *target);
 
 /* Refuses the packet that is next in order. */
 void mrc_responder_refuse(struct mrc_qp *qp, enum mrc_syndrome syndrome);

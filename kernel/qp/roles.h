@@ -22,12 +22,10 @@ struct mrc_requester {
 	bool peer_heeds_turn;	/* so a write need not wait here for those */
 	u32 immediates;		/* started writes with one, not yet complete */
 	u32 max_immediates;
-	u8 refusals;		/* by the port, of the datagram at the head */
 
 	/* The tracker's. */
 	u32 acked_psn;		/* the first that the peer is not known to have executed */
 	u32 replying;		/* index from which to look for the next reply's request */
-	u32 reply_offset;
 	u32 failed;		/* index of the request to blame, if @failure is set */
 	u8 failure;		/* enum ib_wc_status */
 	u8 rnr_count;		/* RNR NAKs for @acked_psn */
@@ -39,10 +37,7 @@ struct mrc_requester {
 };
 
 struct mrc_responder {
-	u32 msn;		/* messages finished */
-	u32 message;		/* MRC_IS_SEND or MRC_IS_WRITE within one; else 0 */
-	u32 offset;		/* bytes of it so far */
-	bool discarding;	/* on UC: the rest of it is dropped */
+	bool discarding;	/* on UC: the rest of the message is dropped */
 	bool ack_due;		/* a message has finished since the last ACK */
 	bool established;	/* a request has arrived */
 

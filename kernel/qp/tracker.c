@@ -111,7 +111,7 @@ static enum ib_wc_status store_reply(struct mrc_qp *qp, const struct mrc_send_wq
 				     const struct mrc_packet *packet)
 {
 	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
-	u32 left = wqe->length - qp->requester.reply_offset;
+	u32 offset = qp->requester.replies.message.offset, left = wqe->length - offset;
 	bool last = packet->traits & MRC_IS_LAST;
 	bool stored;
 
@@ -120,7 +120,7 @@ static enum ib_wc_status store_reply(struct mrc_qp *qp, const struct mrc_send_wq
 	if (mrc_request_is_atomic(wqe))
 		stored = mrc_buffer_write(&buffer, 0, &packet->header.data.operand, sizeof(u64));
 	else if (last ? packet->payload_size == left : packet->payload_size < left)
-		stored = mrc_buffer_scatter(&buffer, qp->requester.reply_offset, packet);
+		stored = !packet->skb || mrc_buffer_scatter(&buffer, offset, packet);
 	else
 		return IB_WC_BAD_RESP_ERR;
 	return stored ? IB_WC_SUCCESS : IB_WC_LOC_PROT_ERR;
@@ -144,17 +144,27 @@ static bool take_reply(struct mrc_channel *channel, const struct mrc_packet *pac
 		return false;
 	}
 	mrc_sender_progress(&requester->requests.sender, qp->channel.now_ns);
-	requester->reply_offset += packet->payload_size;
+	requester->replies.message.room = wqe->length;
 	if (packet->traits & MRC_IS_LAST) {
 		wqe->replied = true;
 		requester->awaited_replies--;
-		requester->reply_offset = 0;
 	}
 	return true;
 }
 
+static bool locate_reply(struct mrc_channel *channel, const struct mrc_packet *packet, u32 offset,
+			 struct mrc_target *target)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, qp->requester.replying);
+	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
+
+	return mrc_buffer_narrow(&buffer, offset, packet->payload_size, target);
+}
+
 static const struct mrc_sink reply_sink = {
 	.execute = take_reply,
+	.locate_within = locate_reply,
 	.sack_opcode = MRC_OP_REPLY_SACK,
 	.nack_opcode = MRC_OP_REPLY_NACK,
 	.thrifty = true,

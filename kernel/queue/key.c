@@ -4,7 +4,11 @@
 
 #define WINDOW_RIGHTS	(MRC_REMOTE_RIGHTS | IB_ACCESS_LOCAL_WRITE | IB_ZERO_BASED)
 
-DEFINE_PER_CPU(spinlock_t, mrc_region_use) = __SPIN_LOCK_UNLOCKED(mrc_region_use);
+DEFINE_PER_CPU(struct mrc_key_user, mrc_key_users) = {
+	.lock = __SPIN_LOCK_UNLOCKED(mrc_key_users.lock),
+};
+
+atomic_long_t mrc_keys_destroyed;
 
 /* After this, whoever uses @key sees what was changed before. */
 static void wait_for_users(const struct mrc_key *key)
@@ -13,9 +17,16 @@ static void wait_for_users(const struct mrc_key *key)
 
 	if (key->kind > MRC_KEY_DMA)
 		return;
+	/* Pairs with mrc_key_begin_use(). */
+	smp_mb();
 	for_each_possible_cpu(cpu) {
-		spin_lock_bh(per_cpu_ptr(&mrc_region_use, cpu));
-		spin_unlock_bh(per_cpu_ptr(&mrc_region_use, cpu));
+		struct mrc_key_user *user = per_cpu_ptr(&mrc_key_users, cpu);
+
+		/* Pairs with the releases that end a use. */
+		if (smp_load_acquire(&user->region) != key)
+			continue;
+		spin_lock_bh(&user->lock);
+		spin_unlock_bh(&user->lock);
 	}
 }
 
@@ -98,7 +109,7 @@ int mrc_key_destroy(struct mrc_keys *keys, struct mrc_key *key)
 
 	wait_for_users(key);
 	xa_erase(&keys->by_index, key->value >> 8);
-	atomic_long_inc_return_release(&keys->destroyed);
+	atomic_long_inc_return_release(&mrc_keys_destroyed);
 	atomic_dec(&keys->count);
 	kfree_rcu(key, rcu);
 	return 0;

@@ -6,7 +6,7 @@
  * Keys are found under RCU, and their memory is touched under a lock. So once a key has been
  * invalidated or destroyed, nothing is still using it. For keys that work requests can change,
  * that is their read lock. For plain regions, which many QPs use at once, it is a lock of the
- * CPU's own, and whoever changes one then passes through the lock of every CPU.
+ * CPU's own, and whoever changes one then passes through the lock of each CPU that is using it.
  */
 #ifndef MRC_QUEUE_KEY_H
 #define MRC_QUEUE_KEY_H
@@ -50,14 +50,6 @@ struct mrc_key {
 struct mrc_keys {
 	struct xarray by_index;
 	atomic_t count;
-	atomic_long_t destroyed;	/* steps before a key is freed */
-};
-
-/* The latest key that a QP looked up, good until any of the device's keys is destroyed. */
-struct mrc_recent_key {
-	struct mrc_key *key;
-	long destroyed;
-	u32 index;
 };
 
 /* Who presents a key. */
@@ -65,10 +57,28 @@ struct mrc_accessor {
 	struct mrc_keys *keys;
 	const struct ib_pd *pd;
 	u32 qpn;
-	struct mrc_recent_key *recent;	/* for local and for remote access; the QP's owner's */
 };
 
-DECLARE_PER_CPU(spinlock_t, mrc_region_use);
+#define MRC_RECENT_KEYS		16
+
+/* A key that a CPU has looked up, good until any key is destroyed. */
+struct mrc_recent_key {
+	const struct mrc_keys *keys;
+	struct mrc_key *key;
+	long destroyed;
+	u32 index;
+};
+
+struct mrc_key_user {
+	spinlock_t lock;		/* held while the memory of @region is touched */
+	const struct mrc_key *region;	/* NULL for none */
+	struct mrc_recent_key recent[MRC_RECENT_KEYS];
+};
+
+DECLARE_PER_CPU(struct mrc_key_user, mrc_key_users);
+
+/* Steps before a key is freed. */
+extern atomic_long_t mrc_keys_destroyed;
 
 /* The arguments for binding a window, or for registering a fast region. */
 struct mrc_binding {
@@ -97,33 +107,46 @@ static inline struct mrc_key *mrc_key_find(const struct mrc_accessor *who, u32 v
 }
 
 /* mrc_key_find(), for the data path. */
-static __always_inline struct mrc_key *mrc_key_recall(const struct mrc_accessor *who, u32 value,
-						      bool remote)
+static __always_inline struct mrc_key *mrc_key_recall(const struct mrc_accessor *who, u32 value)
 {
 	/* Pairs with mrc_key_destroy(): a key that is counted can no longer be found. */
-	long destroyed = atomic_long_read_acquire(&who->keys->destroyed);
-	struct mrc_recent_key *recent = &who->recent[remote];
+	long destroyed = atomic_long_read_acquire(&mrc_keys_destroyed);
 	u32 index = value >> 8;
+	struct mrc_recent_key *recent = &this_cpu_ptr(&mrc_key_users)->recent[index % MRC_RECENT_KEYS];
 
-	if (unlikely(!recent->key || recent->index != index || recent->destroyed != destroyed))
-		*recent = (struct mrc_recent_key){ mrc_key_find(who, value), destroyed, index };
+	if (unlikely(!recent->key || recent->index != index || recent->keys != who->keys ||
+		     recent->destroyed != destroyed))
+		*recent = (struct mrc_recent_key){ who->keys, mrc_key_find(who, value), destroyed,
+						   index };
 	return recent->key;
 }
 
 static __always_inline void mrc_key_begin_use(struct mrc_key *key)
 {
-	if (key->kind <= MRC_KEY_DMA)
-		spin_lock(this_cpu_ptr(&mrc_region_use));
-	else
+	struct mrc_key_user *user = this_cpu_ptr(&mrc_key_users);
+
+	if (key->kind > MRC_KEY_DMA) {
 		read_lock(&key->lock);
+		return;
+	}
+	/* As a release, it also shows that the use before has ended. */
+	smp_store_release(&user->region, key);
+	spin_lock(&user->lock);
+	/* Pairs with wait_for_users(): either that sees @region, or we see its change. */
+	smp_mb__after_spinlock();
 }
 
 static __always_inline void mrc_key_end_use(struct mrc_key *key)
 {
-	if (key->kind <= MRC_KEY_DMA)
-		spin_unlock(this_cpu_ptr(&mrc_region_use));
-	else
+	struct mrc_key_user *user = this_cpu_ptr(&mrc_key_users);
+
+	if (key->kind > MRC_KEY_DMA) {
 		read_unlock(&key->lock);
+		return;
+	}
+	spin_unlock(&user->lock);
+	/* Pairs with wait_for_users(). */
+	smp_store_release(&user->region, NULL);
 }
 
 static inline bool mrc_key_is_window(const struct mrc_key *key)

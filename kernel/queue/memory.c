@@ -32,8 +32,7 @@ static __always_inline void visit_extent(const struct mrc_extent *extent, u64 io
 static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const struct ib_sge *sge,
 				      u32 offset, u32 size, mrc_visitor *visit, void *context)
 {
-	bool remote = buffer->rights & MRC_REMOTE_RIGHTS;
-	struct mrc_key *key = mrc_key_recall(buffer->who, sge->lkey, remote);
+	struct mrc_key *key = mrc_key_recall(buffer->who, sge->lkey);
 	bool granted;
 
 	if (!key)
@@ -78,6 +77,21 @@ bool mrc_buffer_check(const struct mrc_buffer *buffer)
 	return true;
 }
 
+bool mrc_buffer_narrow(const struct mrc_buffer *buffer, u32 offset, u32 size,
+		       struct mrc_target *target)
+{
+	const struct ib_sge *sge;
+
+	for (sge = buffer->sges; sge < buffer->sges + buffer->count; sge++) {
+		if (offset < sge->length) {
+			*target = (struct mrc_target){ buffer->who, *sge, offset, buffer->rights };
+			return size <= sge->length - offset;
+		}
+		offset -= sge->length;
+	}
+	return false;
+}
+
 static __always_inline void add_to_frame(void *frame, void *memory, u32 size)
 {
 	mrc_frame_add(frame, memory, size);
@@ -86,7 +100,10 @@ static __always_inline void add_to_frame(void *frame, void *memory, u32 size)
 bool mrc_buffer_gather(const struct mrc_buffer *buffer, u32 offset, u32 size,
 		       struct mrc_frame *frame)
 {
-	return visit_buffer(buffer, offset, size, add_to_frame, frame);
+	if (buffer->who)
+		return visit_buffer(buffer, offset, size, add_to_frame, frame);
+	mrc_frame_add(frame, (const u8 *)buffer->sges + offset, size);
+	return true;
 }
 
 /* In a run, trailers and headers lie between the payloads. */

@@ -13,11 +13,28 @@
 
 /* A list of SGEs as one run of bytes. A remote access is a list of one, with an R_Key. */
 struct mrc_buffer {
-	const struct mrc_accessor *who;
+	const struct mrc_accessor *who;	/* NULL, only to gather, if @sges are the bytes themselves */
 	const struct ib_sge *sges;
 	u32 count;
 	u32 rights;
 };
+
+/* A place in one SGE. Unlike a buffer, it can be kept. */
+struct mrc_target {
+	const struct mrc_accessor *who;
+	struct ib_sge sge;
+	u32 offset;
+	u32 rights;
+};
+
+static inline struct mrc_buffer mrc_target_buffer(const struct mrc_target *target)
+{
+	return (struct mrc_buffer){ target->who, &target->sge, 1, target->rights };
+}
+
+/* Finds @size bytes from @offset on, and checks no key. Returns false unless one SGE has them. */
+bool mrc_buffer_narrow(const struct mrc_buffer *buffer, u32 offset, u32 size,
+		       struct mrc_target *target);
 
 bool mrc_buffer_check(const struct mrc_buffer *buffer);
 

@@ -7,17 +7,13 @@
 #ifndef MRC_STREAM_CHANNEL_H
 #define MRC_STREAM_CHANNEL_H
 
-#include <linux/percpu_counter.h>
-
 #include "peer/peer.h"
+#include "stream/kept.h"
 
-/* The memory that a device's streams hold in packets that wait for their turn. */
-struct mrc_held_memory {
-	struct percpu_counter bytes;
-	s64 limit;
-};
+struct mrc_outbound;
 
 struct mrc_channel {
+	struct mrc_bell bell;		/* any CPU may ring it, to ask for a turn */
 	struct mrc_net *net;
 	struct mrc_held_memory *held;
 	struct mrc_peer *peer;		/* NULL while there are no streams */
@@ -27,11 +23,16 @@ struct mrc_channel {
 	u8 mtu_class;
 	bool halted;			/* the owner has failed: nothing more is sent or executed */
 
+	/* A stream that waits for a larger ring, which the owner is to find where it may sleep. */
+	struct mrc_outbound *cramped;
+
 	/* For one turn. */
 	const struct mrc_view *view;	/* of @peer; NULL if there is none, or no memory */
 	u64 now_ns;
 	u64 wake_ns;			/* when it needs its next turn; 0 for never */
-	int budget;			/* packets that it may still send or execute */
+	int budget;			/* packets that it may still send or execute; a job is one */
+	bool bell_due;			/* this CPU's lane has been given a job, and will ring */
+	struct mrc_kept *offered;	/* the packet in hand, if kept: a stream may take it over */
 
 	struct mrc_path_counts path_counts;	/* empty unless there is a @peer */
 };

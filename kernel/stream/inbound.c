@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "fabric/plane.h"
 #include "peer/transmit.h"
 #include "stream/inbound.h"
 
-/* Each CPU may be this far from the device's count of held bytes. */
-#define HELD_BATCH	SZ_1M
+/* A lane is given no less than this to store. */
+#define MIN_JOB_BYTES	1024
 
 /* The sender's congestion control gets a SACK at least this often, if it asks. */
 #define SAMPLE_INTERVAL_NS	(250 * NSEC_PER_USEC)
@@ -18,53 +17,117 @@ void mrc_inbound_init(struct mrc_inbound *stream, const struct mrc_sink *sink, u
 	mrc_rx_window_init(&stream->window, first_psn);
 }
 
-static struct mrc_packet *first_held(const struct mrc_inbound *stream)
+static struct mrc_kept *first_held(const struct mrc_inbound *stream)
 {
-	return rb_entry_safe(rb_first_cached(&stream->held), struct mrc_packet, held);
+	return rb_entry_safe(rb_first_cached(&stream->held), struct mrc_kept, held);
+}
+
+static struct mrc_kept *next_held(const struct mrc_kept *kept)
+{
+	return rb_entry_safe(rb_next(&kept->held), struct mrc_kept, held);
 }
 
 static bool held_before(struct rb_node *a, const struct rb_node *b)
 {
-	return mrc_psn_before(rb_entry(a, struct mrc_packet, held)->psn,
-			      rb_entry(b, struct mrc_packet, held)->psn);
+	return mrc_psn_before(rb_entry(a, struct mrc_kept, held)->psn,
+			      rb_entry(b, struct mrc_kept, held)->psn);
 }
 
-static void release(struct mrc_channel *channel, struct mrc_inbound *stream,
-		    struct mrc_packet *packet)
+static void release(struct mrc_inbound *stream, struct mrc_kept *kept)
 {
-	rb_erase_cached(&packet->held, &stream->held);
-	percpu_counter_add_batch(&channel->held->bytes, -(s64)packet->memory, HELD_BATCH);
-	mrc_packet_free(packet);
+	rb_erase_cached(&kept->held, &stream->held);
+	mrc_kept_free(kept);
 }
 
-void mrc_inbound_drop_held(struct mrc_channel *channel, struct mrc_inbound *stream)
+void mrc_inbound_drop_held(struct mrc_inbound *stream)
 {
 	while (first_held(stream))
-		release(channel, stream, first_held(stream));
+		release(stream, first_held(stream));
+}
+
+void mrc_inbound_withdraw_jobs(struct mrc_inbound *stream)
+{
+	struct mrc_kept *kept;
+
+	for (kept = first_held(stream); kept; kept = next_held(kept))
+		mrc_job_withdraw(&kept->job);
+	stream->message.room = 0;
+}
+
+static struct mrc_piece piece_of(const struct mrc_packet *packet)
+{
+	return (struct mrc_piece){ packet->traits, packet->payload_size, packet->count,
+				   packet->header.data.msn };
+}
+
+/* Has the payload stored at its target. If that fails, it is tried again in its turn. */
+static void issue(struct mrc_channel *channel, struct mrc_kept *kept)
+{
+	struct mrc_buffer buffer = mrc_target_buffer(&kept->target);
+	const struct mrc_packet *packet = &kept->packet;
+
+	kept->issued = true;
+	if (packet->traits & MRC_IS_LAST) {
+		if (mrc_buffer_scatter_in_order(&buffer, packet))
+			mrc_kept_drop_payload(kept);
+	} else if (packet->payload_size < MIN_JOB_BYTES) {
+		mrc_kept_store(kept);
+	} else {
+		channel->bell_due |= kept->job.cpu == smp_processor_id();
+		mrc_kept_store_by_lane(kept, &channel->bell);
+	}
+}
+
+static bool locate_within(struct mrc_channel *channel, struct mrc_inbound *stream,
+			  struct mrc_kept *kept)
+{
+	struct mrc_piece piece = piece_of(&kept->packet);
+	u32 offset;
+
+	return stream->sink->locate_within &&
+	       mrc_message_issue(&stream->message, &piece, kept->psn - stream->window.next,
+				 mrc_channel_mtu_shift(channel), &offset) &&
+	       stream->sink->locate_within(channel, &kept->packet, offset, &kept->target);
+}
+
+/* A message has begun: issues what is held of its middle. */
+static void issue_held(struct mrc_channel *channel, struct mrc_inbound *stream)
+{
+	struct mrc_kept *kept;
+
+	for (kept = first_held(stream);
+	     kept && !(kept->packet.traits & (MRC_IS_FIRST | MRC_IS_LAST)); kept = next_held(kept))
+		if (!kept->issued && locate_within(channel, stream, kept))
+			issue(channel, kept);
 }
 
 /* The next packet in order is admitted whatever the budget, or nothing could free it. */
 static bool hold(struct mrc_channel *channel, struct mrc_inbound *stream,
 		 const struct mrc_packet *packet, u32 psn)
 {
-	bool early = psn != stream->window.next;
-	struct mrc_packet *copy;
+	u32 ahead = psn - stream->window.next;
+	bool overtook = ahead && ahead != stream->window.waiting, anytime;
+	struct mrc_kept *kept = channel->offered;
 
-	if (early && percpu_counter_read(&channel->held->bytes) > channel->held->limit)
+	if (ahead && mrc_held_memory_is_spent(channel->held))
 		return false;
-	copy = mrc_packet_keep(packet);
-	if (!copy)
+	if (kept && &kept->packet == packet)
+		channel->offered = NULL;
+	else
+		kept = mrc_keep(channel->held, packet);
+	if (!kept)
 		return false;
-	if (early && stream->sink->place_early && stream->sink->place_early(channel, packet)) {
-		mrc_packet_drop_payload(copy);
-		mrc_count_many(channel->net, MRC_COUNT_PLACED_EARLY, packet->count);
-	} else {
-		mrc_count_many(channel->net, MRC_COUNT_HELD, packet->count);
-	}
-	copy->psn = psn;
-	copy->memory += sizeof(*copy);
-	percpu_counter_add_batch(&channel->held->bytes, copy->memory, HELD_BATCH);
-	rb_add_cached(&copy->held, &stream->held, held_before);
+	kept->psn = psn;
+	rb_add_cached(&kept->held, &stream->held, held_before);
+
+	/* One that has just been refused, or found no receive, stays as it is. */
+	anytime = (ahead || !stream->stalled) && stream->sink->locate_early &&
+		  stream->sink->locate_early(channel, packet, &kept->target);
+	if (overtook || stream->stalled)
+		mrc_count_many(channel->net, anytime ? MRC_COUNT_PLACED_EARLY : MRC_COUNT_HELD,
+			       packet->count);
+	if (anytime || locate_within(channel, stream, kept))
+		issue(channel, kept);
 	return true;
 }
 
@@ -75,8 +138,7 @@ void mrc_inbound_answer(struct mrc_channel *channel, struct mrc_inbound *stream,
 
 	if (!channel->view)
 		return;
-	planes = mrc_view_planes(channel->view, 0);
-	planes = mrc_planes_ready(channel->net, planes, channel->now_ns) ?: planes;
+	planes = mrc_line_willing_planes(channel->net, mrc_view_planes(channel->view, 0));
 	if (stream->sink->foreign_paths)
 		path = mrc_paths_fold(&channel->peer->paths, path);
 	stream->feedback_path = mrc_paths_mirror(&channel->peer->paths, &stream->cursor, path,
@@ -130,6 +192,8 @@ static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 	struct mrc_header header = {
 		.opcode = stream->sink->sack_opcode,
 		.resent = trigger->resent,
+		.in_turn = trigger->probe && stream->sink->is_in_line &&
+			   stream->sink->is_in_line(channel),
 		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
 						ktime_get_ns() - trigger->arrived_ns),
 		.sack.entropy = trigger->entropy,
@@ -158,6 +222,10 @@ static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 static bool execute(struct mrc_channel *channel, struct mrc_inbound *stream,
 		    const struct mrc_packet *packet)
 {
+	struct mrc_piece piece = piece_of(packet);
+
+	if (unlikely(mrc_message_is_cut_short(&stream->message, &piece)))
+		mrc_inbound_withdraw_jobs(stream);
 	if (!stream->stalled && !channel->halted)
 		stream->stalled = !stream->sink->execute(channel, packet);
 	else
@@ -165,24 +233,38 @@ static bool execute(struct mrc_channel *channel, struct mrc_inbound *stream,
 	return !stream->stalled;
 }
 
-static void advance(struct mrc_inbound *stream, const struct mrc_packet *packet)
+/* Moves past a packet that has been executed. Returns whether it began a message. */
+static bool retire(struct mrc_inbound *stream, const struct mrc_packet *packet)
 {
+	struct mrc_piece piece = piece_of(packet);
 	unsigned int index;
 
 	for (index = 0; index < packet->count; index++)
 		mrc_rx_window_advance(&stream->window);
+	return mrc_message_retire(&stream->message, &piece);
 }
 
 void mrc_inbound_execute_held(struct mrc_channel *channel, struct mrc_inbound *stream)
 {
-	struct mrc_packet *packet;
+	struct mrc_kept *kept;
+	bool begins;
 
-	while ((packet = first_held(stream)) && packet->psn == stream->window.next &&
-	       channel->budget > 0 && execute(channel, stream, packet)) {
-		advance(stream, packet);
-		channel->budget -= packet->count;
-		release(channel, stream, packet);
+	while ((kept = first_held(stream)) && kept->psn == stream->window.next) {
+		if (channel->budget <= 0 || (mrc_job_is_pending(&kept->job) && !stream->impatient))
+			return;
+		if (mrc_job_withdraw(&kept->job))
+			mrc_count(channel->net, MRC_COUNT_JOBS_TAKEN_OVER);
+		if (!execute(channel, stream, &kept->packet))
+			break;
+		channel->budget -= kept->packet.skb ? kept->packet.count : 1;
+		begins = retire(stream, &kept->packet);
+		release(stream, kept);
+		if (begins) {
+			stream->impatient = false;
+			issue_held(channel, stream);
+		}
 	}
+	stream->impatient = false;
 }
 
 static bool acknowledge(struct mrc_channel *channel, struct mrc_inbound *stream)
@@ -229,17 +311,32 @@ static void note_trigger(const struct mrc_channel *channel, struct mrc_inbound *
 	stream->sack_due |= wants_sack;
 }
 
+/* Whether it is worth a lane's while, though it is next in order. */
+static bool is_bulk(const struct mrc_channel *channel, const struct mrc_inbound *stream,
+		    const struct mrc_packet *packet)
+{
+	return stream->message.kind && !(packet->traits & MRC_IS_LAST) && !packet->header.resent &&
+	       stream->message.offset + packet->payload_size >= MRC_LANE_MIN_BYTES &&
+	       packet->payload_size >= MIN_JOB_BYTES && !mrc_held_memory_is_spent(channel->held);
+}
+
 static void take_new(struct mrc_channel *channel, struct mrc_inbound *stream,
 		     const struct mrc_packet *packet, u32 psn)
 {
 	const struct mrc_header *header = &packet->header;
+	struct mrc_piece piece = piece_of(packet);
 	u32 last = psn + packet->count - 1, each;
 	bool executed = false;
 
+	if (stream->sink->numbered &&
+	    unlikely(!mrc_message_is_plausible(&stream->message, &piece, psn - stream->window.next))) {
+		mrc_count_many(channel->net, MRC_COUNT_RX_OUTSIDE_WINDOW, packet->count);
+		return;
+	}
 	if (psn == stream->window.next) {
 		/* The sink may answer at once, and needs the way back. */
 		stream->trigger.path = packet->path;
-		executed = execute(channel, stream, packet);
+		executed = !is_bulk(channel, stream, packet) && execute(channel, stream, packet);
 	}
 	if (!executed && !hold(channel, stream, packet, psn)) {
 		for (each = psn; each != last + 1; each++)
@@ -250,8 +347,8 @@ static void take_new(struct mrc_channel *channel, struct mrc_inbound *stream,
 	for (each = psn; each != last + 1; each++)
 		mrc_rx_window_accept(&stream->window, each, mrc_nominal_size(packet->size),
 				     header->ack_request && each == last);
-	if (executed)
-		advance(stream, packet);
+	if (executed && retire(stream, packet))
+		issue_held(channel, stream);
 	note_trigger(channel, stream, packet, last,
 		     header->ack_request || header->resent || mrc_packet_congested(packet));
 	mrc_count_many(channel->net, MRC_COUNT_DATA_RECEIVED, packet->count);
@@ -310,6 +407,9 @@ void mrc_inbound_data(struct mrc_channel *channel, struct mrc_inbound *stream,
 {
 	u32 psn = mrc_rx_window_expand(&stream->window, packet->header.psn);
 
+	/* A SACK echoes one mark, so each needs its own. */
+	if (unlikely(stream->sack_due && stream->trigger.congested))
+		mrc_inbound_report(channel, stream);
 	if (packet->count == 1)
 		take_single(channel, stream, packet, psn);
 	else if (stream->sink->thrifty && is_all_new(stream, psn, packet->count))
@@ -328,6 +428,7 @@ void mrc_inbound_probe(struct mrc_channel *channel, struct mrc_inbound *stream,
 		stream->stalled = false;
 	stream->probe_id = packet->header.probe_id;
 	stream->trigger.path = packet->path;
+	stream->impatient = true;
 	prepare_repeat(channel, stream);
 	mrc_inbound_execute_held(channel, stream);
 	acknowledge(channel, stream);

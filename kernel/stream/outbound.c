@@ -1,16 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "fabric/plane.h"
-#include "peer/transmit.h"
 #include "stream/outbound.h"
 
 #define FIRST_SLOTS		16
+#define SLOTS_GROWTH		4
+
+/* How long a stream waits to try again, after a frame did not leave or its ring could not grow. */
+#define SEND_RETRY_NS		(100 * NSEC_PER_USEC)
+#define GROW_RETRY_NS		(10 * NSEC_PER_MSEC)
 
 /* Messages that come one at a time, and that nobody waits for, share a SACK for this long. */
 #define ASK_INTERVAL_NS		(100 * NSEC_PER_USEC)
 
-struct mrc_tx_slot *mrc_outbound_alloc_slots(void)
+struct mrc_tx_slot *mrc_outbound_alloc_slots(u32 capacity)
 {
-	return kcalloc(FIRST_SLOTS, sizeof(struct mrc_tx_slot), GFP_KERNEL_ACCOUNT);
+	return kvcalloc(SLOTS_GROWTH * capacity ?: FIRST_SLOTS, sizeof(struct mrc_tx_slot),
+			GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+}
+
+struct mrc_tx_slot *mrc_outbound_grow(struct mrc_channel *channel, struct mrc_tx_slot *slots)
+{
+	struct mrc_outbound *stream = channel->cramped;
+	struct mrc_tx_window *window = &stream->sender.window;
+	struct mrc_tx_slot *old = window->slots;
+
+	channel->cramped = NULL;
+	if (!slots) {
+		mrc_count(channel->net, MRC_COUNT_TX_NO_MEMORY);
+		stream->grow_after_ns = ktime_get_ns() + GROW_RETRY_NS;
+		return NULL;
+	}
+	mrc_tx_window_move(window, slots, SLOTS_GROWTH * window->capacity);
+	return old;
 }
 
 /* Follows the device's speed, and its settings or the CC profile. Loopback has no line rate. */
@@ -38,6 +58,7 @@ void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
 	struct mrc_timing timing = mrc_settings_timing(&channel->net->settings);
 
 	stream->source = source;
+	INIT_LIST_HEAD(&stream->jobs);
 	stream->generation = 0;
 	stream->unasked = false;
 	mrc_sender_init(&stream->sender, &channel->peer->paths, &timing, first_psn,
@@ -45,27 +66,68 @@ void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
 			FIRST_SLOTS);
 }
 
-/* Without memory the window just stays as small as it is. Beyond the peer's range it is no use. */
-static bool grow_window(struct mrc_tx_window *window)
+/* Frees the jobs that are done, up to the first that is not. */
+static void retire_jobs(struct mrc_outbound *stream)
 {
-	struct mrc_tx_slot *old = window->slots, *slots;
+	struct mrc_sender *sender = &stream->sender;
+	struct mrc_burst_job *job, *next;
 
-	if (window->capacity == MRC_TX_MAX_SLOTS || window->capacity >= window->range)
-		return false;
-	slots = kcalloc(2 * window->capacity, sizeof(*slots), GFP_ATOMIC | __GFP_NOWARN);
-	if (!slots)
-		return false;
-	mrc_tx_window_move(window, slots, 2 * window->capacity);
-	kfree(old);
-	return !mrc_tx_window_full(window);
+	list_for_each_entry_safe(job, next, &stream->jobs, node) {
+		u32 psn = job->burst.first_psn, count = job->burst.packets;
+
+		/* Whatever the peer says, no message is complete while it may yet be read. */
+		if (mrc_psn_before(psn, sender->window.oldest))
+			mrc_burst_cancel(job);
+		sender->first_unsent = psn;
+		if (mrc_job_is_pending(&job->job))
+			return;
+		if (!job->left_ns)
+			while (count--)
+				mrc_sender_refused(sender, psn++);
+		else if (!mrc_psn_before(psn + count - 1, sender->window.oldest))
+			mrc_sender_delayed(sender, psn, count, job->left_ns);
+		list_del(&job->node);
+		kfree(job);
+	}
+	sender->has_unsent = false;
+}
+
+void mrc_outbound_stop(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	struct mrc_burst_job *job;
+
+	mrc_line_leave(channel->net, &stream->waiter);
+	if (channel->cramped == stream)
+		channel->cramped = NULL;
+	if (!stream->sender.has_unsent)
+		return;
+	list_for_each_entry(job, &stream->jobs, node)
+		mrc_burst_cancel(job);
+	retire_jobs(stream);
+}
+
+/* Meanwhile the window stays as small as it is. Beyond the peer's range a ring is no use. */
+static void ask_for_slots(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	const struct mrc_tx_window *window = &stream->sender.window;
+
+	static_assert(MRC_TX_MAX_SLOTS == FIRST_SLOTS * SLOTS_GROWTH * SLOTS_GROWTH * SLOTS_GROWTH *
+						  SLOTS_GROWTH);
+	if (window->capacity < window->range && !channel->cramped &&
+	    channel->now_ns >= stream->grow_after_ns)
+		channel->cramped = stream;
 }
 
 static bool offer_new(struct mrc_channel *channel, struct mrc_outbound *stream, u32 *cookie)
 {
 	struct mrc_tx_window *window = &stream->sender.window;
 
-	return stream->source->offer(channel, window->next, cookie) &&
-	       (!mrc_tx_window_full(window) || grow_window(window));
+	if (!stream->source->offer(channel, window->next, cookie))
+		return false;
+	if (likely(!mrc_tx_window_full(window)))
+		return true;
+	ask_for_slots(channel, stream);
+	return false;
 }
 
 /* Finds the packet to send next, if there is one and the congestion window has room. */
@@ -87,13 +149,14 @@ static bool pick_any(struct mrc_channel *channel, struct mrc_outbound *stream,
 		return false;
 
 	*packet = (struct mrc_outgoing){
-		.header.dest_qpn = channel->remote_id,
-		.header.has_timestamp = stream->timestamps,
+		.part.header.dest_qpn = channel->remote_id,
+		.part.header.has_timestamp = stream->timestamps,
+		.part.cookie = cookie,
 		.psn = psn,
-		.cookie = cookie,
 	};
 	stream->source->describe(channel, packet);
-	packet->size = mrc_packet_size(mrc_header_size(&packet->header), packet->payload_size);
+	packet->size = mrc_packet_size(mrc_header_size(&packet->part.header),
+				       packet->part.payload_size);
 	if (psn != sender->window.next)
 		packet->alike = 0;
 	return true;
@@ -104,8 +167,8 @@ static void step(struct mrc_outgoing *packet, u32 count)
 {
 	packet->alike -= count;
 	packet->psn += count;
-	packet->offset += count * packet->payload_size;
-	packet->header.data.address += count * packet->payload_size;
+	packet->part.offset += count * packet->part.payload_size;
+	packet->part.header.data.address += count * packet->part.payload_size;
 }
 
 /* pick_any(), in short for the middle of a long message. @packet is the one picked before. */
@@ -140,175 +203,272 @@ static __always_inline void record(struct mrc_channel *channel, struct mrc_outbo
 }
 
 /*
- * Has as many of the packets that are alike follow @packet as the frame takes, and returns their
- * number. They may overstep the congestion window, or each SACK would release a stunted burst.
+ * Has up to @limit of the packets that are alike follow @part. They may overstep the congestion
+ * window, or each SACK would release a stunted burst.
  */
-static u32 repeat(struct mrc_channel *channel, struct mrc_outbound *stream, struct mrc_frame *frame,
-		  struct mrc_outgoing *packet, struct mrc_transmission *transmission)
+static void repeat(struct mrc_channel *channel, struct mrc_outbound *stream, struct mrc_part *part,
+		   struct mrc_transmission *transmission, u32 limit)
 {
 	const struct mrc_tx_window *window = &stream->sender.window;
-	u32 limit = min_t(u32, packet->alike, frame->max_packets - frame->packets);
-	u16 ack_requests = 0;
-	u32 count;
+	struct mrc_header header = part->header;
 
-	for (count = 0; count < limit && !mrc_tx_window_full(window); count++) {
+	for (; part->repeats < limit && !mrc_tx_window_full(window); part->repeats++) {
 		transmission->psn++;
 		transmission->last = next_fills_ring(window);
-		record(channel, stream, transmission, &packet->header);
-		ack_requests |= packet->header.ack_request << count;
+		record(channel, stream, transmission, &header);
+		part->ack_requests |= header.ack_request << part->repeats;
 	}
-	mrc_frame_repeat(frame, count, ack_requests);
-	return count;
 }
 
+/* Adds @packet, and as many that are alike as keep the burst within @limit packets. */
 static void add_packet(struct mrc_channel *channel, struct mrc_outbound *stream,
-		       struct mrc_frame *frame, u16 path, struct mrc_outgoing *packet)
+		       struct mrc_burst *burst, u32 limit, u16 path, struct mrc_outgoing *packet)
 {
 	const struct mrc_tx_window *window = &stream->sender.window;
-	bool resend = packet->psn != window->next;
+	struct mrc_part *part = mrc_burst_next_part(burst);
+	bool resend = packet->psn != window->next, idle = false;
 	struct mrc_transmission transmission = {
 		.psn = packet->psn,
-		.cookie = packet->cookie,
+		.cookie = packet->part.cookie,
 		.path = path,
 		.size = mrc_nominal_size(packet->size),
 	};
-	u32 cookie, count = 1;
-	bool idle = false;
+	u32 cookie;
 
 	transmission.last = resend || packet->wants_ack || next_fills_ring(window);
 	if (!transmission.last && !packet->alike &&
 	    !stream->source->offer(channel, packet->psn + 1, &cookie)) {
 		idle = true;
-		transmission.last = !stream->source->patient ||
+		/* A probe that asked later could overtake what is in a lane. */
+		transmission.last = !stream->source->patient || stream->sender.has_unsent ||
+				    packet->part.offset >= MRC_LANE_MIN_BYTES ||
 				    channel->now_ns - stream->asked_ns >= ASK_INTERVAL_NS;
 	}
-	record(channel, stream, &transmission, &packet->header);
-	stream->unasked = idle && !packet->header.ack_request && !packet->has_reply;
-	mrc_frame_begin(frame, &packet->header, packet->payload_size);
-	if (packet->alike)
-		count += repeat(channel, stream, frame, packet, &transmission);
-	if (packet->payload_size)
-		stream->source->fill(channel, packet, count * packet->payload_size, frame);
-	mrc_frame_end(frame);
-	step(packet, count - 1);
-
-	channel->budget -= count;
-	stream->sent += count;
-	stream->resent += resend;
-	mrc_count_many(channel->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT, count);
+	*part = packet->part;
+	record(channel, stream, &transmission, &part->header);
+	stream->unasked = idle && !part->header.ack_request && !packet->has_reply;
+	if (packet->alike) {
+		repeat(channel, stream, part, &transmission,
+		       min(packet->alike, limit - burst->packets - 1));
+		step(packet, part->repeats);
+	}
+	mrc_burst_add(burst, part, packet->size);
 }
 
 static unsigned int burst_limit(const struct mrc_channel *channel,
-				const struct mrc_outbound *stream, u16 planes)
+				const struct mrc_outbound *stream, u32 packet_size)
 {
+	u32 burst = READ_ONCE(channel->net->settings.burst);
+
 	if (!stream->source->bursts)
 		return 1;
-	return mrc_sender_burst_limit(&stream->sender, READ_ONCE(channel->net->settings.burst),
-				      mrc_channel_mtu_shift(channel), planes);
+	if (burst * packet_size > MRC_MAX_BURST_SIZE)
+		burst = MRC_MAX_BURST_SIZE / packet_size;
+	return mrc_sender_burst_limit(&stream->sender, burst, mrc_channel_mtu_shift(channel),
+				      mrc_channel_planes(channel));
 }
 
 /*
  * Data and flags that take turns would fall in step with the rotation, and half the planes would
  * get only flags. So a short frame after a long one may, by chance, leave its plane's turn unused.
  */
-static void break_step(struct mrc_outbound *stream, const struct mrc_frame *frame)
+static void break_step(struct mrc_outbound *stream, u32 bytes)
 {
-	u32 bytes = frame->packets * frame->segment_size;
-
 	if (unlikely(bytes < stream->frame_bytes / 2) && get_random_u8() & 1)
 		stream->sender.cursor.plane--;
 	stream->frame_bytes = bytes;
 }
 
-/* Sends @packet, and the new ones that can share its frame. Returns whether they left. */
-static bool send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
-		       struct mrc_outgoing *packet, u16 planes)
+static void count_sent(struct mrc_channel *channel, struct mrc_outbound *stream, u32 packets,
+		       bool resend)
+{
+	stream->sent += packets;
+	stream->resent += resend;
+	mrc_count_many(channel->net, resend ? MRC_COUNT_RESENT : MRC_COUNT_DATA_SENT, packets);
+}
+
+/* Returns whether it left. */
+static bool send_now(struct mrc_channel *channel, struct mrc_outbound *stream,
+		     struct mrc_burst *burst)
+{
+	const struct mrc_part *unreadable = NULL;
+
+	channel->budget -= burst->packets;
+	if (likely(mrc_burst_send(burst, &unreadable)))
+		return true;
+	if (unreadable)
+		stream->source->unreadable(channel, unreadable->cookie);
+	return false;
+}
+
+static bool send_by_lane(struct mrc_channel *channel, struct mrc_outbound *stream,
+			 const struct mrc_burst *burst)
+{
+	struct mrc_burst_job *job = mrc_burst_issue(burst, &channel->bell);
+
+	if (!job)
+		return false;
+	if (!stream->sender.has_unsent)
+		stream->sender.first_unsent = burst->first_psn;
+	stream->sender.has_unsent = true;
+	list_add_tail(&job->node, &stream->jobs);
+	channel->budget--;
+	return true;
+}
+
+/*
+ * Sends @packet, and the new ones that can share its frame. The turn has sent @moved bytes so far.
+ * Returns how many this adds, or 0 if they did not leave.
+ */
+static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
+		      struct mrc_outgoing *packet, u16 planes, u32 moved)
 {
 	const struct mrc_settings *settings = &channel->net->settings;
 	struct mrc_sender *sender = &stream->sender;
-	bool resend = packet->psn != sender->window.next;
+	bool resend = packet->psn != sender->window.next, bulk;
 	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
 	u16 path = mrc_sender_choose_path(sender, packet->psn, planes);
-	u32 psn = packet->psn;
-	struct mrc_frame frame __uninitialized;
+	u32 limit = resend ? 1 : burst_limit(channel, stream, packet->size), bytes;
+	struct mrc_burst burst __uninitialized;
 
 	if (path == MRC_NO_PATH)
-		return false;
-	mrc_transmit_open(channel->view, path, &frame, dscp << 2 | MRC_ECN_CAPABLE,
-			  resend ? 1 : burst_limit(channel, stream, planes));
+		return 0;
+	mrc_burst_open(&burst, channel->view, path, dscp, packet->psn);
 	do {
-		add_packet(channel, stream, &frame, path, packet);
-	} while (frame.packets < frame.max_packets && pick(channel, stream, packet) &&
-		 mrc_frame_fits(&frame, packet->size));
+		add_packet(channel, stream, &burst, limit, path, packet);
+	} while (burst.packets < limit && pick(channel, stream, packet) &&
+		 mrc_burst_fits(&burst, packet->size));
+	count_sent(channel, stream, burst.packets, resend);
 
-	if (likely(mrc_transmit(channel->view, path, &frame))) {
+	/* All later packets wait for a resent one, so that goes through no lane. */
+	bytes = burst.packets * burst.segment_size;
+	bulk = !resend && (sender->has_unsent || moved + burst.payload_size > MRC_LANE_MIN_BYTES);
+	if ((bulk && send_by_lane(channel, stream, &burst)) || send_now(channel, stream, &burst)) {
 		mrc_path_counts_add(&channel->path_counts, &channel->peer->log, path,
-				    frame.packets);
-		break_step(stream, &frame);
-		return true;
+				    burst.packets);
+		break_step(stream, bytes);
+		return bytes;
 	}
-	while (frame.packets--)
-		mrc_sender_refused(sender, psn++);
-	return false;
+	while (burst.packets--)
+		mrc_sender_refused(sender, burst.first_psn++);
+	return 0;
+}
+
+/* Returns when its line counts as stalled, and so the wait as the peer's silence again. */
+static u64 excuse_wait(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	u64 stalled_ns = mrc_line_stalled_ns(channel->net, stream->waiter.wanted);
+
+	if (!stream->sender.window.bytes_in_flight)
+		mrc_sender_excuse(&stream->sender, stream->excused_ns,
+				  min(channel->now_ns, stalled_ns));
+	stream->excused_ns = channel->now_ns;
+	return stalled_ns;
+}
+
+bool mrc_outbound_is_in_line(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	u64 stalled_ns;
+
+	if (likely(!stream->waiter.joined) || stream->sender.window.bytes_in_flight)
+		return false;
+	stalled_ns = excuse_wait(channel, stream);
+	if (channel->now_ns >= stalled_ns)
+		return false;
+	mrc_channel_wake_at(channel, stalled_ns);
+	return true;
+}
+
+/* The planes that it may use now. If there are none, it has joined the line for any that it has. */
+static u16 claim_planes(struct mrc_channel *channel, struct mrc_outbound *stream, u16 *granted)
+{
+	const struct mrc_paths *paths = &channel->peer->paths;
+	u16 planes = mrc_channel_planes(channel), wanted, open;
+	bool joined;
+
+	if (likely(mrc_line_open_planes(channel->net, planes) == planes && !stream->waiter.joined) ||
+	    !planes || channel->view->local)
+		return planes;
+	wanted = mrc_paths_good_planes(paths, planes) ?: mrc_planes_in_common(paths, planes);
+	if (!wanted)
+		return 0;
+	do {
+		joined = stream->waiter.joined;
+		*granted |= mrc_line_take_turn(&stream->waiter);
+		if (joined && !stream->waiter.joined)
+			excuse_wait(channel, stream);
+		open = mrc_line_open_planes(channel->net, wanted) | (wanted & *granted);
+	} while (!open && !mrc_line_join(channel->net, &stream->waiter, &channel->bell, wanted));
+	if (!joined)
+		stream->excused_ns = channel->now_ns;
+	return open;
 }
 
 void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream)
 {
 	struct mrc_outgoing packet __uninitialized;
+	u16 planes, granted = 0;
+	u32 moved = 0, bytes;
 
 	if (unlikely(channel->view && channel->view->generation != stream->generation))
 		tune(channel, stream);
+	if (stream->sender.has_unsent)
+		retire_jobs(stream);
 	packet.alike = 0;
 	while (pick(channel, stream, &packet)) {
-		u16 planes = mrc_channel_planes(channel);
-
 		/* With no plane up, the probe timer is what tries again. */
+		planes = claim_planes(channel, stream, &granted);
 		if (!planes)
 			return;
-		if (!channel->view->local)
-			planes = mrc_planes_ready(channel->net, planes, channel->now_ns);
-		if (!planes || !send_frame(channel, stream, &packet, planes)) {
+		bytes = send_frame(channel, stream, &packet, planes, moved);
+		if (!bytes) {
 			if (!stream->sender.window.bytes_in_flight)
-				mrc_channel_wake_at(channel, channel->now_ns + MRC_PLANE_PAUSE_NS);
+				mrc_channel_wake_at(channel, channel->now_ns + SEND_RETRY_NS);
 			return;
 		}
-		channel->now_ns = ktime_get_ns();
+		moved += bytes;
+		if (moved >= MRC_LINE_TURN_BYTES)
+			granted = 0;
+		if (!stream->sender.has_unsent)
+			channel->now_ns = ktime_get_ns();
 	}
+	/* With nothing to send, it is not waiting for room. */
+	if (unlikely(stream->waiter.joined) && channel->budget > 0)
+		mrc_line_leave(channel->net, &stream->waiter);
 }
 
 void mrc_outbound_send_again(struct mrc_channel *channel, struct mrc_outbound *stream, u32 psn)
 {
 	u16 path = mrc_sender_choose_path(&stream->sender, psn, mrc_channel_planes(channel));
 	struct mrc_outgoing packet = {
-		.header = {
+		.part.header = {
 			.dest_qpn = channel->remote_id,
 			.psn = psn & MRC_PSN_MASK,
 			.resent = true,
 			.ack_request = true,
 		},
+		.part.cookie = mrc_tx_slot(&stream->sender.window, psn)->cookie,
 		.psn = psn,
-		.cookie = mrc_tx_slot(&stream->sender.window, psn)->cookie,
 	};
-	struct mrc_frame frame;
+	struct mrc_burst burst;
 
 	if (path == MRC_NO_PATH)
 		return;
 	stream->source->describe(channel, &packet);
-	mrc_transmit_open(channel->view, path, &frame,
-			  READ_ONCE(channel->net->settings.dscp_resend) << 2 | MRC_ECN_CAPABLE, 1);
-	mrc_frame_begin(&frame, &packet.header, packet.payload_size);
-	if (packet.payload_size)
-		stream->source->fill(channel, &packet, packet.payload_size, &frame);
-	mrc_frame_end(&frame);
-	mrc_transmit(channel->view, path, &frame);
-	stream->sent++;
-	stream->resent++;
-	mrc_count(channel->net, MRC_COUNT_RESENT);
+	mrc_burst_open(&burst, channel->view, path, READ_ONCE(channel->net->settings.dscp_resend),
+		       psn);
+	*mrc_burst_next_part(&burst) = packet.part;
+	mrc_burst_add(&burst, &packet.part, 0);
+	count_sent(channel, stream, 1, true);
+	send_now(channel, stream, &burst);
 }
 
-static void report(struct mrc_channel *channel, const struct mrc_outbound *stream,
+/* Follows all feedback that the sender has taken. */
+static void report(struct mrc_channel *channel, struct mrc_outbound *stream,
 		   const struct mrc_findings *findings)
 {
+	if (stream->sender.has_unsent)
+		retire_jobs(stream);
 	mrc_peer_report(channel->peer, findings, stream->sender.loss.rtt_ns, channel->now_ns);
 	if (channel->view && !channel->view->local)
 		mrc_path_log_tally(&channel->peer->log, findings);
@@ -324,6 +484,9 @@ enum mrc_nack_verdict mrc_outbound_feedback(struct mrc_channel *channel,
 	struct mrc_sender *sender = &stream->sender;
 	struct mrc_findings findings = {};
 
+	/* What is known to have left can be judged. */
+	if (sender->has_unsent)
+		retire_jobs(stream);
 	if (packet->traits & MRC_HAS_NETH) {
 		enum mrc_nack_verdict verdict =
 			mrc_sender_nack(sender, header, channel->now_ns, &findings);
@@ -394,11 +557,32 @@ static void probe_node(struct mrc_channel *channel)
 						  mrc_view_planes(channel->view, 0)));
 }
 
+/* It is not the peer that is silent if a lane's CPU is kept from its jobs. */
+static void take_over_jobs(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	struct mrc_burst_job *job;
+
+	list_for_each_entry(job, &stream->jobs, node) {
+		if (channel->budget <= 0)
+			break;
+		if (mrc_job_is_pending(&job->job))
+			channel->budget -= job->burst.packets;
+		mrc_burst_take_over(job);
+	}
+	retire_jobs(stream);
+}
+
 void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream,
 			u64 max_interval_ns)
 {
 	u64 deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
 
+	if (channel->now_ns >= deadline_ns && stream->sender.has_unsent) {
+		take_over_jobs(channel, stream);
+		/* The next turn sends again whatever did not leave. */
+		mrc_channel_wake_at(channel, channel->now_ns);
+		deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
+	}
 	if (channel->now_ns >= deadline_ns) {
 		if (!stream->unasked) {
 			stream->timeouts++;

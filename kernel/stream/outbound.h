@@ -6,17 +6,13 @@
 #ifndef MRC_STREAM_OUTBOUND_H
 #define MRC_STREAM_OUTBOUND_H
 
-#include "frame/frame.h"
-#include "frame/packet.h"
 #include "proto/sender.h"
+#include "stream/burst.h"
 #include "stream/channel.h"
 
 struct mrc_outgoing {
-	struct mrc_header header;
+	struct mrc_part part;	/* without repeats */
 	u32 psn;
-	u32 cookie;		/* the source's name for the message */
-	u32 offset;		/* of the payload in the message */
-	u32 payload_size;
 	u32 alike;		/* how many of the next differ only in PSN, offset and address */
 	u32 size;		/* from BTH to iCRC; not the source's to set */
 	bool wants_ack;		/* somebody is waiting for this one */
@@ -28,9 +24,8 @@ struct mrc_source {
 	bool (*offer)(struct mrc_channel *channel, u32 psn, u32 *cookie);
 	/* Fills in the rest from the PSN and cookie, the same way every time. */
 	void (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
-	/* Adds @size bytes of the message, from the packet's on. If it cannot, it halts. */
-	void (*fill)(struct mrc_channel *channel, const struct mrc_outgoing *packet, u32 size,
-		     struct mrc_frame *frame);
+	/* A key forbids reading the message. This must halt the channel. */
+	void (*unreadable)(struct mrc_channel *channel, u32 cookie);
 	u8 probe_opcode;
 	bool may_stamp;		/* its opcodes have room for a timestamp */
 	bool bursts;		/* its peer takes several packets in a frame */
@@ -40,6 +35,10 @@ struct mrc_source {
 struct mrc_outbound {
 	struct mrc_sender sender;
 	const struct mrc_source *source;
+	struct list_head jobs;	/* by PSN, from the oldest that is not known to be done */
+	struct mrc_waiter waiter;
+	u64 excused_ns;		/* its wait in line is accounted for up to here */
+	u64 grow_after_ns;	/* after its ring could not grow */
 	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
 	bool timestamps;
 	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
@@ -50,10 +49,20 @@ struct mrc_outbound {
 	u64 timeouts;
 };
 
-/* The first slots for the sender's window, which the owner installs before the next call. */
-struct mrc_tx_slot *mrc_outbound_alloc_slots(void);
+/*
+ * May sleep. The first ring for the sender's window, if @capacity is 0, which the owner installs
+ * before mrc_outbound_init(). Otherwise the one to follow a ring of @capacity. For kvfree().
+ */
+struct mrc_tx_slot *mrc_outbound_alloc_slots(u32 capacity);
+
+/* Ends the wait of @channel->cramped. @slots may be NULL. Returns those that are left over. */
+struct mrc_tx_slot *mrc_outbound_grow(struct mrc_channel *channel, struct mrc_tx_slot *slots);
+
 void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
 		       const struct mrc_source *source, u32 first_psn);
+
+/* Of a stream that is zeroed or in use. Afterwards no message is being read, or will be. */
+void mrc_outbound_stop(struct mrc_channel *channel, struct mrc_outbound *stream);
 
 /* Sends what the window and the turn's budget allow. */
 void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream);
@@ -70,6 +79,12 @@ enum mrc_nack_verdict mrc_outbound_feedback(struct mrc_channel *channel,
 bool mrc_outbound_ack(struct mrc_channel *channel, struct mrc_outbound *stream, u32 end);
 
 void mrc_outbound_probe(struct mrc_channel *channel, struct mrc_outbound *stream);
+
+/*
+ * Whether all that it waits for is its turn on a port that is moving. That time is then taken off
+ * the peer's silence, the timer is set, and there is nothing else to watch.
+ */
+bool mrc_outbound_is_in_line(struct mrc_channel *channel, struct mrc_outbound *stream);
 
 /* While the source waits for the peer: probes when that is due, and keeps the timer set. */
 void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream,

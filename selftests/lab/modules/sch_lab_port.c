@@ -136,6 +136,8 @@ static int port_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff *
 	struct port *port = qdisc_priv(sch);
 	struct sk_buff *segments, *next;
 
+	/* Over veth it may still be charged to its sender, who has no view into a real switch. */
+	skb_orphan(skb);
 	/* A line that stood idle has saved nothing up. One whose timer is late catches up. */
 	if (!sch->q.qlen)
 		port->idle_ns = max(port->idle_ns, ktime_get_ns());
