@@ -15,7 +15,7 @@ function(add_scenarios name)
 endfunction()
 
 # These have `make test-long`.
-set(long_names "^(clients-.*|listings|nics.*|rps-.*|two-guests|upgrade|verbs-incast|verbs-lossy.*)$")
+set(long_names "^(back-pressure|clients-.*|lanes|listings|nics.*|rps-.*|two-guests|upgrade|verbs-incast|verbs-lossy.*)$")
 
 # The scripts are given to the lab together, so that they share boots. Under `ctest -C alone`, each
 # is a test of its own too.

@@ -10,7 +10,7 @@ bool mrc_message_issue(struct mrc_message *message, const struct mrc_piece *piec
 
 	if (!message->kind || end >= message->room ||
 	    (piece->traits & (MRC_MESSAGE_KINDS | MRC_IS_FIRST | MRC_IS_LAST)) != message->kind ||
-	    ((piece->traits & MRC_HAS_METH) && !mrc_message_is_plausible(message, piece, 0)) ||
+	    ((piece->traits & MRC_HAS_METH) && piece->msn != message->msn) ||
 	    piece->payload_size != (u32)piece->count << mtu_shift)
 		return false;
 	message->issued_end = max_t(u32, message->issued_end, end);
@@ -23,10 +23,11 @@ bool mrc_message_retire(struct mrc_message *message, const struct mrc_piece *pie
 	bool begins = !message->kind;
 
 	if (piece->traits & MRC_IS_LAST) {
-		*message = (struct mrc_message){ .ended = message->ended + 1 };
+		*message = (struct mrc_message){ .ended = message->ended + 1, .msn = piece->msn };
 		return false;
 	}
 	message->kind = piece->traits & MRC_MESSAGE_KINDS;
+	message->msn = piece->msn;
 	message->offset += piece->payload_size;
 	return begins;
 }

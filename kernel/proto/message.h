@@ -20,7 +20,8 @@ struct mrc_message {
 	u32 offset;		/* bytes of it that are retired */
 	u32 room;		/* the owner sets this, as it retires the first: the most it can have */
 	u32 issued_end;		/* no byte from this offset on has been issued */
-	u32 ended;		/* messages; a request carries the low bits of this, plus one */
+	u32 ended;		/* messages so far */
+	u16 msn;		/* of the latest request that was retired, if there is one */
 };
 
 /* A packet, or a run of them from the middle of one message. */
@@ -38,7 +39,7 @@ struct mrc_piece {
 static inline bool mrc_message_is_plausible(const struct mrc_message *message,
 					    const struct mrc_piece *piece, u32 ahead)
 {
-	return (u16)(piece->msn - message->ended - 1) <= ahead;
+	return !(message->kind || message->ended) || (u16)(piece->msn - message->msn) <= ahead + 1;
 }
 
 /*

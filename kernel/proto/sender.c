@@ -472,6 +472,13 @@ enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mr
 	return MRC_NACK_RESEND;
 }
 
+void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns)
+{
+	from_ns = max(from_ns, sender->progress_ns);
+	if (until_ns > from_ns)
+		sender->progress_ns += until_ns - from_ns;
+}
+
 u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
 {
 	const struct mrc_tx_window *window = &sender->window;

@@ -127,12 +127,7 @@ static inline void mrc_sender_progress(struct mrc_sender *sender, u64 now_ns)
 }
 
 /* The time from @from_ns to @until_ns was spent waiting for something other than the peer. */
-static inline void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns)
-{
-	from_ns = max(from_ns, sender->progress_ns);
-	if (until_ns > from_ns)
-		sender->progress_ns += until_ns - from_ns;
-}
+void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns);
 
 /*
  * When to probe, if the owner waits for anything. Backs off up to @max_interval_ns, and in a long

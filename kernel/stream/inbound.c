@@ -341,6 +341,7 @@ static void take_new(struct mrc_channel *channel, struct mrc_inbound *stream,
 	if (!executed && !hold(channel, stream, packet, psn)) {
 		for (each = psn; each != last + 1; each++)
 			send_nack(channel, stream, packet, each, MRC_NACK_NO_BUFFER);
+		mrc_count_many(channel->net, MRC_COUNT_RX_NO_MEMORY, packet->count);
 		stream->stalled &= psn != stream->window.next;
 		return;
 	}

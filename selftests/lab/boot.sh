@@ -38,7 +38,7 @@ start_qemu() {
 	# Making and removing a fabric waits for hundreds of grace periods.
 	[[ $CLOCK != emulated || $2 == debug ]] || options+=" rcupdate.rcu_expedited=1"
 	# The default machine works out its PCI routes in ACPI code, which takes a minute under KASAN.
-	[[ $2 != debug && ! ${needs[nics]} ]] || board=(-machine q35)
+	[[ $2 == [0-9]* && ! ${needs[nics]} ]] || board=(-machine q35)
 	if [[ ${needs[iommu]} ]]; then
 		board+=(-device intel-iommu)
 		options+=" intel_iommu=on iommu.passthrough=0 iommu.strict=1"

@@ -29,7 +29,7 @@ read_needs() {
 	done
 	[[ ${needs[nics]} || ! ${needs[peer]}${needs[iommu]} ]] || die "$1: peer and iommu need nics"
 	[[ ! ${needs[peer]} || ! ${needs[icount]} ]] || die "$1: two guests cannot count instructions"
-	[[ $2 != debug || ${forced[timeout]:-} ]] || needs[timeout]=$((needs[timeout] * 3))
+	[[ $2 == [0-9]* || ${forced[timeout]:-} ]] || needs[timeout]=$((needs[timeout] * 3))
 
 	needs[processor]=${needs[cpus]}
 	[[ ! ${needs[icount]} ]] || needs[processor]=icount

@@ -23,6 +23,7 @@ Setup random_setup(Random& random)
     setup.held_budget = random.chance(0.3) ? 1 << random.below(10) : unlimited;
     setup.paths = 1 + random.below(MRC_MAX_PATHS);
     setup.mtu = 256 << random.below(5);
+    setup.longest_job = random.chance(0.5) ? microsecond << random.below(14) : 0;
     return setup;
 }
 
@@ -116,6 +117,20 @@ TEST_CASE("every packet is delivered once under loss, duplication, disorder and 
     const Posted posted_back = post_messages(network, back, 200);
     require_delivery(network, there, posted_there);
     require_delivery(network, back, posted_back);
+}
+
+TEST_CASE("messages appear whole and in order, in whatever order lanes finish their jobs")
+{
+    const u64 seed = u64{test_seed()} * 1000 + GENERATE(range(0, 20));
+    INFO("seed " << seed);
+    Setup setup = lab_setup();
+    setup.longest_job = 10 * microsecond << seed % 10;
+    Network network(setup, seed);
+    network.fabric.set_all_planes({.loss = 0.01, .duplication = 0.01, .disorder = millisecond});
+    Stream& stream = network.connect(0, 1, MRC_PSN_MASK - 500);
+    const Posted posted = post_messages(network, stream, 2000);
+    require_delivery(network, stream, posted);
+    CHECK(stream.sink.counters().jobs >= posted.packets - 2 * posted.messages);
 }
 
 TEST_CASE("a stream that fills the whole PSN window is delivered once")

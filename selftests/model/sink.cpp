@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sink.hpp"
 
+#include <bit>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -18,18 +19,71 @@ Time Sink::take_longest_pause()
     return std::max(std::exchange(longest_pause_, 0), world_.clock.now() - delivered_at_);
 }
 
-void Sink::deliver(const Held& held)
+void Sink::store(Held& held)
 {
-    if (held.serial != static_cast<u32>(counters_.packets)) {
-        throw std::logic_error("packet " + std::to_string(held.serial) + " delivered in place of " +
-                               std::to_string(counters_.packets));
+    if (held.header.data.msn != static_cast<u16>(counters_.messages + 1)) {
+        throw std::logic_error("a message was stored outside its turn");
+    }
+    if ((held.piece.traits & MRC_IS_LAST) != 0 && stored_bytes_ != held.header.data.address) {
+        throw std::logic_error("the end of a message was stored before the rest");
+    }
+    stored_bytes_ += held.piece.payload_size;
+    held.payload = Payload::stored;
+}
+
+void Sink::issue(u32 psn, Held& held)
+{
+    u32 offset = 0;
+    if (world_.setup.longest_job == 0 ||
+        !mrc_message_issue(&message_, &held.piece, psn - window_.next,
+                           std::countr_zero(world_.setup.mtu), &offset)) {
+        return;
+    }
+    if (offset != held.header.data.address) {
+        throw std::logic_error("a packet was issued to the wrong place");
+    }
+    held.payload = Payload::in_lane;
+    counters_.jobs++;
+    world_.clock.after(world_.random.below(world_.setup.longest_job),
+                       [this, psn] { finish_job(psn); });
+}
+
+void Sink::finish_job(u32 psn)
+{
+    const u64 messages_before = counters_.messages;
+    store(held_.at(psn));
+    const Held trigger = held_.at(psn);
+    deliver_due();
+    if (mrc_rx_window_report_due(&window_)) {
+        send_sacks(trigger.packet, trigger.header);
+    }
+    if (counters_.messages != messages_before) {
+        send_ack(trigger.packet);
+    }
+}
+
+void Sink::deliver(Held& held)
+{
+    if (held.packet.serial != static_cast<u32>(counters_.packets)) {
+        throw std::logic_error("packet " + std::to_string(held.packet.serial) +
+                               " delivered in place of " + std::to_string(counters_.packets));
+    }
+    if (held.payload == Payload::waiting) {
+        store(held);
     }
     mrc_rx_window_advance(&window_);
+    message_.room = held.header.data.length;
+    if (mrc_message_retire(&message_, &held.piece) && world_.setup.longest_job != 0) {
+        for (auto& [psn, later] : held_) {
+            issue(psn, later);
+        }
+    }
     counters_.packets++;
-    counters_.bytes += held.payload_size;
+    counters_.bytes += held.piece.payload_size;
     longest_pause_ = std::max(longest_pause_, world_.clock.now() - delivered_at_);
     delivered_at_ = world_.clock.now();
-    if (held.ends_message) {
+    if ((held.piece.traits & MRC_IS_LAST) != 0) {
+        stored_bytes_ = 0;
         counters_.messages++;
         if (on_message) {
             on_message();
@@ -37,19 +91,26 @@ void Sink::deliver(const Held& held)
     }
 }
 
+void Sink::deliver_due()
+{
+    for (auto next = held_.find(window_.next);
+         next != held_.end() && next->second.payload != Payload::in_lane;
+         next = held_.find(window_.next)) {
+        deliver(held_.extract(next).mapped());
+    }
+}
+
 void Sink::accept(u32 psn, const Packet& packet, const mrc_header& header)
 {
     mrc_rx_window_accept(&window_, psn, packet.size, header.ack_request);
     const u32 overhead = mrc_nominal_size(mrc_packet_size(mrc_header_size(&header), 0));
-    const Held held{packet.serial, packet.size - overhead, header.opcode == MRC_OP_WRITE_LAST};
-    if (psn != window_.next) {
-        held_.emplace(psn, held);
-        return;
+    const mrc_piece piece{mrc_opcode_traits(header.opcode), packet.size - overhead, 1,
+                          header.data.msn};
+    if (!mrc_message_is_plausible(&message_, &piece, psn - window_.next)) {
+        throw std::logic_error("a sound packet was taken for a stale one");
     }
-    deliver(held);
-    while (auto node = held_.extract(window_.next)) {
-        deliver(node.mapped());
-    }
+    issue(psn, held_.emplace(psn, Held{packet, header, piece}).first->second);
+    deliver_due();
 }
 
 void Sink::send_feedback(mrc_header& header, const Packet& trigger)

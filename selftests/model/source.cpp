@@ -67,6 +67,10 @@ u32 Source::cut_piece()
     Piece& piece = pieces_[next_serial_ % pieces_.size()];
     piece.payload_size = next_payload_size();
     piece.starts_message = message_offset_ == 0;
+    msn_ += piece.starts_message ? 1 : 0;
+    piece.data.msn = msn_;
+    piece.data.address = message_offset_;
+    piece.data.length = std::min<u64>(batch.message_bytes, UINT32_MAX);
     message_offset_ += piece.payload_size;
     piece.ends_message = message_offset_ == batch.message_bytes;
     if (piece.ends_message) {
@@ -84,7 +88,12 @@ const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
     const bool fills_ring = window.next + 1 - window.oldest == window.capacity;
     const Piece& piece = pieces_[serial % pieces_.size()];
     mrc_header header{};
-    header.opcode = piece.ends_message ? MRC_OP_WRITE_LAST : MRC_OP_WRITE_MIDDLE;
+    if (piece.starts_message) {
+        header.opcode = piece.ends_message ? MRC_OP_WRITE_ONLY : MRC_OP_WRITE_FIRST;
+    } else {
+        header.opcode = piece.ends_message ? MRC_OP_WRITE_LAST : MRC_OP_WRITE_MIDDLE;
+    }
+    header.data = piece.data;
     header.dest_qpn = qpn_;
     header.has_timestamp = world_.setup.timestamps;
     const mrc_transmission packet{.psn = psn,

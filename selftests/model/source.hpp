@@ -37,6 +37,7 @@ private:
         u32 payload_size;
         bool starts_message;
         bool ends_message;
+        mrc_data data; // its address is its offset in the message
     };
 
     bool has_new_packet();
@@ -59,6 +60,7 @@ private:
     Timer timer_;
     std::deque<Batch> posted_;
     u64 message_offset_ = 0;
+    u16 msn_ = 0;
     u32 next_serial_ = 0;
     u32 frame_bytes_ = 0; // of the latest frame
     Counters counters_;

@@ -19,6 +19,7 @@ endif()
 
 add_executable(proto_tests
   ev_test.cpp
+  message_test.cpp
   nscc_test.cpp
   paths_test.cpp
   ports_test.cpp

@@ -97,6 +97,40 @@ TEST_CASE_METHOD(Stream, "a gap is a loss only after its own plane's round trip"
     CHECK(findings.blamed_count == (plane == 0 ? 1 : 0));
 }
 
+TEST_CASE_METHOD(Stream, "a packet's time in a lane does not count towards its loss")
+{
+    measure();
+    send(2, 0);
+    sender.has_unsent = true;
+    sender.first_unsent = 2;
+    now += 50 * millisecond;
+    send(3, 0);
+    receive(millisecond, sack(2, 3, 0b10));
+    CHECK_FALSE(has_lost(2));
+
+    sender.has_unsent = false;
+    mrc_sender_delayed(&sender, 2, 1, now);
+    CHECK(mrc_sender_deadline(&sender, 1000 * millisecond) > now);
+    send(4, 0);
+    receive(millisecond, sack(2, 4, 0b110));
+    CHECK_FALSE(has_lost(2));
+    send(5, 0);
+    receive(millisecond, sack(2, 5, 0b1110));
+    CHECK(has_lost(2));
+}
+
+TEST_CASE_METHOD(Stream, "an excused wait is taken off the peer's silence once")
+{
+    mrc_sender_progress(&sender, 100);
+    mrc_sender_excuse(&sender, 150, 180);
+    CHECK(sender.progress_ns == 130);
+    mrc_sender_excuse(&sender, 180, 170);
+    CHECK(sender.progress_ns == 130);
+    mrc_sender_progress(&sender, 200);
+    mrc_sender_excuse(&sender, 180, 250);
+    CHECK(sender.progress_ns == 250);
+}
+
 TEST_CASE_METHOD(Stream, "a lost tail is found by a probe, and not by the timeout")
 {
     measure();

@@ -230,6 +230,22 @@ TEST_CASE("A request beyond its rights or its own lengths draws a NAK", "[packet
     expect_sound_write_lands(wire, target);
 }
 
+TEST_CASE("A packet from the PSNs' last time round is known by its message number", "[packets]")
+{
+    Wire wire;
+    const Target target(wire.device);
+    expect_sound_write_lands(wire, target);
+    mrc_header header = target.header(MRC_OP_WRITE_ONLY, 64);
+    header.psn++;
+    header.data.address += mtu;
+    header.data.msn = 0xc000;
+    wire.expect_dropped(seal(transport_of(header, filled(64))), "rx_outside_window");
+    expect_untouched(target.memory.bytes(margin + mtu, 64));
+    header.data.msn = 1;
+    wire.forger.send(seal(transport_of(header, filled(64))));
+    expect_eventually([&] { return target.memory.load(margin + mtu) != 0; });
+}
+
 TEST_CASE("Feedback for a PSN that was never sent changes nothing", "[packets]")
 {
     Wire wire;

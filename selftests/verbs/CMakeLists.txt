@@ -24,6 +24,7 @@ target_compile_options(mrc_verbs_fixture PUBLIC -O0 -g1)
 
 add_executable(mrc-verbs-test
   tests/attributes.cpp
+  tests/crowd.cpp
   tests/events.cpp
   tests/extended.cpp
   tests/late_packets.cpp
