@@ -3,6 +3,8 @@
 #include "fixture.hpp"
 #include "lab.hpp"
 
+#include <netinet/in.h>
+
 #include <deque>
 
 namespace mrc::verbs {
@@ -107,7 +109,8 @@ TEST_CASE("Datagrams wait for room on their port", "[crowd]")
     pair.a.qp.post(chain);
     // A flow that changes its path overtakes itself.
     for (size_t id = 0; id < count; id++) {
-        const uint32_t sent = immediate_of(expect_success(pair.b.receive_cq, id, IBV_WC_RECV));
+        const ibv_wc received = expect_success(pair.b.receive_cq, id, IBV_WC_RECV);
+        const size_t sent = ntohl(received.imm_data);
         expect_same(pair.b.memory.bytes(id * (grh_size + length) + grh_size, length),
                     pair.a.memory.bytes(sent * length, length));
     }
