@@ -16,11 +16,18 @@ static int node_of(const struct net_device *port)
 
 static void choose_near(struct cpumask *mask, const struct net_device *port)
 {
-	int node = node_of(port);
+	int node = node_of(port), cpu;
 
+	/* In newer kernels, cpusets replace a housekeeping mask under RCU. */
+	rcu_read_lock();
 	cpumask_and(mask, housekeeping_cpumask(HK_TYPE_DOMAIN), housekeeping_cpumask(HK_TYPE_WQ));
-	if (node != NUMA_NO_NODE && cpumask_intersects(mask, cpumask_of_node(node)))
-		cpumask_and(mask, mask, cpumask_of_node(node));
+	rcu_read_unlock();
+	if (node == NUMA_NO_NODE || !cpumask_intersects(mask, cpumask_of_node(node)))
+		return;
+	/* The node's own mask lacks its offline CPUs, which may come online later. */
+	for_each_possible_cpu(cpu)
+		if (cpu_to_node(cpu) != node)
+			__cpumask_clear_cpu(cpu, mask);
 }
 
 int mrc_plane_cpus_set(struct mrc_plane_cpus __rcu **place, const struct net_device *port,
