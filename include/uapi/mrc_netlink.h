@@ -40,9 +40,9 @@ enum mrc_command {
 	MRC_CMD_DEV_DEL,	/* DEV_NAME */
 	MRC_CMD_DEV_SET,	/* DEV_NAME, any settings */
 	MRC_CMD_DEV_GET,
-	MRC_CMD_PLANE_NEW,	/* DEV_NAME, PORT_NAME, [PLANE_INDEX], [PLANE_VIA] */
+	MRC_CMD_PLANE_NEW,	/* DEV_NAME, PORT_NAME, [PLANE_INDEX], [PLANE_VIA], [PLANE_CPUS] */
 	MRC_CMD_PLANE_DEL,	/* DEV_NAME, PORT_NAME */
-	MRC_CMD_PLANE_SET,	/* DEV_NAME, PORT_NAME, PLANE_DRAINED */
+	MRC_CMD_PLANE_SET,	/* DEV_NAME, PORT_NAME, [PLANE_DRAINED], [PLANE_CPUS] */
 	MRC_CMD_PLANE_GET,
 	MRC_CMD_ROUTE_NEW,	/* DEV_NAME, ROUTE_*; the masks and UPLINKS are optional */
 	MRC_CMD_ROUTE_DEL,	/* DEV_NAME, ROUTE_PREFIX, ROUTE_PREFIX_LEN */
@@ -212,6 +212,13 @@ enum mrc_attribute {
 	MRC_A_PROBE_PORT_MASK,	/* u32, in a nest: send this Port Status Update instead */
 	MRC_A_PROBE_SENT_NS,	/* the reply: a u64 for each probe, on the monotonic clock */
 	MRC_A_PROBE_PLANES,	/* the reply: a u8 for each, the plane that brought its answer */
+
+	/*
+	 * More of a plane: the CPUs that may build its frames, of which some may be offline.
+	 * In a request, an empty PLANE_CPUS asks for the default.
+	 */
+	MRC_A_PLANE_CPUS,	/* array of u32: bit b of word w is CPU 32 w + b */
+	MRC_A_PLANE_CPUS_CHOSEN, /* flag: they are not the default */
 
 	__MRC_A_COUNT
 };

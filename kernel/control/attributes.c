@@ -32,6 +32,44 @@ int mrc_nla_put_counter(struct sk_buff *message, const char *name, u64 value)
 	return 0;
 }
 
+int mrc_read_cpus(struct cpumask *cpus, const struct nlattr *attribute,
+		  struct netlink_ext_ack *extack)
+{
+	const u32 *words = nla_data(attribute);
+	unsigned int cpu;
+
+	if (nla_len(attribute) % sizeof(u32)) {
+		NL_SET_ERR_MSG_ATTR(extack, attribute, "a mask of CPUs must be whole 32-bit words");
+		return -EINVAL;
+	}
+	cpumask_clear(cpus);
+	for (cpu = 0; cpu < nla_len(attribute) * BITS_PER_BYTE; cpu++) {
+		if (!(words[cpu / 32] & BIT(cpu % 32)))
+			continue;
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu)) {
+			NL_SET_ERR_MSG(extack,
+				       "the list has a CPU that this machine cannot have: see 'lscpu'");
+			return -ERANGE;
+		}
+		__cpumask_set_cpu(cpu, cpus);
+	}
+	if (cpumask_intersects(cpus, cpu_online_mask))
+		return 0;
+	NL_SET_ERR_MSG(extack, "none of these CPUs is online: see 'lscpu'");
+	return -EINVAL;
+}
+
+int mrc_nla_put_cpus(struct sk_buff *message, const struct cpumask *cpus)
+{
+	struct nlattr *attribute =
+		nla_reserve(message, MRC_A_PLANE_CPUS, BITS_TO_U32(nr_cpu_ids) * sizeof(u32));
+
+	if (!attribute)
+		return -EMSGSIZE;
+	bitmap_to_arr32(nla_data(attribute), cpumask_bits(cpus), nr_cpu_ids);
+	return 0;
+}
+
 int mrc_read_prefix(struct mrc_prefix *prefix, struct genl_info *info)
 {
 	struct in6_addr masked;

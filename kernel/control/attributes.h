@@ -30,6 +30,11 @@ static inline int mrc_nla_put_if_any(struct sk_buff *message, int type, int numb
 	return number < 0 ? 0 : nla_put_u32(message, type, number);
 }
 
+/* MRC_A_PLANE_CPUS. Those that are read must all be possible, and one of them online. */
+int mrc_read_cpus(struct cpumask *cpus, const struct nlattr *attribute,
+		  struct netlink_ext_ack *extack);
+int mrc_nla_put_cpus(struct sk_buff *message, const struct cpumask *cpus);
+
 /* MRC_A_ROUTE_PREFIX and its length. */
 int mrc_read_prefix(struct mrc_prefix *prefix, struct genl_info *info);
 int mrc_nla_put_prefix(struct sk_buff *message, const struct mrc_prefix *prefix);

@@ -64,12 +64,30 @@ static struct mrc_plane *find_plane(struct genl_info *info)
 	return ERR_PTR(-ENOENT);
 }
 
-int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
+/* Returns NULL if the request chooses none. The caller frees the mask. */
+static struct cpumask *chosen_cpus(struct genl_info *info)
+{
+	const struct nlattr *attribute = info->attrs[MRC_A_PLANE_CPUS];
+	struct cpumask *cpus;
+	int err;
+
+	if (!attribute || !nla_len(attribute))
+		return NULL;
+	cpus = kzalloc(cpumask_size(), GFP_KERNEL);
+	err = cpus ? mrc_read_cpus(cpus, attribute, info->extack) : -ENOMEM;
+	if (!err)
+		return cpus;
+	kfree(cpus);
+	return ERR_PTR(err);
+}
+
+static int add_plane(struct genl_info *info, const struct cpumask *cpus)
 {
 	const struct nlattr *index = info->attrs[MRC_A_PLANE_INDEX];
 	const struct nlattr *hop = info->attrs[MRC_A_PLANE_VIA];
 	struct net_device *port = find_port(info);
 	union mrc_address via;
+	int err;
 
 	if (IS_ERR(port))
 		return PTR_ERR(port);
@@ -80,8 +98,26 @@ int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
 			return -EINVAL;
 		}
 	}
-	return mrc_port_attach(net_of(info), port, index ? (int)nla_get_u32(index) : -1,
-			       hop ? &via : NULL, info->extack);
+	err = mrc_port_attach(net_of(info), port, index ? (int)nla_get_u32(index) : -1,
+			      hop ? &via : NULL, info->extack);
+	if (err || !cpus)
+		return err;
+	err = mrc_plane_cpus_set(&mrc_plane_of(port)->cpus, port, cpus);
+	if (err)
+		mrc_port_detach(mrc_plane_of(port));
+	return err;
+}
+
+int mrc_cmd_plane_new(struct sk_buff *request, struct genl_info *info)
+{
+	struct cpumask *cpus = chosen_cpus(info);
+	int err;
+
+	if (IS_ERR(cpus))
+		return PTR_ERR(cpus);
+	err = add_plane(info, cpus);
+	kfree(cpus);
+	return err;
 }
 
 int mrc_cmd_plane_del(struct sk_buff *request, struct genl_info *info)
@@ -94,15 +130,30 @@ int mrc_cmd_plane_del(struct sk_buff *request, struct genl_info *info)
 	return 0;
 }
 
+/* Isolated CPUs may be chosen, because only the host's administrator may send the request. */
+static int set_cpus(struct mrc_plane *plane, struct genl_info *info)
+{
+	struct cpumask *cpus = chosen_cpus(info);
+	int err;
+
+	if (IS_ERR(cpus))
+		return PTR_ERR(cpus);
+	err = mrc_plane_cpus_set(&plane->cpus, plane->port, cpus);
+	kfree(cpus);
+	return err;
+}
+
 int mrc_cmd_plane_set(struct sk_buff *request, struct genl_info *info)
 {
 	struct mrc_plane *plane = find_plane(info);
+	int err;
 
 	if (IS_ERR(plane))
 		return PTR_ERR(plane);
-	if (info->attrs[MRC_A_PLANE_DRAINED])
+	err = info->attrs[MRC_A_PLANE_CPUS] ? set_cpus(plane, info) : 0;
+	if (!err && info->attrs[MRC_A_PLANE_DRAINED])
 		mrc_port_set_drained(plane, nla_get_u8(info->attrs[MRC_A_PLANE_DRAINED]));
-	return 0;
+	return err;
 }
 
 static union mrc_address bits_or_none(const struct nlattr *attribute)

@@ -57,6 +57,7 @@ static bool put_round_trips(struct sk_buff *message, const u64 __percpu *counter
 
 static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 {
+	const struct mrc_plane_cpus *cpus = rtnl_dereference(plane->cpus);
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
@@ -70,6 +71,8 @@ static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 		nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
 		nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, mrc_plane_age_ms(plane),
 				  MRC_A_PAD) ||
+		mrc_nla_put_cpus(message, mrc_plane_cpus_mask(cpus)) ||
+		(cpus->chosen && nla_put_flag(message, MRC_A_PLANE_CPUS_CHOSEN)) ||
 		put_round_trips(message, plane->counters) ||
 		put_counters(message, plane->counters, mrc_plane_counter_names, MRC_PLANE_COUNTERS);
 	return mrc_dump_end(dump, overflowed);
