@@ -20,12 +20,15 @@ completes() {
 }
 
 completes "p" "path plane probe profile"
-completes "-j plane " "add del drain show undrain"
+completes "-j plane " "add del drain set show undrain"
 completes "plane add " "mrc0"
 completes "plane add mrc0 " "eth1 eth2"
-completes "plane add mrc0 eth1 " "index via"
+completes "plane add mrc0 eth1 " "cpus index via"
 completes "plane add mrc0 eth1 via " ""
-completes "plane add mrc0 eth1 via fe80::2 " "index"
+completes "plane add mrc0 eth1 via fe80::2 " "cpus index"
+completes "plane set mrc0 " "eth1 eth2"
+completes "plane set mrc0 eth1 " "cpus"
+completes "plane set mrc0 eth1 cpus " "auto"
 completes "dev set mrc0 dscp-t" "dscp-trimmed dscp-trimmed-last-hop"
 completes "dev set mrc0 timestamps " "off on"
 completes "dev set mrc0 base-rtt " "auto"

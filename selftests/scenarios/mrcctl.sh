@@ -27,7 +27,7 @@ shows dev 'mrc1 mrc1 down 0/0 ' '.[0] | .rdma_name == "mrc1" and .udp_port == 49
 step "Planes"
 ctl plane add mrc1 eth2 index 1 via fe80::2
 ctl plane add mrc1 eth1 via fe80::2
-shows plane $'mrc1 0 eth1 up [^\n]* 9000 fe80::2\nmrc1 1 eth2 up' \
+shows plane $'mrc1 0 eth1 up [^\n]* 9000 fe80::2 [^\n]*\nmrc1 1 eth2 up' \
 	'map([.index, .port, .via]) == [[0, "eth1", "fe80::2"], [1, "eth2", "fe80::2"]]'
 ip -netns h1 address add fd00:0:0:1::1/48 dev mrc1
 ip -netns h1 link set mrc1 up

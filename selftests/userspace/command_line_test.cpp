@@ -84,6 +84,24 @@ TEST_CASE("a plane takes an index and a next hop")
     CHECK(options.via == mrc::Address::parse("fe80::2"));
 }
 
+TEST_CASE("a list of CPUs is printed as Linux would, however it was typed")
+{
+    const auto [typed, printed] = GENERATE(table<std::string, std::string>({
+        {"0", "0"},
+        {"0-3,8", "0-3,8"},
+        {"8,1,0,3-3", "0-1,3,8"},
+        {"2-5,4-7,010", "2-7,10"},
+        {"0-8191", "0-8191"},
+    }));
+    CHECK(read_with(read_plane_options, "cpus " + typed).cpus == mrc::CpuSet::parse(printed));
+    CHECK(to_string(mrc::CpuSet::parse(typed)) == printed);
+}
+
+TEST_CASE("a name in a command stays one word of text")
+{
+    CHECK(cpus_command("a;b", "it's", {}) == R"(mrcctl plane set 'a;b' 'it'\''s' cpus auto)");
+}
+
 TEST_CASE("a route mixes letters and explicit masks")
 {
     const auto route = read_with(
@@ -141,6 +159,15 @@ TEST_CASE("a mistake gets one line that names it")
         {"dev set mrc0 base-rtt 0us", "say 'auto'"},
         {"dev del mrc0 mrc1", "unexpected 'mrc1'"},
         {"-j qp show mrc0 mrc1", "unexpected 'mrc1'"},
+        {"plane set mrc0 eth1", "then 'cpus LIST' or 'cpus auto'"},
+        {"plane set mrc0 cpus 0", "give the device, the port"},
+        {"plane set mrc0 eth1 cpus 3-1", "cpus: the range 3-1 runs backwards: write 1-3"},
+        {"plane set mrc0 eth1 cpus 0,", "'0,' is not a list of CPUs"},
+        {"plane set mrc0 eth1 cpus 1-", "'1-' is not a list of CPUs"},
+        {"plane set mrc0 eth1 cpus 1-2-3", "'1-2-3' is not a list of CPUs"},
+        {"plane set mrc0 eth1 cpus 0xf", "'0xf' is not a list of CPUs"},
+        {"plane set mrc0 eth1 cpus 0-8192", "there is no CPU 8192"},
+        {"plane add mrc0 eth1 cpus 4294967296", "there is no CPU 4294967296"},
         {"plane drain mrc0", "missing the port"},
         {"plane add mrc0 eth1 via fe80::g", "via: 'fe80::g' is not an IPv4 or IPv6 address"},
         {"route del mrc0", "missing the prefix"},

@@ -145,6 +145,23 @@ TEST_CASE("only what differs is changed")
     CHECK(commands_between(sample, replaced(sample, from, to)) == commands);
 }
 
+TEST_CASE("a plane's CPUs change without detaching it, and only chosen ones are written")
+{
+    const auto with = [](const std::string& list) {
+        return replaced(sample, "fe80::2", "fe80::2 cpus " + list);
+    };
+    const std::string set = "mrcctl plane set mrc0 eth1 cpus ";
+    CHECK(format_config(parse(with("8,0-3"))) == with("0-3,8"));
+    CHECK(format_config(parse(with("auto"))) == sample);
+    CHECK(commands_between(with("0-1"), with("1,0")).empty());
+    CHECK(commands_between(with("1"), with("2")) == set + "2\n");
+    CHECK(commands_between(with("1"), with("2"), &config::Step::back) == set + "1\n");
+    CHECK(commands_between(with("1"), sample) == set + "auto\n");
+    CHECK_THAT(commands_between(with("1"), replaced(with("1"), "fe80::2", "fe80::3")),
+               EndsWith("via fe80::3\n" + set + "1\n"));
+    CHECK_THROWS_WITH(parse(with("3-1")), StartsWith("line 6: cpus: the range 3-1"));
+}
+
 TEST_CASE("each step knows its way back")
 {
     const std::string wanted = replaced(replaced(sample, "burst 4", "burst 2"), "fe80::2", "::3");

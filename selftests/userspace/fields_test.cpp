@@ -83,6 +83,17 @@ TEST_CASE("routes and denials are read as they were written")
         CHECK(after_netlink(denial) == denial);
 }
 
+TEST_CASE("CPUs travel as a mask, and an empty set is not taken for the default")
+{
+    const CpuSet cpus{{0, 31, 65}};
+    Request request(MRC_CMD_PLANE_SET);
+    put(request, MRC_A_PLANE_CPUS, cpus);
+    CHECK(attributes_of(request).get_array<std::uint32_t>(MRC_A_PLANE_CPUS) ==
+          std::vector<std::uint32_t>{0x80000001, 0, 2});
+    CHECK(CpuSet::from_mask({0x80000001, 0, 2, 0}) == cpus);
+    CHECK_THROWS_AS(put(request, MRC_A_PLANE_CPUS, CpuSet{}), InvalidInput);
+}
+
 TEST_CASE("an event's kind decides its other fields")
 {
     const std::string start = R"({"dev":"mrc0","number":9,"time_us":5,"missed":0,"text":)";

@@ -108,6 +108,9 @@ TEST_CASE_METHOD(Exchange, "a refusal carries errno and a reason")
     check_refusal(acknowledgement(ENODEV, reason), ENODEV, "no such device");
     check_refusal(message(NLMSG_DONE, NLM_F_ACK_TLVS, raw(-ENODEV) + reason), ENODEV,
                   "no such device");
+    check_refusal(
+        acknowledgement(EINVAL, attribute(NLMSGERR_ATTR_MSG, raw("Unknown attribute type"))),
+        EINVAL, "too old for this: upgrade it, and load it again");
     check_refusal(acknowledgement(ENOMEM), ENOMEM, "Cannot allocate memory");
     check_refusal(acknowledgement(EPERM), EPERM, "CAP_NET_ADMIN in the initial user namespace)");
     check_refusal(message(NLMSG_ERROR, 0, raw(0)), EPROTO, "cut short");

@@ -75,11 +75,22 @@ TEST_CASE("a plane is shown")
 {
     const Plane plane{"mrc0", 3, "eth1", Address::parse("fe80::2"), PlaneState::down, true,
                       9000,   0, {}};
-    CHECK(text_of(plane) == "DEV   PLANE  PORT  STATE         SPEED  MTU   VIA\n"
-                            "mrc0  3      eth1  down,drained  -      9000  fe80::2\n");
+    CHECK(text_of(plane) == "DEV   PLANE  PORT  STATE         SPEED  MTU   VIA      CPUS\n"
+                            "mrc0  3      eth1  down,drained  -      9000  fe80::2  -\n");
     check_json(plane,
                R"({"dev":"mrc0","index":3,"port":"eth1","state":"down","drained":true,)"
-               R"("speed_mbps":0,"mtu":9000,"via":"fe80::2","state_age_ms":0,"counters":{}})");
+               R"("speed_mbps":0,"mtu":9000,"via":"fe80::2","cpus":null,"cpus_chosen":false,)"
+               R"("state_age_ms":0,"counters":{}})");
+}
+
+TEST_CASE("a plane shows whether its CPUs were chosen")
+{
+    Plane plane;
+    plane.cpus = CpuSet{{0, 1, 2, 8}};
+    CHECK_THAT(text_of(plane), EndsWith("  0-2,8 (auto)\n"));
+    plane.cpus_chosen = true;
+    CHECK_THAT(text_of(plane), EndsWith("  0-2,8\n"));
+    CHECK_THAT(to_json(std::vector{plane}), Contains(R"("cpus":"0-2,8","cpus_chosen":true,)"));
 }
 
 TEST_CASE("a route is shown")

@@ -41,7 +41,8 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
 {
     DeviceConfig found{.dev = {device.dev}, .settings = device.settings, .up = device.up};
     for (const Plane& plane : control.planes(device.dev))
-        found.planes.push_back({{plane.port, plane.index, plane.via, plane.drained}});
+        found.planes.push_back({{plane.port, plane.index, plane.via, plane.drained,
+                                 plane.cpus_chosen ? plane.cpus : std::nullopt}});
     if (const auto interface = interfaces.find(device.dev); interface != interfaces.end())
         for (const Prefix& address : interface->second.addresses)
             found.addresses.push_back({address});

@@ -79,6 +79,7 @@ private:
         arguments.read_keywords({
             text::keyword("index", index, text::parse_number),
             text::keyword("via", plane.via, Address::parse),
+            text::cpus_keyword(plane.cpus),
             text::keyword("drained", plane.drained, text::parse_yes_no),
         });
         if (!index)
@@ -200,7 +201,7 @@ std::string format_device(const DeviceConfig& device)
         if (const auto value = device.settings.*setting.member)
             add(setting.name, text::format_setting(setting, *value));
     for (const auto& [plane, line] : device.planes)
-        add("plane", text::plane_words(plane.port, {plane.index, plane.via}) +
+        add("plane", text::plane_words(plane.port, {plane.index, plane.via, plane.cpus}) +
                          (plane.drained ? " drained yes" : ""));
     for (const auto& address : device.addresses)
         add("address", to_string(address.value));

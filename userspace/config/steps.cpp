@@ -48,6 +48,12 @@ Step drain_step(const std::string& dev, const std::string& port, bool drained)
     return {set_drained(dev, port, drained), set_drained(dev, port, !drained)};
 }
 
+Action set_cpus(const std::string& dev, const std::string& port, const std::optional<CpuSet>& cpus)
+{
+    return {text::cpus_command(dev, port, cpus),
+            [=](Control& control, Interfaces&) { control.set_plane_cpus(dev, port, cpus); }};
+}
+
 Step route_step(const Route& route)
 {
     return {
@@ -196,15 +202,28 @@ private:
             if (!condition(old))
                 return false;
             Step step = plane_step(old.dev, old.plane);
-            if (old.plane.drained)
-                step.forward.run = [attach = step.forward.run, old](Control& control,
-                                                                    Interfaces& links) {
-                    attach(control, links);
+            step.forward.run = [attach = step.forward.run, old](Control& control,
+                                                                Interfaces& links) {
+                attach(control, links);
+                if (old.plane.drained)
                     control.set_plane_drained(old.dev, old.plane.port, true);
-                };
+                // Last, so that the plane comes back even if its CPUs have gone offline.
+                if (old.plane.cpus)
+                    control.set_plane_cpus(old.dev, old.plane.port, old.plane.cpus);
+            };
             undo(step, line);
             return true;
         });
+    }
+
+    /// What can change while a plane stays attached.
+    void adjust_plane(const PlaneConfig& old, const PlaneConfig& plane, std::size_t line)
+    {
+        if (old.drained != plane.drained)
+            add(drain_step(dev_, plane.port, plane.drained), line);
+        if (old.cpus != plane.cpus)
+            add({set_cpus(dev_, plane.port, plane.cpus), set_cpus(dev_, plane.port, old.cpus)},
+                line);
     }
 
     void change_plane(const PlaneConfig& plane, std::size_t line)
@@ -213,8 +232,7 @@ private:
             if (dev != dev_ || old.port != plane.port || old.index != plane.index ||
                 old.via != plane.via)
                 continue;
-            if (old.drained != plane.drained)
-                add(drain_step(dev_, plane.port, plane.drained), line);
+            adjust_plane(old, plane, line);
             return;
         }
         detach_if(
@@ -224,8 +242,7 @@ private:
             },
             line);
         add(plane_step(dev_, plane), line);
-        if (plane.drained)
-            add(drain_step(dev_, plane.port, true), line);
+        adjust_plane({}, plane, line);
     }
 
     void change_planes(const DeviceConfig& wanted)

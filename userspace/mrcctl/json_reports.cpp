@@ -117,7 +117,8 @@ static void to_json(Json& json, const PlaneConfig& plane)
     json = {{"port", plane.port},
             {"index", plane.index},
             {"via", plane.via},
-            {"drained", plane.drained}};
+            {"drained", plane.drained},
+            {"cpus", plane.cpus}};
 }
 
 template <typename T>

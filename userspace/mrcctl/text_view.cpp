@@ -112,6 +112,11 @@ std::string dscp_cell(const mrc::Device& device)
                        cell(settings.dscp_control), settings_words(changed));
 }
 
+std::string cpus_cell(const mrc::Plane& plane)
+{
+    return cell(plane.cpus) + (plane.cpus && !plane.cpus_chosen ? " (auto)" : "");
+}
+
 std::string srv6_cell(const mrc::Path& path)
 {
     return cell(path.srv6) + (path.srh ? "," + to_string(*path.srh) : "");
@@ -163,7 +168,14 @@ Table to_table(const std::vector<mrc::Device>& devices)
 
 Table to_table(const std::vector<mrc::Plane>& planes)
 {
-    return listing(planes, {"DEV", "PLANE", "PORT", {"STATE", state_cell}, "SPEED", "MTU", "VIA"});
+    return listing(planes, {"DEV",
+                            "PLANE",
+                            "PORT",
+                            {"STATE", state_cell},
+                            "SPEED",
+                            "MTU",
+                            "VIA",
+                            {"CPUS", cpus_cell}});
 }
 
 Table to_table(const std::vector<mrc::Route>& routes)

@@ -106,6 +106,7 @@ void Control::add_plane(const std::string& dev, const std::string& port,
     Request request = plane_request(MRC_CMD_PLANE_NEW, dev, port);
     put(request, MRC_A_PLANE_INDEX, options.index);
     put(request, MRC_A_PLANE_VIA, options.via);
+    put(request, MRC_A_PLANE_CPUS, options.cpus);
     socket_->change(request);
 }
 
@@ -113,6 +114,17 @@ void Control::set_plane_drained(const std::string& dev, const std::string& port,
 {
     socket_->change(
         plane_request(MRC_CMD_PLANE_SET, dev, port).put_u8(MRC_A_PLANE_DRAINED, drained));
+}
+
+void Control::set_plane_cpus(const std::string& dev, const std::string& port,
+                             const std::optional<CpuSet>& cpus)
+{
+    Request request = plane_request(MRC_CMD_PLANE_SET, dev, port);
+    if (cpus)
+        put(request, MRC_A_PLANE_CPUS, *cpus);
+    else
+        request.put_bytes(MRC_A_PLANE_CPUS, {});
+    socket_->change(request);
 }
 
 void Control::delete_plane(const std::string& dev, const std::string& port)

@@ -99,6 +99,11 @@ private:
             *mask = message_.get_optional<Ipv6>(++type).value_or(Ipv6{});
     }
 
+    void read(CpuSet& cpus, int type) const
+    {
+        cpus = CpuSet::from_mask(message_.get_array<uint32_t>(type));
+    }
+
     void read(Counters& counters, int type) const
     {
         for (const Attributes& nest : message_.nests(type))

@@ -39,6 +39,14 @@ void put(Request& request, int type, const PathTemplate& paths)
         put(request, type++, part);
 }
 
+void put(Request& request, int type, const CpuSet& cpus)
+{
+    // The module would take an empty mask for the default.
+    if (cpus.numbers.empty())
+        throw InvalidInput("the list of CPUs is empty");
+    put(request, type, cpus.mask());
+}
+
 void put(Request& request, int type, const Probe& probe)
 {
     request.put_nest(type, [&] {

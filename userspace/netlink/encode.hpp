@@ -13,6 +13,7 @@ void put(Request& request, int type, const std::string& text);
 void put(Request& request, int type, const Address& address);
 void put(Request& request, int type, const Prefix& prefix);
 void put(Request& request, int type, const PathTemplate& paths);
+void put(Request& request, int type, const CpuSet& cpus);
 void put(Request& request, int type, const Probe& probe);
 void put(Request& request, const ProfileKey& key);
 void put(Request& request, const ProfileChange& change);

@@ -82,6 +82,8 @@ void for_each_field(Is<Plane> auto& plane, auto field)
     field(plane.speed_mbps, {"speed_mbps", MRC_A_SPEED_MBPS, "SPEED", Unit::speed_mbps});
     field(plane.mtu, {"mtu", MRC_A_MTU, "MTU"});
     field(plane.via, {"via", MRC_A_PLANE_VIA, "VIA"});
+    field(plane.cpus, {"cpus", MRC_A_PLANE_CPUS});
+    field(plane.cpus_chosen, {"cpus_chosen", {MRC_A_PLANE_CPUS_CHOSEN, Presence::flag}});
     field(plane.state_age_ms, {"state_age_ms", {MRC_A_STATE_AGE_MS, Presence::if_sent}});
     field(plane.counters, {"counters", MRC_A_COUNTER});
     field(plane.rtt.buckets, {.carrier = MRC_A_RTT_BUCKETS});

@@ -11,6 +11,7 @@ namespace mrc {
 constexpr std::uint32_t max_planes = 16;
 constexpr std::uint32_t max_uplinks = 4096;
 constexpr std::uint32_t max_slots = 256;
+constexpr std::uint32_t max_cpus = 8192;
 constexpr std::size_t max_routes = 65536;
 
 /// These return what they are given, or throw InvalidInput.

@@ -66,7 +66,11 @@ std::string range_hint(const Attributes& ack, const Request& request)
 
 std::string reason_for(int code, const Attributes& ack, const Request& request)
 {
-    if (const auto message = ack.get_optional<std::string>(NLMSGERR_ATTR_MSG))
+    const auto message = ack.get_optional<std::string>(NLMSGERR_ATTR_MSG);
+    // The netlink core's words for an attribute beyond the family's last.
+    if (message == "Unknown attribute type")
+        return "the loaded mrc module is too old for this: upgrade it, and load it again";
+    if (message)
         return *message + range_hint(ack, request);
     // Generic netlink checks privilege before the module sees the request, and gives no reason.
     if (code == EPERM)

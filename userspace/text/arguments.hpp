@@ -37,6 +37,7 @@ public:
     /// Reads all the rest as pairs, in any order, each at most once.
     void read_keywords(const std::vector<Keyword>& keywords);
     void expect_end();
+    [[nodiscard]] std::size_t left() const { return words_.size(); }
 
 private:
     std::span<const std::string> words_;

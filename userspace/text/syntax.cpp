@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+
 namespace mrc::text {
 namespace {
 
@@ -40,12 +42,20 @@ Settings read_settings(Arguments& arguments)
     return settings;
 }
 
+Keyword cpus_keyword(std::optional<CpuSet>& cpus)
+{
+    return keyword("cpus", cpus, [](const std::string& word) {
+        return word == "auto" ? std::nullopt : std::optional(CpuSet::parse(word));
+    });
+}
+
 PlaneOptions read_plane_options(Arguments& arguments)
 {
     PlaneOptions options;
     arguments.read_keywords({
         keyword("index", options.index, parse_number),
         keyword("via", options.via, Address::parse),
+        cpus_keyword(options.cpus),
     });
     return options;
 }
@@ -110,7 +120,26 @@ std::string template_words(const Route& route)
 std::string plane_words(const std::string& port, const PlaneOptions& options)
 {
     return port + (options.index ? fmt::format(" index {}", *options.index) : "") +
-           (options.via ? " via " + to_string(*options.via) : "");
+           (options.via ? " via " + to_string(*options.via) : "") +
+           (options.cpus ? " cpus " + to_string(*options.cpus) : "");
+}
+
+std::string cpus_command(const std::string& dev, const std::string& port,
+                         const std::optional<CpuSet>& cpus)
+{
+    return fmt::format("mrcctl plane set {} {} cpus {}", shell_word(dev), shell_word(port),
+                       cpus ? to_string(*cpus) : "auto");
+}
+
+std::string shell_word(const std::string& word)
+{
+    bool plain = !word.empty();
+    std::string quoted = "'";
+    for (const char c : word) {
+        plain &= std::isalnum(static_cast<unsigned char>(c)) || c == '-' || c == '_' || c == '.';
+        quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+    }
+    return plain ? word : quoted + "'";
 }
 
 std::string route_words(const Route& route)

@@ -17,6 +17,8 @@ DeviceFilter read_device_filter(Arguments& arguments);
 DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>& keywords);
 
 std::vector<Keyword> selector_keywords(PathSelector& paths);
+/// `cpus LIST`, or `cpus auto` for std::nullopt.
+Keyword cpus_keyword(std::optional<CpuSet>& cpus);
 
 /// What read_route() takes after `srv6`, and after the device.
 std::string template_words(const Route& route);
@@ -24,5 +26,12 @@ std::string route_words(const Route& route);
 
 /// What `mrcctl plane add` takes after the device.
 std::string plane_words(const std::string& port, const PlaneOptions& options);
+
+/// The command that gives a plane these CPUs, or the default.
+std::string cpus_command(const std::string& dev, const std::string& port,
+                         const std::optional<CpuSet>& cpus);
+
+/// In quotes, if a shell would take it for more than text.
+std::string shell_word(const std::string& word);
 
 } // namespace mrc::text

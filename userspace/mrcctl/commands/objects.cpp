@@ -60,6 +60,18 @@ std::string plane_add(Arguments& arguments, Invocation&)
     return {};
 }
 
+std::string plane_set(Arguments& arguments, Invocation&)
+{
+    const auto dev = arguments.next("the device");
+    const auto port = arguments.next("the port");
+    if (arguments.left() < 2)
+        throw mrc::InvalidInput("give the device, the port, and then 'cpus LIST' or 'cpus auto'");
+    std::optional<mrc::CpuSet> cpus;
+    arguments.read_keywords({cpus_keyword(cpus)});
+    Control().set_plane_cpus(dev, port, cpus);
+    return {};
+}
+
 /// `change` is a method of Control that takes the device, the port, and then `values`.
 template <auto change, auto... values>
 std::string change_plane(Arguments& arguments, Invocation&)
@@ -136,9 +148,16 @@ std::string qp_errors(Arguments& arguments, Invocation& call)
 }
 
 constexpr std::string_view plane_details = R"(Keywords:
-  index N      the plane's number (0 to 15); by default the lowest that is free
-  via ADDRESS  the next hop on this port; by default it comes from the port's
-               routes, and without one the peer is taken to be on the link
+  index N         the plane's number (0 to 15); by default the lowest that is free
+  via ADDRESS     the next hop on this port; by default it comes from the port's
+                  routes, and without one the peer is taken to be on the link
+  cpus LIST|auto  the CPUs that build its frames, as for 'plane set'
+)";
+
+constexpr std::string_view plane_set_details = R"(Keywords:
+  cpus LIST|auto  numbers and ranges such as 0-3,8, with at least one CPU online;
+                  auto, the default, is the CPUs of the port's NUMA node that are
+                  not isolated
 )";
 
 constexpr std::string_view route_details = R"(Keywords:
@@ -198,10 +217,16 @@ std::vector<Command> plane_commands()
     return {
         {.name = "add",
          .run = plane_add,
-         .synopsis = "DEV PORT [index N] [via ADDRESS]",
+         .synopsis = "DEV PORT [index N] [via ADDRESS] [cpus LIST|auto]",
          .summary = "Make an Ethernet port a plane of a device",
          .details = plane_details,
          .example = "mrc0 eth1 via fe80::2"},
+        {.name = "set",
+         .run = plane_set,
+         .synopsis = "DEV PORT cpus LIST|auto",
+         .summary = "Choose the CPUs that build a plane's frames",
+         .details = plane_set_details,
+         .example = "mrc0 eth1 cpus 0-3,8"},
         {.name = "del",
          .run = change_plane<&Control::delete_plane>,
          .synopsis = "DEV PORT",

@@ -22,6 +22,7 @@ struct PlaneConfig {
     std::uint32_t index = 0;
     std::optional<Address> via{};
     bool drained = false;
+    std::optional<CpuSet> cpus{}; ///< empty for the default
 
     bool operator==(const PlaneConfig&) const = default;
 };

@@ -18,6 +18,7 @@ class Socket;
 struct PlaneOptions {
     std::optional<std::uint32_t> index{}; ///< by default the lowest that is free
     std::optional<Address> via{};         ///< the next hop; by default from the port's routes
+    std::optional<CpuSet> cpus{};         ///< by default those of the port's NUMA node
 };
 
 /// One probe to send.
@@ -66,6 +67,9 @@ public:
     void add_plane(const std::string& dev, const std::string& port,
                    const PlaneOptions& options = {});
     void set_plane_drained(const std::string& dev, const std::string& port, bool drained);
+    /// std::nullopt returns to the default.
+    void set_plane_cpus(const std::string& dev, const std::string& port,
+                        const std::optional<CpuSet>& cpus);
     void delete_plane(const std::string& dev, const std::string& port);
 
     void add_route(const Route& route);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mrc/address.hpp>
+#include <mrc/cpus.hpp>
 #include <mrc/path_template.hpp>
 
 #include <vector>
@@ -93,6 +94,8 @@ struct Plane {
     Counters counters;
     std::uint64_t state_age_ms = 0;
     RttHistogram rtt{};
+    std::optional<CpuSet> cpus{}; ///< that may build its frames; empty with an older module
+    bool cpus_chosen = false;     ///< by the operator
 };
 
 struct Route {
