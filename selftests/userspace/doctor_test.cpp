@@ -3,6 +3,9 @@
 #include "node.hpp"
 
 #include <catch.hpp>
+#include <unistd.h>
+
+#include <fstream>
 
 using namespace mrc;
 
@@ -33,6 +36,33 @@ struct Patient {
 
     Snapshot node = healthy_node(2, 2);
     diagnosis::Facts facts{node};
+};
+
+/// Two NUMA nodes of 20 CPUs, and a NIC on the second.
+struct Server : Patient {
+    Server()
+    {
+        facts.machine.online = CpuSet::parse("0-39");
+        nic = {.rx_queues = 8, .tx_queues = 8, .node = 1, .node_cpus = CpuSet::parse("20-39")};
+        for (Plane& each : node.planes)
+            each.cpus = nic.node_cpus;
+    }
+
+    Plane& plane = node.planes[0];
+    diagnosis::Nic& nic = facts.machine.nics["eth1"];
+};
+
+struct Sysfs {
+    ~Sysfs() { remove_all(root); }
+
+    void write(const std::string& file, const std::string& line) const
+    {
+        create_directories((root / file).parent_path());
+        std::ofstream(root / file) << line << '\n';
+    }
+
+    std::filesystem::path root =
+        std::filesystem::temp_directory_path() / ("mrc-sysfs-" + std::to_string(getpid()));
 };
 
 } // namespace
@@ -112,6 +142,86 @@ TEST_CASE_METHOD(Patient, "the provider is not blamed unless libibverbs was aske
 {
     facts.provided.reset();
     CHECK(complaints().empty());
+}
+
+TEST_CASE_METHOD(Server, "a fast port with one receive queue gets more queues, or else RPS")
+{
+    CHECK(complaints().empty());
+    nic.rx_queues = nic.tx_queues = 1;
+    const std::string start = "warning: plane 0 (eth1) receives on one CPU: it has one queue, and "
+                              "RPS does not spread it: ";
+    CHECK(complaints() == start + "echo ff,fff00000 > /sys/class/net/eth1/queues/rx-0/rps_cpus\n");
+    CHECK(diagnosis::judge(facts).healthy());
+    nic.limits = {.rx = 4};
+    CHECK(complaints() == start + "ethtool -L eth1 rx 4\n");
+    nic.limits = {.combined = 63};
+    CHECK(complaints() == start + "ethtool -L eth1 combined 20\n");
+    nic.rps_cpus = 2;
+    CHECK_THAT(complaints(), Matches("warning: .* one transmit queue.* eth1 combined 20\n"));
+}
+
+TEST_CASE_METHOD(Server, "one queue is enough with RPS, a slow port or a single CPU")
+{
+    nic.rx_queues = nic.tx_queues = 1;
+    SECTION("RPS")
+    {
+        nic.rps_cpus = 2;
+    }
+    SECTION("a slow port")
+    {
+        node.planes[0].speed_mbps = node.planes[1].speed_mbps = 10000;
+    }
+    SECTION("a single CPU")
+    {
+        facts.machine.online = {{20}};
+    }
+    CHECK(complaints().empty());
+}
+
+TEST_CASE_METHOD(Server, "chosen CPUs should be online, and on a fast port's node")
+{
+    plane.cpus_chosen = true;
+    plane.cpus = CpuSet::parse("30-50");
+    CHECK(complaints().empty());
+    plane.cpus = CpuSet::parse("40-50");
+    CHECK(complaints() == "warning: plane 0 (eth1) has only offline CPUs: 40-50: "
+                          "mrcctl plane set mrc0 eth1 cpus auto\n");
+    plane.cpus = CpuSet::parse("18-21");
+    CHECK(complaints() == "warning: plane 0 (eth1) is on NUMA node 1 (CPUs 20-39), but has CPUs "
+                          "outside it: 18-19: mrcctl plane set mrc0 eth1 cpus auto\n");
+    CHECK(diagnosis::judge(facts).healthy());
+    node.planes[0].speed_mbps = node.planes[1].speed_mbps = 10000;
+    CHECK(complaints().empty());
+}
+
+TEST_CASE_METHOD(Sysfs, "sysfs is believed only where it shows this namespace's port")
+{
+    write("devices/system/cpu/online", "0-39");
+    write("devices/system/node/node1/cpulist", "20-39");
+    write("devices/pci/card/numa_node", "1");
+    write("devices/pci/card/virtio0/vendor", "0x1af4");
+    InterfaceMap interfaces;
+    for (const std::string port : {"eth1", "eth2", "eth3"}) {
+        write("class/net/" + port + "/ifindex", "7");
+        write("class/net/" + port + "/address", "02:00:00:00:00:01");
+        interfaces[port] = {.index = 7, .mac = "02:00:00:00:00:01"};
+    }
+    interfaces["eth3"].mac = "02:00:00:00:00:02";
+    create_directory_symlink(root / "devices/pci/card/virtio0", root / "class/net/eth1/device");
+    write("class/net/eth1/queues/rx-0/rps_cpus", "81,f0000000");
+    write("class/net/eth1/queues/tx-0/tx_maxrate", "0");
+    write("class/net/eth1/queues/tx-1/tx_maxrate", "0");
+
+    const auto machine = diagnosis::read_machine(root, healthy_node(3, 1).planes, interfaces);
+    CHECK(to_string(machine.online) == "0-39");
+    CHECK(machine.unseen == std::set<std::string>{"eth3"});
+    CHECK(machine.nics.size() == 1);
+    const diagnosis::Nic& nic = machine.nics.at("eth1");
+    CHECK(nic.rx_queues == 1);
+    CHECK(nic.tx_queues == 2);
+    CHECK(nic.rps_cpus == 6);
+    CHECK(nic.node == 1);
+    CHECK(to_string(nic.node_cpus) == "20-39");
 }
 
 TEST_CASE("a low memlock limit is a fault for those whom it binds")

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "facts.hpp"
+#include "text/syntax.hpp"
 #include "text/units.hpp"
 
 #include <fmt/core.h>
@@ -15,6 +16,23 @@ constexpr std::uint32_t full_rdma_mtu = 4096;
 constexpr std::uint32_t port_mtu_for_full = 4252;
 constexpr std::uint64_t ample_memlock = 1 << 30;
 constexpr std::size_t places_named = 4;
+
+/// One CPU keeps up with a slower port, wherever it lies.
+constexpr std::uint32_t fast_mbps = 25000;
+
+bool is_fast(const Plane& plane)
+{
+    return plane.speed_mbps >= fast_mbps;
+}
+
+/// As sysfs takes it: in hexadecimal, highest word first.
+std::string mask_text(const CpuSet& cpus)
+{
+    std::string text;
+    for (const std::uint32_t word : cpus.mask())
+        text.insert(0, fmt::format(",{:x}", word));
+    return text.erase(0, 1);
+}
 
 class Examination {
 public:
@@ -34,6 +52,11 @@ public:
             check("next-hops", &Examination::check_next_hops);
         if (!planes_.empty())
             check("mtu", &Examination::check_mtu);
+        const std::size_t online = facts_.machine.online.numbers.size();
+        if (online > 1 && std::any_of(planes_.begin(), planes_.end(), is_fast))
+            check("queues", &Examination::check_queues);
+        if (online > 0 && !planes_.empty() && planes_.front().cpus)
+            check("cpus", &Examination::check_cpus);
         check("addresses", &Examination::check_addresses);
         if (device_.up && !interface(dev_).addresses.empty()) {
             check("routes", &Examination::check_routes);
@@ -166,6 +189,78 @@ private:
             warn(fmt::format("packets carry only {} bytes", device_.rdma_mtu),
                  fmt::format("give every port and switch an MTU of {} or more", port_mtu_for_full));
         return fmt::format("packets carry {} bytes", device_.rdma_mtu);
+    }
+
+    /// Null unless the port is fast, and has hardware that sysfs shows.
+    [[nodiscard]] const Nic* fast_nic(const Plane& plane) const
+    {
+        const auto found = facts_.machine.nics.find(plane.port);
+        return is_fast(plane) && found != facts_.machine.nics.end() ? &found->second : nullptr;
+    }
+
+    [[nodiscard]] std::string unless_unseen(const std::string& all_well) const
+    {
+        for (const Plane& plane : planes_)
+            if (is_fast(plane) && facts_.machine.unseen.contains(plane.port))
+                return fmt::format("not checked for {}: /sys is not this network namespace's",
+                                   plane.port);
+        return all_well;
+    }
+
+    void advise_on_queues(const Plane& plane, const Nic& nic)
+    {
+        CpuSet cpus = plane.cpus.value_or(CpuSet{}) & facts_.machine.online;
+        if (cpus.numbers.size() < 2)
+            cpus = facts_.machine.online;
+        const std::string port = text::shell_word(plane.port);
+        const bool combined = nic.limits.combined > 1;
+        const auto more_queues = [&](const char* kind, std::uint32_t most) {
+            return fmt::format(
+                "ethtool -L {} {} {}", port, combined ? "combined" : kind,
+                std::min<std::size_t>(combined ? nic.limits.combined : most, cpus.numbers.size()));
+        };
+
+        const bool one_receiver = nic.rx_queues == 1 && nic.rps_cpus < 2;
+        if (one_receiver)
+            warn(name_of(plane) +
+                     " receives on one CPU: it has one queue, and RPS does not spread it",
+                 combined || nic.limits.rx > 1
+                     ? more_queues("rx", nic.limits.rx)
+                     : fmt::format("echo {} > /sys/class/net/{}/queues/rx-0/rps_cpus",
+                                   mask_text(cpus), port));
+        // More combined queues mend both. Nothing mends a port that cannot have more.
+        if (nic.tx_queues == 1 && (combined ? !one_receiver : nic.limits.tx > 1))
+            warn(name_of(plane) + " has one transmit queue, so its CPUs take turns to send",
+                 more_queues("tx", nic.limits.tx));
+    }
+
+    std::string check_queues()
+    {
+        for (const Plane& plane : planes_)
+            if (const Nic* nic = fast_nic(plane))
+                advise_on_queues(plane, *nic);
+        return unless_unseen("no fast NIC receives on only one CPU");
+    }
+
+    std::string check_cpus()
+    {
+        for (const Plane& plane : planes_) {
+            const CpuSet cpus = plane.cpus.value_or(CpuSet{});
+            const CpuSet online = cpus & facts_.machine.online;
+            const Nic* nic = fast_nic(plane);
+            const std::string fix = text::cpus_command(dev_, plane.port, std::nullopt);
+            if (online.numbers.empty() && !cpus.numbers.empty())
+                warn(fmt::format("{} has only offline CPUs: {}", name_of(plane), to_string(cpus)),
+                     fix);
+            if (!plane.cpus_chosen || !nic || nic->node_cpus.numbers.empty())
+                continue;
+            if (const CpuSet far = online - nic->node_cpus; !far.numbers.empty())
+                warn(fmt::format("{} is on NUMA node {} (CPUs {}), but has CPUs outside it: {}",
+                                 name_of(plane), nic->node, to_string(nic->node_cpus),
+                                 to_string(far)),
+                     fix);
+        }
+        return unless_unseen("every plane has one online");
     }
 
     std::string check_addresses()

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <memory>
 #include <span>
+#include <sstream>
 #include <thread>
 
 namespace mrc {
@@ -71,6 +73,47 @@ std::set<std::string> provided_rdma_devices()
     for (ibv_device* device : std::span(list.get(), static_cast<std::size_t>(count)))
         names.insert(ibv_get_device_name(device));
     return names;
+}
+
+/// Empty if the file is, or does not exist.
+CpuSet read_cpu_list(const Folder& file)
+{
+    const std::string list = first_line(file);
+    return list.empty() ? CpuSet{} : CpuSet::parse(list);
+}
+
+/// The file has words in hexadecimal, with commas between them.
+std::uint32_t count_mask_bits(const Folder& file)
+{
+    std::istringstream words(first_line(file));
+    int count = 0;
+    for (std::uint32_t word = 0; words >> std::hex >> word; words.ignore())
+        count += std::popcount(word);
+    return static_cast<std::uint32_t>(count);
+}
+
+/// A virtio port's device has no node of its own, but the PCI device above it has.
+int node_of(const Folder& device)
+{
+    std::error_code ignored;
+    for (Folder above = canonical(device, ignored); above.has_relative_path();
+         above = above.parent_path())
+        if (int node = -1; std::ifstream(above / "numa_node") >> node && node >= 0)
+            return node;
+    return -1;
+}
+
+diagnosis::Nic read_nic(const Folder& sys, const std::string& port)
+{
+    const Folder folder = sys / "class/net" / port;
+    diagnosis::Nic nic{.limits = queue_limits(port),
+                       .rps_cpus = count_mask_bits(folder / "queues/rx-0/rps_cpus"),
+                       .node = node_of(folder / "device")};
+    for (const auto& queue : entries_of(folder / "queues"))
+        ++(queue.path().filename().string().starts_with("rx-") ? nic.rx_queues : nic.tx_queues);
+    nic.node_cpus = read_cpu_list(sys / "devices/system/node" /
+                                  ("node" + std::to_string(nic.node)) / "cpulist");
+    return nic;
 }
 
 /// The first host of the prefix.
@@ -155,6 +198,23 @@ Finding check_memlock()
 
 } // namespace
 
+diagnosis::Machine diagnosis::read_machine(const Folder& sys, const std::vector<Plane>& planes,
+                                           const InterfaceMap& interfaces)
+{
+    Machine machine{read_cpu_list(sys / "devices/system/cpu/online")};
+    for (const Plane& plane : planes) {
+        const Folder folder = sys / "class/net" / plane.port;
+        const auto own = interfaces.find(plane.port);
+        // Another namespace may have a port of the same name, and even of the same index.
+        if (own == interfaces.end() || first_line(folder / "address") != own->second.mac ||
+            first_line(folder / "ifindex") != std::to_string(own->second.index))
+            machine.unseen.insert(plane.port);
+        else if (std::error_code ignored; exists(folder / "device", ignored))
+            machine.nics[plane.port] = read_nic(sys, plane.port);
+    }
+    return machine;
+}
+
 bool Diagnosis::healthy() const
 {
     return std::none_of(findings.begin(), findings.end(),
@@ -174,6 +234,7 @@ Diagnosis diagnose(const DeviceFilter& dev)
     const Snapshot snapshot = take_snapshot(*control, dev);
     Facts facts = gather(*control, snapshot);
     facts.provided = provided_rdma_devices();
+    facts.machine = diagnosis::read_machine("/sys", snapshot.planes, facts.interfaces);
     ask_next_hops(facts);
     Diagnosis diagnosis = diagnosis::judge(facts);
     diagnosis.findings.push_back(check_memlock());

@@ -6,9 +6,32 @@
 
 #include <mrc/doctor.hpp>
 
+#include <filesystem>
 #include <set>
 
 namespace mrc::diagnosis {
+
+/// The hardware behind a port.
+struct Nic {
+    std::uint32_t rx_queues = 0;
+    std::uint32_t tx_queues = 0;
+    QueueLimits limits{};
+    std::uint32_t rps_cpus = 0; ///< how many the first receive queue is spread over
+    int node = -1;              ///< NUMA; -1 if it has none
+    CpuSet node_cpus{};         ///< those that are online
+};
+
+struct Machine {
+    CpuSet online{};
+    /// By port. One that has no hardware of its own, such as a veth, is left out.
+    std::map<std::string, Nic> nics{};
+    /// The ports that sysfs does not show, as when it was mounted in another network namespace.
+    std::set<std::string> unseen{};
+};
+
+/// `sys` is where sysfs is mounted.
+Machine read_machine(const std::filesystem::path& sys, const std::vector<Plane>& planes,
+                     const InterfaceMap& interfaces);
 
 struct Facts {
     const Snapshot& snapshot;
@@ -26,6 +49,8 @@ struct Facts {
     std::optional<std::set<std::string>> mute_ports{};
     /// Those of them from which only the module can ask, and does when it has a packet.
     std::set<std::string> ports_without_ip{};
+    /// It has no CPU online if it was not read.
+    Machine machine{};
 };
 
 Diagnosis judge(const Facts& facts);

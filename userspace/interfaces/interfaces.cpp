@@ -4,12 +4,15 @@
 #include <mrc/error.hpp>
 
 #include <fmt/core.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <netinet/in.h>
 #include <netlink/route/addr.h>
 #include <netlink/route/link.h>
 #include <netlink/route/neighbour.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -62,6 +65,12 @@ std::optional<Address> address_in(nl_addr* address)
         return std::nullopt;
     return Address({static_cast<const std::uint8_t*>(nl_addr_get_binary_addr(address)),
                     nl_addr_get_len(address)});
+}
+
+std::string mac_of(rtnl_link* link)
+{
+    std::array<char, sizeof("00:00:00:00:00:00") + 1> text{};
+    return nl_addr2str(rtnl_link_get_addr(link), text.data(), text.size());
 }
 
 int index_of(const std::string& name)
@@ -152,6 +161,8 @@ InterfaceMap Interfaces::list()
                          .no_arp = (rtnl_link_get_flags(link) & IFF_NOARP) != 0,
                          .has_master = rtnl_link_get_master(link) != 0,
                          .mtu = rtnl_link_get_mtu(link)};
+            if (interface.ethernet)
+                interface.mac = mac_of(link);
             by_index[interface.index] = &interface;
         });
     const Prefix link_local = Prefix::parse("fe80::/10");
@@ -207,6 +218,20 @@ void Interfaces::delete_address(const std::string& name, const Prefix& address)
         std::ofstream(fmt::format("/proc/sys/net/ipv4/conf/{}/promote_secondaries", name)) << 1;
     check(rtnl_addr_delete(socket_.get(), address_request(name, address).get(), 0),
           "delete the address");
+}
+
+QueueLimits queue_limits(const std::string& port)
+{
+    ethtool_channels channels{};
+    channels.cmd = ETHTOOL_GCHANNELS;
+    ifreq request{};
+    port.copy(request.ifr_name, IFNAMSIZ - 1);
+    request.ifr_data = reinterpret_cast<char*>(&channels);
+    const int descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    const bool told = ioctl(descriptor, SIOCETHTOOL, &request) == 0;
+    close(descriptor);
+    return told ? QueueLimits{channels.max_combined, channels.max_rx, channels.max_tx}
+                : QueueLimits{};
 }
 
 std::optional<Address> source_towards(const Address& peer)

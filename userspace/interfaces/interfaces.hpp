@@ -20,6 +20,7 @@ struct Interface {
     bool has_master = false; ///< a bridge, a bond or the like
     std::uint32_t mtu = 0;
     std::vector<Prefix> addresses{}; ///< without IPv6's link-local ones
+    std::string mac{};               ///< as sysfs writes it
 };
 
 using InterfaceMap = std::map<std::string, Interface>;
@@ -42,6 +43,15 @@ public:
 private:
     std::unique_ptr<nl_sock, void (*)(nl_sock*)> socket_;
 };
+
+/// The most queues that `ethtool -L` could give a port. All are 0 if its driver does not say.
+struct QueueLimits {
+    std::uint32_t combined = 0;
+    std::uint32_t rx = 0;
+    std::uint32_t tx = 0;
+};
+
+QueueLimits queue_limits(const std::string& port);
 
 /// The source address that Linux would choose. Empty if it has no route.
 std::optional<Address> source_towards(const Address& peer);

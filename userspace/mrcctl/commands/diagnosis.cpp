@@ -92,9 +92,9 @@ std::string map(Arguments& arguments, Invocation& call)
 }
 
 constexpr std::string_view doctor_details =
-    R"(It checks the module, planes, next hops, MTUs, addresses, routes, GIDs, paths and
-memlock, and prints settings for perftest, UCX and NCCL. The exit status is 0 if
-the node is healthy, and 3 if it is degraded.
+    R"(It checks the module, planes, next hops, MTUs, queues, CPUs, addresses, routes,
+GIDs, paths and memlock, and prints settings for perftest, UCX and NCCL. The exit
+status is 0 if the node is healthy, and 3 if it is degraded.
 )";
 
 constexpr std::string_view probe_details = R"(Keywords and options:

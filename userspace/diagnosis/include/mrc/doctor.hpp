@@ -37,7 +37,7 @@ struct Diagnosis {
 Diagnosis diagnose(const DeviceFilter& dev = {});
 
 /// The checks that a snapshot allows without sending or loading anything: all but next hops, the
-/// provider and memlock.
+/// provider, memlock, and the advice on queues and CPUs.
 Diagnosis diagnose_quietly(Control& control, const Snapshot& snapshot);
 
 std::string to_string(Severity severity);
