@@ -8,6 +8,12 @@ goes_on() {
 	wait_for "$1" reads -gt $(($(counter h1 data_sent) + 500)) counter h1 data_sent
 }
 
+# ib_write_bw runs only when nothing else does, so asking must leave it some time.
+connected_qps() {
+	sleep 2
+	query h1 qp 'map(select(.type == "rc" and .state == "rts")) | length'
+}
+
 stream_ended() {
 	! streaming
 }
@@ -22,7 +28,7 @@ shape rate=4mbit
 start_stream --seconds 600 --depth 4 --ack-timeout 18
 pair ib_write_bw -D 16 -t 4 -u 18 >"$RESULTS/ib_write_bw.log" &
 perftest=$!
-wait_for "both are connected" reads -ge 2 query h1 qp 'map(select(.type == "rc" and .state == "rts")) | length'
+PATIENCE=150 wait_for "both are connected" reads -ge 2 connected_qps
 silence_plane 1
 wait_for "the writers lose packets" reads -ge 1 dropped h2
 kill -0 $perftest || fail "ib_write_bw ended before the plane failed"
