@@ -1,44 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fastest CRC-32 that the kernel has. On older ones it is behind the crypto API. */
+/* What the kernel's own crc32_le() costs on x86-64. On arm64 it always has the CRC instructions. */
 #ifndef MRC_COMPAT_CRC32_H
 #define MRC_COMPAT_CRC32_H
 
-#include <linux/crc32.h>
-
 #include "mrc_features.h"
 
+/* The fewest bytes for which it pays to take the vector unit, and not call crc32_le(). */
 #ifdef MRC_HAVE_FAST_CRC32_LE
-
-#define MRC_CRC32_MODULE		""
-#define mrc_crc32			crc32_le
-
-static inline int mrc_crc32_init(void)
-{
-	return 0;
-}
-
-static inline void mrc_crc32_exit(void)
-{
-}
-
+/* That would take the unit too, once for every call. */
+#define MRC_CRC32_VECTOR_MIN_SIZE	16
 #else
-
-/* This alias covers both the generic and the accelerated implementation. */
-#define MRC_CRC32_MODULE		"crc32"
-
-/* Below this, setting up the vector unit costs more than the tables do. */
-#define MRC_CRC32_ACCELERATED_MIN_SIZE	128
-
-int mrc_crc32_init(void);
-void mrc_crc32_exit(void);
-u32 mrc_crc32_accelerated(u32 crc, const void *data, unsigned int size);
-
-static inline u32 mrc_crc32(u32 crc, const void *data, unsigned int size)
-{
-	if (size < MRC_CRC32_ACCELERATED_MIN_SIZE)
-		return crc32_le(crc, data, size);
-	return mrc_crc32_accelerated(crc, data, size);
-}
-
+/* That uses tables, which spare saving and restoring the program's vector registers. */
+#define MRC_CRC32_VECTOR_MIN_SIZE	128
 #endif
+
 #endif

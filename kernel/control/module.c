@@ -3,6 +3,7 @@
 
 #include "control/lifetime.h"
 #include "control/netlink.h"
+#include "frame/crc.h"
 #include "frame/frame.h"
 #include "qp/engine.h"
 #include "verbs/registration.h"
@@ -15,12 +16,10 @@ static int __init mrc_init(void)
 		pr_err("needs IPv6, which is disabled\n");
 		return -EAFNOSUPPORT;
 	}
-	err = mrc_crc32_init();
-	if (err)
-		return err;
+	mrc_crc_init();
 	err = mrc_engines_init();
 	if (err)
-		goto exit_crc32;
+		return err;
 	err = mrc_rdma_init();
 	if (err)
 		goto exit_engines;
@@ -36,8 +35,6 @@ exit_rdma:
 	mrc_rdma_exit();
 exit_engines:
 	mrc_engines_exit();
-exit_crc32:
-	mrc_crc32_exit();
 	return err;
 }
 
@@ -48,7 +45,6 @@ static void __exit mrc_exit(void)
 	mrc_rdma_exit();
 	mrc_engines_exit();
 	mrc_frame_exit();
-	mrc_crc32_exit();
 }
 
 module_init(mrc_init);
@@ -57,6 +53,6 @@ module_exit(mrc_exit);
 MODULE_DESCRIPTION("Multipath Reliable Connection: RDMA sprayed over several Ethernet ports");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(MRC_VERSION);
-MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm " MRC_CRC32_MODULE);
+MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm");
 /* Asking for an interface of this name loads the module, given CAP_NET_ADMIN. mrcctl does so. */
 MODULE_ALIAS_NETDEV(MRC_GENL_NAME);

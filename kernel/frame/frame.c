@@ -5,7 +5,6 @@
 #include <net/udp.h>
 
 #include "frame/address.h"
-#include "frame/copy.h"
 #include "frame/frame.h"
 
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
@@ -134,7 +133,14 @@ static void sum_envelope(struct mrc_frame *frame, unsigned int index)
 	const u8 *inner = frame->skb->data + mrc_envelope_outer_size(&frame->envelope);
 
 	frame->envelope_crc = mrc_icrc_begin(inner, frame->envelope.ipv4,
-					     index ? frame->last_size : 0, index);
+					     index ? frame->last_size : 0, index, frame->method);
+}
+
+static __always_inline void sum_header(struct mrc_frame *frame, const u8 *header, unsigned int size)
+{
+	frame->header = header;
+	frame->crc = mrc_crc(frame->method, frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK,
+			     header, size);
 }
 
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size)
@@ -154,17 +160,17 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 		if (frame->max_packets * frame->segment_size > MRC_MAX_BURST_SIZE)
 			frame->max_packets = MRC_MAX_BURST_SIZE / frame->segment_size;
 		allocate(frame, header, header_size, payload_size);
+		frame->method = mrc_icrc_section(frame->segment_size);
 	}
 	room = extend(frame, &header_size);
 	if (!room)
 		return;
 	mrc_header_write(room, header);
-	frame->header = room;
 
 	/* IPv4 numbers its segments. */
 	if (!index || frame->envelope.ipv4 || frame->last_size != frame->segment_size)
 		sum_envelope(frame, index);
-	frame->crc = mrc_crc32(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room, header_size);
+	sum_header(frame, room, header_size);
 }
 
 /* Ends the packet under way, which has no pad, and begins its repetition. */
@@ -184,8 +190,7 @@ static __always_inline bool begin_repeat(struct mrc_frame *frame)
 			frame->ack_requests & 1);
 	if (frame->envelope.ipv4)
 		sum_envelope(frame, frame->packets - frame->repeats);
-	frame->crc = crc32_le(frame->envelope_crc ^ MRC_ICRC_ZERO_VARIANT_MASK, room, header_size);
-	frame->header = room;
+	sum_header(frame, room, header_size);
 	frame->missing_payload = frame->payload_size;
 	frame->ack_requests >>= 1;
 	frame->repeats--;
@@ -200,9 +205,7 @@ void mrc_frame_add(struct mrc_frame *frame, const void *data, unsigned int size)
 
 		if (!room)
 			return;
-		/* The CRC is of the copy, since the original may be changing. */
-		mrc_copy(room, data, piece);
-		frame->crc = mrc_crc32(frame->crc, room, piece);
+		frame->crc = mrc_crc_copy(frame->method, frame->crc, room, data, piece);
 		frame->missing_payload -= piece;
 		data += piece;
 		size -= piece;
@@ -221,7 +224,7 @@ void mrc_frame_end(struct mrc_frame *frame)
 		return;
 	if (frame->pad) {
 		memset(trailer, 0, frame->pad);
-		frame->crc = mrc_crc32(frame->crc, trailer, frame->pad);
+		frame->crc = crc32_le(frame->crc, trailer, frame->pad);
 	}
 	put_unaligned(mrc_icrc_end(frame->crc), (__le32 *)(trailer + frame->pad));
 }
@@ -280,6 +283,7 @@ struct sk_buff *mrc_frame_finish(struct mrc_frame *frame)
 	bool ipv4_outermost = envelope->ipv4 && !envelope->encapsulated;
 	struct sk_buff *skb = frame->skb;
 
+	mrc_crc_end(frame->method);
 	if (frame->failed) {
 		kfree_skb(skb);
 		return NULL;

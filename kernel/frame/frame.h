@@ -6,6 +6,9 @@
  * then finish the frame. Packets from the middle of a message can be added as one, with
  * mrc_frame_repeat(). A failure on the way is remembered, and shows when the frame is finished.
  * All of it runs with bottom halves disabled.
+ *
+ * From its first packet on, a frame may hold the vector unit: see crc.h for what that forbids.
+ * So a frame that has a packet must be finished, even if it has failed.
  */
 #ifndef MRC_FRAME_FRAME_H
 #define MRC_FRAME_FRAME_H
@@ -35,6 +38,7 @@ struct mrc_frame {
 	u32 envelope_crc;		/* for a packet of that size */
 	const u8 *frag_end;		/* of the last fragment, if that is in the scratch page */
 	bool failed;
+	enum mrc_crc_method method;	/* of the section that the first packet began */
 
 	/* The packet under way. */
 	const u8 *header;

@@ -19,24 +19,28 @@ struct known_header {
 
 static DEFINE_PER_CPU(struct known_header, known_headers[1 << KNOWN_HEADER_BITS]);
 
-static u32 sum_ipv6_header(const union masked_headers *headers)
+/* Written out, since a loop takes twice the instructions, for every small packet. */
+static bool differ(const u64 *a, const u64 *b)
+{
+	static_assert(MRC_IPV6_SIZE == 5 * sizeof(u64));
+
+	return (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]) | (a[4] ^ b[4]);
+}
+
+static u32 sum_ipv6_header(const union masked_headers *headers, enum mrc_crc_method method)
 {
 	/* By the length's low byte, which tells data, SACKs and ACKs apart. */
 	struct known_header *known =
 		this_cpu_ptr(&known_headers[hash_32(headers->bytes[5], KNOWN_HEADER_BITS)]);
-	u64 difference = 0;
-	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(known->words); i++)
-		difference |= known->words[i] ^ headers->words[i];
-	if (unlikely(difference)) {
+	if (unlikely(differ(known->words, headers->words))) {
 		memcpy(known->words, headers->words, sizeof(known->words));
-		known->crc = crc32_le(MRC_ICRC_SEED, headers->bytes, MRC_IPV6_SIZE);
+		known->crc = mrc_crc(method, MRC_ICRC_SEED, headers->bytes, MRC_IPV6_SIZE);
 	}
 	return known->crc;
 }
 
-u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index)
+u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index, enum mrc_crc_method method)
 {
 	union masked_headers headers __uninitialized;
 
@@ -48,8 +52,9 @@ u32 mrc_icrc_begin(const u8 *inner, bool ipv4, u16 size, u16 index)
 		mrc_inner_to_segment(headers.bytes, ipv4, size, index);
 	mrc_icrc_mask(headers.bytes, ipv4);
 	if (ipv4)
-		return crc32_le(MRC_ICRC_SEED, headers.bytes, MRC_IPV4_SIZE + MRC_UDP_SIZE);
-	return crc32_le(sum_ipv6_header(&headers), headers.bytes + MRC_IPV6_SIZE, MRC_UDP_SIZE);
+		return mrc_crc(method, MRC_ICRC_SEED, headers.bytes, MRC_IPV4_SIZE + MRC_UDP_SIZE);
+	return mrc_crc(method, sum_ipv6_header(&headers, method), headers.bytes + MRC_IPV6_SIZE,
+		       MRC_UDP_SIZE);
 }
 
 /* Runs the register backwards over the bytes in front of the difference. */

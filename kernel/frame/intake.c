@@ -94,7 +94,8 @@ static __always_inline u32 variant_mask(const struct mrc_reader *at_bth)
 }
 
 /* Passes a packet of @size bytes. @crc has been begun. */
-static __always_inline bool icrc_holds(struct mrc_reader *reader, u32 crc, u32 size)
+static __always_inline bool icrc_holds(struct mrc_reader *reader, u32 crc, u32 size,
+				       enum mrc_crc_method method)
 {
 	const u8 *data;
 	__le32 bounce;
@@ -107,7 +108,7 @@ static __always_inline bool icrc_holds(struct mrc_reader *reader, u32 crc, u32 s
 		piece = mrc_reader_take(reader, size, &data);
 		if (!piece)
 			return false;
-		crc = mrc_crc32(crc, data, piece);
+		crc = mrc_crc(method, crc, data, piece);
 	}
 	data = mrc_reader_get(reader, MRC_ICRC_SIZE, &bounce);
 	return data && get_unaligned((const __le32 *)data) == mrc_icrc_end(crc);
@@ -115,6 +116,7 @@ static __always_inline bool icrc_holds(struct mrc_reader *reader, u32 crc, u32 s
 
 void mrc_intake_check_batch(struct mrc_intake *intake)
 {
+	enum mrc_crc_method method = mrc_icrc_section(intake->end - intake->offset);
 	unsigned int offset = intake->offset, index = intake->index;
 	bool ipv4 = intake->packet.envelope.ipv4;
 	struct mrc_reader reader = intake->reader;
@@ -128,11 +130,12 @@ void mrc_intake_check_batch(struct mrc_intake *intake)
 			break;
 		if (bit == 1 || ipv4 || size != intake->segment_size)
 			crc = mrc_icrc_begin(intake->inner, ipv4, intake->burst ? size : 0,
-					     index);
-		if (icrc_holds(&reader, crc, size))
+					     index, method);
+		if (icrc_holds(&reader, crc, size, method))
 			good |= bit;
 		offset += size;
 	}
+	mrc_crc_end(method);
 	intake->batch_index = intake->index;
 	intake->good = good;
 }
