@@ -22,17 +22,18 @@ static enum mrc_crc_method best_method __ro_after_init;
 
 /* Whether the kernel has enabled those registers. User-Mode Linux leaves that to its host. */
 #ifdef CONFIG_X86
-#define has_registers(name)	cpu_has_xfeatures(XFEATURE_MASK_##name, NULL)
+#define HAS_YMM		cpu_has_xfeatures(XFEATURE_MASK_YMM, NULL)
+#define HAS_ZMM		cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL)
 #else
-#define has_registers(name)	true
+#define HAS_YMM		true
+#define HAS_ZMM		true
 #endif
 
 static enum mrc_crc_method choose_method(void)
 {
 	if (!boot_cpu_has(X86_FEATURE_PCLMULQDQ))
 		return MRC_CRC_KERNEL;
-	if (!boot_cpu_has(X86_FEATURE_VPCLMULQDQ) || !boot_cpu_has(X86_FEATURE_AVX2) ||
-	    !has_registers(YMM))
+	if (!boot_cpu_has(X86_FEATURE_VPCLMULQDQ) || !boot_cpu_has(X86_FEATURE_AVX2) || !HAS_YMM)
 		return MRC_CRC_128;
 	/*
 	 * Ice Lake and its kin lower their clock after 512-bit instructions, at the cost of every
@@ -40,7 +41,7 @@ static enum mrc_crc_method choose_method(void)
 	 * Zen 4 on any.
 	 */
 	if (!boot_cpu_has(X86_FEATURE_AVX512F) || !boot_cpu_has(X86_FEATURE_AVX512_BF16) ||
-	    !has_registers(AVX512))
+	    !HAS_ZMM)
 		return MRC_CRC_256;
 	return MRC_CRC_512;
 }
