@@ -90,7 +90,22 @@ measure_mrc() {
 	expect "queue pairs that failed" "$(counter h1 qp_errors)" = 0
 }
 
+# What the module's passes over the bytes would allow, were there nothing else to do.
+measure_floor() {
+	local sample pass
+	step "The copies and CRCs alone"
+	for ((sample = 0; sample < REAL_SAMPLES; sample++)); do
+		insmod "$BUILD/floor-native/mrc_floor.ko" message_size=$MESSAGE_SIZE
+		for pass in copy_crc crc copy all; do
+			keep real $pass floor \
+				"$(awk "{ print $MESSAGE_SIZE * 8 / \$1 }" /sys/module/mrc_floor/parameters/${pass}_ns)"
+		done
+		rmmod mrc_floor
+	done
+}
+
 measure_real() {
+	((processors > 1)) || measure_floor
 	measure_rxe
 	wire_hosts
 	measure_mrc "bursts whole" -gt

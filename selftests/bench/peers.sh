@@ -44,9 +44,8 @@ tcp_gbps() {
 
 # Instructions a byte, as Gb/s.
 floor_gbps() {
-	local parameters=/sys/module/mrc_floor/parameters
-	insmod "$BUILD/floor-$LAB_KERNEL/mrc_floor.ko"
-	jq -n "$MiB * 8 / 2 / ($(<$parameters/crc_ns) + $(<$parameters/copy_ns))"
+	insmod "$BUILD/floor-$LAB_KERNEL/mrc_floor.ko" message_size="$MiB"
+	jq -n "$MiB * 8 / $(</sys/module/mrc_floor/parameters/all_ns)"
 	rmmod mrc_floor
 }
 
