@@ -12,8 +12,6 @@ static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ mrc_crc32_init, mrc_crc32_exit },
-	{ NULL, mrc_frame_exit },
 	{ mrc_kept_init, mrc_kept_exit },
 	{ mrc_lines_init, mrc_lines_exit },
 	{ mrc_engines_init, mrc_engines_exit },
@@ -37,8 +35,9 @@ static int __init mrc_init(void)
 		pr_err("needs IPv6, which is disabled\n");
 		return -EAFNOSUPPORT;
 	}
+	mrc_crc_init();
 	for (count = 0; count < ARRAY_SIZE(parts); count++) {
-		int err = parts[count].init ? parts[count].init() : 0;
+		int err = parts[count].init();
 
 		if (err) {
 			stop_parts(count);
@@ -51,6 +50,7 @@ static int __init mrc_init(void)
 static void __exit mrc_exit(void)
 {
 	stop_parts(ARRAY_SIZE(parts));
+	mrc_frame_exit();
 }
 
 module_init(mrc_init);
@@ -59,6 +59,6 @@ module_exit(mrc_exit);
 MODULE_DESCRIPTION("Multipath Reliable Connection: RDMA sprayed over several Ethernet ports");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(MRC_VERSION);
-MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm " MRC_CRC32_MODULE);
+MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm");
 /* Asking for an interface of this name loads the module, given CAP_NET_ADMIN. mrcctl does so. */
 MODULE_ALIAS_NETDEV(MRC_GENL_NAME);

@@ -38,9 +38,6 @@ first_boot() {
 	for module in mrc ib_uverbs rdma_ucm; do
 		is_loaded $module || fail "$module is not loaded"
 	done
-	if modinfo crc32_pclmul &>/dev/null; then
-		expect "users of the fast CRC" "$(</sys/module/crc32_pclmul/refcnt)" -ge 1
-	fi
 	expect "modinfo's version is mrcctl's" "mrcctl $(modinfo -F version mrc)" = "$(mrcctl --version)"
 
 	step "A device is set up by hand, and saved"
