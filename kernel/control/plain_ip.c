@@ -75,7 +75,7 @@ static bool send_packet(struct mrc_net *net, struct sk_buff *skb)
 	view = mrc_peer_route_datagram(&mrc_device_of(net)->peers, &key, hash, 0, &path);
 	if (!view)
 		return false;
-	mrc_transmit_open(view, path, &frame, READ_ONCE(net->settings.dscp_data) << 2, 1);
+	mrc_transmit_open(view, path, &frame, READ_ONCE(net->settings.dscp_data) << 2);
 	mrc_frame_begin(&frame, &header, skb->len);
 	mrc_frame_add(&frame, skb->data, skb->len);
 	mrc_frame_end(&frame);

@@ -59,7 +59,7 @@ static __always_inline void attach(struct mrc_frame *frame, struct page *page, u
 {
 	struct sk_buff *skb = frame->skb;
 
-	if (unlikely(!mrc_free_frags(skb))) {
+	if (unlikely(skb_shinfo(skb)->nr_frags == MAX_SKB_FRAGS)) {
 		frame->failed = true;
 		return;
 	}
@@ -157,8 +157,6 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	frame->last_size = mrc_packet_size(header_size, payload_size);
 	if (!index) {
 		frame->segment_size = frame->last_size;
-		if (frame->max_packets * frame->segment_size > MRC_MAX_BURST_SIZE)
-			frame->max_packets = MRC_MAX_BURST_SIZE / frame->segment_size;
 		allocate(frame, header, header_size, payload_size);
 		frame->method = mrc_icrc_section(frame->segment_size);
 	}

@@ -20,9 +20,6 @@
 /* Packets in a frame, at most: one for each bit of mrc_frame.ack_requests. */
 #define MRC_MAX_BURST		16
 
-/* A packet, even from single pages, takes no more fragments than this. */
-#define MRC_FRAGS_PER_PACKET	3
-
 #define MRC_FRAME_HEADROOM	(NET_SKB_PAD + HH_DATA_ALIGN(ETH_HLEN))
 
 /* The most that GSO takes, from the first BTH to the last iCRC. */
@@ -32,7 +29,6 @@ struct mrc_frame {
 	struct sk_buff *skb;		/* NULL until the first packet */
 	struct mrc_envelope envelope;
 	u16 packets;
-	u16 max_packets;
 	u16 segment_size;		/* of the first packet, from BTH to iCRC */
 	u16 last_size;			/* and of the latest */
 	u32 envelope_crc;		/* for a packet of that size */
@@ -51,36 +47,20 @@ struct mrc_frame {
 };
 
 /* Leaves the envelope alone. */
-static inline void mrc_frame_open(struct mrc_frame *frame, unsigned int max_packets)
+static inline void mrc_frame_open(struct mrc_frame *frame)
 {
 	frame->skb = NULL;
 	frame->frag_end = NULL;
 	frame->packets = 0;
-	frame->max_packets = max_packets;
 	frame->failed = false;
 }
 
-static inline unsigned int mrc_free_frags(const struct sk_buff *skb)
-{
-	return MAX_SKB_FRAGS - skb_shinfo(skb)->nr_frags;
-}
-
-/*
- * Whether a packet of mrc_packet_size() @size may follow the one or more in the frame. GSO cuts
- * a buffer into equal segments, of which only the last may be shorter.
- */
-static inline bool mrc_frame_fits(const struct mrc_frame *frame, unsigned int size)
-{
-	return !frame->failed && frame->last_size == frame->segment_size &&
-	       size <= frame->segment_size && mrc_free_frags(frame->skb) >= MRC_FRAGS_PER_PACKET;
-}
-
-/* Sets the header's pad and P_Key. The first may lower @max_packets, to what GSO takes. */
+/* Sets the header's pad and P_Key. */
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);
 
 /*
  * @count more packets follow the one just begun, as mrc_header_step() makes them, and the payload
- * that is now added is that of them all. They must not exceed @max_packets.
+ * that is now added is that of them all.
  */
 static inline void mrc_frame_repeat(struct mrc_frame *frame, unsigned int count, u16 ack_requests)
 {

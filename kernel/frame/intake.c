@@ -28,7 +28,6 @@ bool mrc_intake_open(struct mrc_intake *intake, struct sk_buff *skb)
 	}
 	intake->inner = bytes + mrc_envelope_outer_size(envelope);
 	packet->skb = skb;
-	packet->memory = skb->truesize;
 	packet->count = 1;
 	packet->trimmed = 0;
 	packet->payload_size = 0;
@@ -68,9 +67,6 @@ bool mrc_intake_begin(struct mrc_intake *intake)
 	    (intake->burst && !(skb_shinfo(skb)->gso_type & SKB_GSO_UDP_L4)))
 		return false;
 
-	intake->memory_of_each = skb->truesize;
-	if (intake->burst)
-		intake->memory_of_each /= DIV_ROUND_UP(size, intake->segment_size) ?: 1;
 	mrc_reader_init(&intake->reader, skb);
 	mrc_reader_skip(&intake->reader, intake->offset);
 	return true;
@@ -170,7 +166,6 @@ static enum mrc_intake_fault parse_packet(struct mrc_intake *intake, unsigned in
 	packet->traits = mrc_opcode_traits(packet->header.opcode);
 	packet->size = size;
 	packet->count = 1;
-	packet->memory = intake->memory_of_each;
 	packet->payload = intake->reader;
 	mrc_reader_skip(&packet->payload, header_size);
 	packet->payload_offset = intake->offset + header_size;
@@ -223,7 +218,6 @@ static void pass_run(struct mrc_intake *intake, unsigned long good)
 		good >>= 1;
 	}
 	packet->payload_size *= packet->count;
-	packet->memory *= packet->count;
 }
 
 enum mrc_intake_fault mrc_intake_next(struct mrc_intake *intake)

@@ -27,7 +27,6 @@ struct mrc_intake {
 	unsigned int index;
 	unsigned int end;
 	unsigned int segment_size;
-	u32 memory_of_each;
 	struct mrc_reader reader;
 
 	unsigned int batch_index;	/* of the batch's first packet */

@@ -17,7 +17,6 @@ void mrc_packet_from_run(struct mrc_packet *single, const struct mrc_packet *run
 {
 	*single = *run;
 	single->count = 1;
-	single->memory /= run->count;
 	single->payload_size /= run->count;
 	single->payload_offset += index * run->size;
 	mrc_reader_skip(&single->payload, index * run->size);

@@ -106,7 +106,6 @@ struct mrc_packet {
 	struct mrc_reader payload;
 	u32 traits;			/* of the opcode */
 	u32 payload_offset;		/* in @skb */
-	u32 memory;			/* its share of the skb's true size, in bytes */
 	u32 payload_size;
 	u16 count;			/* above 1 for a run */
 	u16 size;			/* of each, from BTH to iCRC */

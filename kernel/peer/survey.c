@@ -52,7 +52,7 @@ static void steer(struct mrc_frame *frame, struct mrc_view *view, const struct m
 
 	view->local = false;
 	mrc_view_drop_route(view);
-	mrc_transmit_open(view, probe->path, frame, dscp << 2, 1);
+	mrc_transmit_open(view, probe->path, frame, dscp << 2);
 	mrc_ev_apply(envelope, probe->ev, probe->format);
 	dest = envelope->encapsulated ? &envelope->outer_dest : &envelope->dest;
 	view->hop[plane->index] = envelope->dest;
@@ -83,7 +83,7 @@ static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned 
 	if (probe->format)
 		steer(&frame, &view, plane, probe, survey->dscp);
 	else
-		mrc_transmit_open(&view, probe->path, &frame, survey->dscp << 2, 1);
+		mrc_transmit_open(&view, probe->path, &frame, survey->dscp << 2);
 	WRITE_ONCE(survey->sent_ns[index], ktime_get_ns());
 	mrc_frame_add_padded(&frame, &header,
 			     mrc_probe_padding(net, &header, probe->full_size ? U32_MAX : 0));

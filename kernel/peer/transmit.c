@@ -56,7 +56,7 @@ void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct 
 
 	if (path == MRC_NO_PATH)
 		return;
-	mrc_transmit_open(view, path, &frame, dscp << 2, 1);
+	mrc_transmit_open(view, path, &frame, dscp << 2);
 	mrc_frame_add_padded(&frame, header, padding);
 	feedback &= mrc_opcode_traits(header->opcode);
 	mrc_transmit(view, path, &frame, feedback ? MRC_TRAFFIC_FEEDBACK : MRC_TRAFFIC_OTHER);

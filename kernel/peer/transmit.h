@@ -32,9 +32,9 @@ static inline struct mrc_way mrc_way_of(const struct mrc_view *view, u16 path,
 
 /* Opens a frame in the envelope of @path. */
 static inline void mrc_transmit_open(const struct mrc_view *view, u16 path, struct mrc_frame *frame,
-				     u8 traffic_class, unsigned int max_packets)
+				     u8 traffic_class)
 {
-	mrc_frame_open(frame, max_packets);
+	mrc_frame_open(frame);
 	mrc_view_envelope(view, path, &frame->envelope);
 	frame->envelope.traffic_class = traffic_class;
 }

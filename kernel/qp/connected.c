@@ -5,14 +5,16 @@
 #include "qp/responder.h"
 #include "qp/tracker.h"
 
+#define REPLY_REST_NS	(250 * NSEC_PER_MSEC)
+
 static void take_feedback(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	enum mrc_nack_verdict verdict = mrc_outbound_feedback(&qp->channel, &qp->requester.requests,
 							      packet);
 
-	/* A peer whose replies wait for a port is not silent. Probes still back off. */
-	if (unlikely(packet->header.in_turn) && qp->requester.awaited_replies)
-		mrc_sender_excuse(&qp->requester.requests.sender, 0, qp->channel.now_ns);
+	/* The peer's replies wait for a port, perhaps among thousands that must not all be probed. */
+	if (unlikely(packet->header.in_turn) && qp->requester.awaited_replies && !qp->requester.rnr)
+		qp->requester.rest_until_ns = qp->channel.now_ns + REPLY_REST_NS;
 	if (verdict == MRC_NACK_FATAL)
 		mrc_qp_fail_request(qp, qp->sends.completed, IB_WC_REM_OP_ERR);
 	else if (verdict == MRC_NACK_RESEND && qp->kind->may_resend &&

@@ -66,7 +66,7 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	plane = view->local ? 0 : BIT(mrc_path_plane(path));
 	if (mrc_line_open_planes(qp->net, plane) != plane && !(plane & granted))
 		return !wait_in_line(qp, plane);
-	mrc_transmit_open(view, path, &frame, READ_ONCE(qp->net->settings.dscp_data) << 2, 1);
+	mrc_transmit_open(view, path, &frame, READ_ONCE(qp->net->settings.dscp_data) << 2);
 	mrc_frame_begin(&frame, &header, wqe->length);
 	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
 	mrc_frame_end(&frame);

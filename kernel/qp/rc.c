@@ -79,7 +79,7 @@ static void not_ready(struct mrc_qp *qp, u32 index, unsigned int delay_code)
 {
 	struct mrc_requester *requester = &qp->requester;
 
-	if (requester->rnr_until_ns)
+	if (requester->rnr && requester->rest_until_ns)
 		return;
 	if (qp->config.rnr_retry != RNR_RETRY_FOR_EVER &&
 	    requester->rnr_count++ >= qp->config.rnr_retry) {
@@ -87,7 +87,7 @@ static void not_ready(struct mrc_qp *qp, u32 index, unsigned int delay_code)
 		return;
 	}
 	requester->rnr = true;
-	requester->rnr_until_ns = qp->channel.now_ns + rnr_delay_ns(delay_code);
+	requester->rest_until_ns = qp->channel.now_ns + rnr_delay_ns(delay_code);
 }
 
 static void take_nak(struct mrc_qp *qp, u32 index, u32 psn, const struct mrc_ack *nak)
@@ -101,16 +101,16 @@ static void take_nak(struct mrc_qp *qp, u32 index, u32 psn, const struct mrc_ack
 	mrc_tracker_complete(qp);
 }
 
-/* Posting a receive wakes nothing at the peer, so a probe does. The wait costs no retry. */
-static void wait_for_receiver(struct mrc_qp *qp)
+/* The wait costs no retry. A probe ends it, since posting a receive wakes nothing at the peer. */
+static void rest(struct mrc_qp *qp)
 {
 	struct mrc_requester *requester = &qp->requester;
 
-	if (qp->channel.now_ns < requester->rnr_until_ns) {
-		mrc_channel_wake_at(&qp->channel, requester->rnr_until_ns);
+	if (qp->channel.now_ns < requester->rest_until_ns) {
+		mrc_channel_wake_at(&qp->channel, requester->rest_until_ns);
 		return;
 	}
-	requester->rnr_until_ns = 0;
+	requester->rest_until_ns = 0;
 	mrc_sender_progress(&requester->requests.sender, qp->channel.now_ns);
 	mrc_outbound_probe(&qp->channel, &requester->requests);
 }
@@ -123,9 +123,9 @@ static void watch(struct mrc_qp *qp)
 	u64 timeout_ns = qp->config.timeout ? TIMEOUT_UNIT_NS << qp->config.timeout : 0;
 	unsigned int tries = qp->config.retry_count + 1;
 
-	if (unlikely(requester->rnr_until_ns)) {
-		wait_for_receiver(qp);
-		if (requester->rnr_until_ns)
+	if (unlikely(requester->rest_until_ns)) {
+		rest(qp);
+		if (requester->rest_until_ns)
 			return;
 	}
 	/* Counting probes too keeps a stall of this host from passing for the peer's silence. */

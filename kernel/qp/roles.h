@@ -30,7 +30,7 @@ struct mrc_requester {
 	u8 failure;		/* enum ib_wc_status */
 	u8 rnr_count;		/* RNR NAKs for @acked_psn */
 	bool rnr;		/* the peer has no receive for @acked_psn */
-	u64 rnr_until_ns;	/* when to try again; 0 once that is done */
+	u64 rest_until_ns;	/* the peer has put us off until then; 0 once that has passed */
 
 	struct mrc_outbound requests;
 	struct mrc_inbound replies;

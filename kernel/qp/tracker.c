@@ -47,7 +47,7 @@ bool mrc_tracker_executed(struct mrc_qp *qp, u32 end)
 	requester->acked_psn = end;
 	requester->rnr = false;
 	requester->rnr_count = 0;
-	requester->rnr_until_ns = 0;
+	requester->rest_until_ns = 0;
 	return true;
 }
 
@@ -144,6 +144,8 @@ static bool take_reply(struct mrc_channel *channel, const struct mrc_packet *pac
 		return false;
 	}
 	mrc_sender_progress(&requester->requests.sender, qp->channel.now_ns);
+	if (!requester->rnr)
+		requester->rest_until_ns = 0;
 	requester->replies.message.room = wqe->length;
 	if (packet->traits & MRC_IS_LAST) {
 		wqe->replied = true;

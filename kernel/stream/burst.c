@@ -22,7 +22,7 @@ bool mrc_burst_send(struct mrc_burst *burst, const struct mrc_part **unreadable)
 	struct mrc_part *part;
 
 	frame.envelope = burst->envelope;
-	mrc_frame_open(&frame, burst->packets);
+	mrc_frame_open(&frame);
 	for (part = burst->parts; part < burst->parts + burst->part_count && !frame.failed; part++) {
 		mrc_frame_begin(&frame, &part->header, part->payload_size);
 		mrc_frame_repeat(&frame, part->repeats, part->ack_requests);
