@@ -101,7 +101,7 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 		mrc_count(net, MRC_COUNT_RX_BURSTS);
 	while (mrc_intake_has_more(intake))
 		take_batch(mrc_device_of(net), intake);
-	consume_skb(packet->skb);
+	napi_consume_skb(packet->skb, NAPI_POLL_WEIGHT);
 	mrc_lane_catch_up();
 	return intake->index ?: 1;
 }

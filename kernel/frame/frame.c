@@ -20,9 +20,7 @@
  * again once their frames have left, since many kernels clear each one that is allocated.
  */
 struct scratch {
-	struct page_frag current_page;
-	struct page_frag earlier[SCRATCH_PAGES];
-	unsigned int oldest;
+	struct page_frag pages[SCRATCH_PAGES];	/* the one being filled, then ever older ones */
 };
 
 static DEFINE_PER_CPU(struct scratch, scratches);
@@ -32,26 +30,25 @@ void mrc_frame_exit(void)
 	int cpu, i;
 
 	for_each_possible_cpu(cpu) {
-		struct scratch *scratch = per_cpu_ptr(&scratches, cpu);
+		struct page_frag *pages = per_cpu_ptr(&scratches, cpu)->pages;
 
-		if (scratch->current_page.page)
-			put_page(scratch->current_page.page);
 		for (i = 0; i < SCRATCH_PAGES; i++)
-			if (scratch->earlier[i].page)
-				put_page(scratch->earlier[i].page);
+			if (pages[i].page)
+				put_page(pages[i].page);
 	}
 }
 
+/* Takes the latest page that is free, which the cache may still have; or replaces the oldest. */
 static bool refill_scratch(unsigned int size)
 {
-	struct scratch *scratch = this_cpu_ptr(&scratches);
-	struct page_frag *page = &scratch->current_page;
+	struct page_frag *pages = this_cpu_ptr(&scratches)->pages, chosen = pages[0];
+	unsigned int i;
 
-	if (page->page && page_ref_count(page->page) > 1) {
-		swap(*page, scratch->earlier[scratch->oldest]);
-		scratch->oldest = (scratch->oldest + 1) % SCRATCH_PAGES;
-	}
-	return skb_page_frag_refill(size, page, GFP_ATOMIC | __GFP_NOWARN);
+	for (i = 1; i < SCRATCH_PAGES && chosen.page && page_ref_count(chosen.page) > 1; i++)
+		swap(chosen, pages[i]);
+	pages[0] = chosen;
+	pages[0].offset = chosen.size;
+	return skb_page_frag_refill(size, pages, GFP_ATOMIC | __GFP_NOWARN);
 }
 
 static __always_inline void attach(struct mrc_frame *frame, struct page *page, unsigned int offset,
@@ -80,7 +77,7 @@ static void grow_last_frag(struct sk_buff *skb, unsigned int size)
  */
 static __always_inline u8 *extend(struct mrc_frame *frame, unsigned int *size)
 {
-	struct page_frag *scratch = this_cpu_ptr(&scratches.current_page);
+	struct page_frag *scratch = this_cpu_ptr(&scratches.pages[0]);
 	unsigned int least = min_t(unsigned int, *size, SMALL_PAYLOAD);
 	struct sk_buff *skb = frame->skb;
 	u8 *room;
@@ -115,7 +112,7 @@ static void allocate(struct mrc_frame *frame, const struct mrc_header *header,
 
 	if (payload_size <= SMALL_PAYLOAD)
 		size += payload_size + TRAILER_SIZE;
-	skb = alloc_skb(size, GFP_ATOMIC | __GFP_NOWARN);
+	skb = __alloc_skb(size, GFP_ATOMIC | __GFP_NOWARN, SKB_ALLOC_NAPI, NUMA_NO_NODE);
 	frame->skb = skb;
 	frame->failed = !skb;
 	if (!skb)

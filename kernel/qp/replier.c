@@ -32,6 +32,8 @@ static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 	const struct mrc_reply *reply = reply_at(&qp->replier, part->cookie);
 	bool last = packet->psn + 1 == reply->end_psn;
 
+	/* The slots are needed again well before the requester could have filled them. */
+	packet->wants_ack = last && 4 * (part->cookie + 1 - qp->replier.oldest) >= qp->replier.capacity;
 	if (reply->atomic) {
 		part->header.opcode = MRC_OP_ATOMIC_REPLY;
 		part->header.in_turn = qp->kind->heeds_turn;
@@ -60,6 +62,7 @@ static const struct mrc_source reply_source = {
 	.unreadable = unreadable,
 	.probe_opcode = MRC_OP_REPLY_PROBE,
 	.bursts = true,
+	.patient = true,
 };
 
 bool mrc_replier_is_in_line(struct mrc_channel *channel)

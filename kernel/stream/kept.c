@@ -49,7 +49,7 @@ void mrc_kept_drop_payload(struct mrc_kept *kept)
 	if (!skb || !atomic_dec_and_test(keepers(skb)))
 		return;
 	percpu_counter_add_batch(&kept->memory->bytes, -(s64)skb->truesize, HELD_BATCH);
-	consume_skb(skb);
+	napi_consume_skb(skb, NAPI_POLL_WEIGHT);
 }
 
 void mrc_kept_free(struct mrc_kept *kept)

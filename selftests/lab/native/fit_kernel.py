@@ -55,6 +55,15 @@ def use_the_processors_copy() -> None:
     )
 
 
+def use_the_processors_order() -> None:
+    add("smp_barriers.h", "arch/x86/um/asm")
+    replace(
+        "arch/x86/um/asm/barrier.h",
+        r"#include <asm-generic/barrier\.h>",
+        r"#include <asm/smp_barriers.h>\n\g<0>",
+    )
+
+
 def mask_ipis_lazily() -> None:
     smp, time = f"{HOST_SIDE}/smp.c", f"{HOST_SIDE}/time.c"
     add("lazy_ipi.c", HOST_SIDE)
@@ -93,5 +102,6 @@ def allow_slow_motion() -> None:
 if __name__ == "__main__":
     use_the_processors_crc()
     use_the_processors_copy()
+    use_the_processors_order()
     mask_ipis_lazily()
     allow_slow_motion()

@@ -75,7 +75,7 @@ TEST_CASE("A READ whose reply waits for the peer's ports does not time out", "[c
 
 TEST_CASE("Frames that wait for an unknown neighbour keep nobody else waiting", "[unresolved]")
 {
-    const Pair pair({}, 4 * KiB);
+    const Pair pair;
     expect_working(pair.a, pair.b);
     std::deque<End> stranded;
     for (uint8_t host = 0x80; host < 0x90; host++) {
