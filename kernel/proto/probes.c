@@ -244,6 +244,24 @@ void mrc_paths_wake(struct mrc_paths *paths, u64 now_ns)
 	wake_at(paths, now_ns);
 }
 
+/* The planes in use on which any path has something planned. Mostly that is one or none. */
+static u16 planes_with_plans(const struct mrc_paths *paths)
+{
+	unsigned long rest;
+	u16 planes = 0;
+
+	for (rest = paths->planes & ~paths->out_planes; rest; rest &= rest - 1) {
+		const struct mrc_path *path = &paths->path[mrc_path_index(paths, __ffs(rest), 0)];
+		const struct mrc_path *end = path + paths->per_plane;
+
+		while (path < end && !path->due_ns)
+			path++;
+		if (path < end)
+			planes |= BIT(__ffs(rest));
+	}
+	return planes;
+}
+
 unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *timing, u16 usable,
 			    u64 now_ns, struct mrc_path_probe *probes, unsigned int room)
 {
@@ -268,14 +286,14 @@ unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *ti
 		};
 		round.started = probes[0].path != MRC_NO_PATH;
 	}
-	for (rest = paths->planes & ~paths->out_planes; rest; rest &= rest - 1)
+	for (rest = planes_with_plans(paths); rest; rest &= rest - 1)
 		probe_plane(paths, __ffs(rest), &round);
 	if (round.verdict_near)
 		call_witness(paths, usable, now_ns);
 
 	paths->due_ns = mrc_ports_due_ns(ports);
 	paths->crowded_planes = 0;
-	for (rest = paths->planes & ~paths->out_planes; rest; rest &= rest - 1)
+	for (rest = planes_with_plans(paths); rest; rest &= rest - 1)
 		plan_next_round(paths, __ffs(rest), &round);
 	return round.started;
 }
