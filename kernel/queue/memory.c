@@ -5,24 +5,51 @@
 /* Enough for NCCL's eight clear-to-send records, each of which ends in a flag. */
 #define ORDERED_TAIL_SIZE	512
 
+#define PREFETCH_PAGE_SIZE	SZ_4K
+#define MIN_PREFETCH		512
+#define TO_SECOND_LEVEL		2
+
 /* Is given each contiguous piece in turn. Always inlined, to avoid the indirect call. */
 typedef void mrc_visitor(void *context, void *memory, u32 size);
+
+/*
+ * The processor's own prefetching ends with each page, and the next one begins with a miss in the
+ * TLB too. Past what is wanted now only a little is fetched, as another CPU may be storing there.
+ */
+static __always_inline void prefetch_page(const void *page, u32 wanted)
+{
+	const void *end = page + clamp_t(u32, wanted, MIN_PREFETCH, PREFETCH_PAGE_SIZE);
+
+	for (; page < end; page += 4 * L1_CACHE_BYTES) {
+		__builtin_prefetch(page, 0, TO_SECOND_LEVEL);
+		__builtin_prefetch(page + L1_CACHE_BYTES, 0, TO_SECOND_LEVEL);
+		__builtin_prefetch(page + 2 * L1_CACHE_BYTES, 0, TO_SECOND_LEVEL);
+		__builtin_prefetch(page + 3 * L1_CACHE_BYTES, 0, TO_SECOND_LEVEL);
+	}
+}
+
+static __always_inline void *memory_at(const struct mrc_extent *extent, u64 position)
+{
+	return extent->blocks[position >> extent->block_shift] +
+	       (position & (BIT_ULL(extent->block_shift) - 1));
+}
 
 static __always_inline void visit_extent(const struct mrc_extent *extent, u64 iova, u32 size,
 					 mrc_visitor *visit, void *context)
 {
+	u32 page_size = min_t(u64, BIT_ULL(extent->block_shift), PREFETCH_PAGE_SIZE);
 	u64 position = extent->origin + (iova - extent->iova);
-	u64 block_size = BIT_ULL(extent->block_shift);
 
 	if (!extent->blocks) {
 		visit(context, mrc_dma_pointer(iova), size);
 		return;
 	}
 	while (size) {
-		u64 offset = position & (block_size - 1);
-		u32 piece = min_t(u64, size, block_size - offset);
+		u32 left = page_size - (position & (page_size - 1)), piece = min(size, left);
 
-		visit(context, extent->blocks[position >> extent->block_shift] + offset, piece);
+		if (piece == left && position + piece < extent->origin + extent->length)
+			prefetch_page(memory_at(extent, position + piece), size - piece);
+		visit(context, memory_at(extent, position), piece);
 		position += piece;
 		size -= piece;
 	}

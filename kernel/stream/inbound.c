@@ -311,12 +311,15 @@ static void note_trigger(const struct mrc_channel *channel, struct mrc_inbound *
 	stream->sack_due |= wants_sack;
 }
 
-/* Whether it is worth a lane's while, though it is next in order. */
+/*
+ * Whether it is worth a lane's while, though it is next in order. Packets that all come in order
+ * come through one CPU, which then keeps nobody waiting by storing them at once.
+ */
 static bool is_bulk(const struct mrc_channel *channel, const struct mrc_inbound *stream,
 		    const struct mrc_packet *packet)
 {
-	return stream->message.kind && !(packet->traits & MRC_IS_LAST) && !packet->header.resent &&
-	       stream->message.offset + packet->payload_size >= MRC_LANE_MIN_BYTES &&
+	return (stream->window.waiting || channel->offered) && stream->message.kind &&
+	       !(packet->traits & MRC_IS_LAST) && !packet->header.resent &&
 	       packet->payload_size >= MIN_JOB_BYTES && !mrc_held_memory_is_spent(channel->held);
 }
 
