@@ -13,7 +13,7 @@ bool mrc_message_issue(struct mrc_message *message, const struct mrc_piece *piec
 	    ((piece->traits & MRC_HAS_METH) && piece->msn != message->msn) ||
 	    piece->payload_size != (u32)piece->count << mtu_shift)
 		return false;
-	message->issued_end = max_t(u32, message->issued_end, end);
+	message->issued = max(message->issued, ahead + piece->count);
 	*offset = start;
 	return true;
 }
@@ -28,6 +28,7 @@ bool mrc_message_retire(struct mrc_message *message, const struct mrc_piece *pie
 	}
 	message->kind = piece->traits & MRC_MESSAGE_KINDS;
 	message->msn = piece->msn;
+	message->issued -= min_t(u32, message->issued, piece->count);
 	message->offset += piece->payload_size;
 	return begins;
 }

@@ -19,7 +19,7 @@ struct mrc_message {
 	u32 kind;		/* one of MRC_MESSAGE_KINDS; 0 between messages */
 	u32 offset;		/* bytes of it that are retired */
 	u32 room;		/* the owner sets this, as it retires the first: the most it can have */
-	u32 issued_end;		/* no byte from this offset on has been issued */
+	u32 issued;		/* none has been beyond this many PSNs, from the next to retire */
 	u32 ended;		/* messages so far */
 	u16 msn;		/* of the latest request that was retired, if there is one */
 };
@@ -56,7 +56,7 @@ bool mrc_message_issue(struct mrc_message *message, const struct mrc_piece *piec
 static inline bool mrc_message_is_cut_short(const struct mrc_message *message,
 					    const struct mrc_piece *piece)
 {
-	return (piece->traits & MRC_IS_LAST) && message->issued_end > message->offset;
+	return (piece->traits & MRC_IS_LAST) && message->issued;
 }
 
 /* Returns whether it began a message, whose middle may be waiting to be issued. */

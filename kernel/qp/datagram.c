@@ -10,6 +10,9 @@
 /* A Q_Key with this bit stands for the sending QP's own. */
 #define QKEY_OF_QP	BIT(31)
 
+/* A port may refuse one datagram for good, as a filter does, while it takes all else. */
+#define MAX_REFUSALS	100
+
 static enum ib_wc_status check(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
 	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
@@ -71,7 +74,8 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
 	mrc_frame_end(&frame);
 	if (!mrc_transmit(view, path, &frame, MRC_TRAFFIC_DATA))
-		return !plane || !wait_in_line(qp, plane);
+		return !plane || ++qp->requester.refusals == MAX_REFUSALS ||
+		       !wait_in_line(qp, plane);
 	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);
 	return true;
 }
@@ -90,6 +94,7 @@ static void run(struct mrc_qp *qp)
 			mrc_qp_set_state(qp, IB_QPS_SQE);
 		else if (!transmit(qp, wqe))
 			return;
+		requester->refusals = 0;
 		requester->started++;
 		mrc_complete_send(qp, status);
 	}

@@ -22,6 +22,7 @@ struct mrc_requester {
 	bool peer_heeds_turn;	/* so a write need not wait here for those */
 	u32 immediates;		/* started writes with one, not yet complete */
 	u32 max_immediates;
+	u8 refusals;		/* by the port, of the datagram at the head */
 
 	/* The tracker's. */
 	u32 acked_psn;		/* the first that the peer is not known to have executed */

@@ -252,17 +252,17 @@ void mrc_inbound_execute_held(struct mrc_channel *channel, struct mrc_inbound *s
 	while ((kept = first_held(stream)) && kept->psn == stream->window.next) {
 		if (channel->budget <= 0 || (mrc_job_is_pending(&kept->job) && !stream->impatient))
 			return;
-		if (mrc_job_withdraw(&kept->job))
+		if (mrc_job_withdraw(&kept->job)) {
 			mrc_count(channel->net, MRC_COUNT_JOBS_TAKEN_OVER);
+			channel->bell_due = false;
+		}
 		if (!execute(channel, stream, &kept->packet))
 			break;
 		channel->budget -= kept->packet.skb ? kept->packet.count : 1;
 		begins = retire(stream, &kept->packet);
 		release(stream, kept);
-		if (begins) {
-			stream->impatient = false;
+		if (begins)
 			issue_held(channel, stream);
-		}
 	}
 	stream->impatient = false;
 }

@@ -386,12 +386,13 @@ static u16 claim_planes(struct mrc_channel *channel, struct mrc_outbound *stream
 	u16 planes = mrc_channel_planes(channel), wanted, open;
 	bool joined;
 
-	if (likely(mrc_line_open_planes(channel->net, planes) == planes && !stream->waiter.joined) ||
-	    !planes || channel->view->local)
+	if (likely(mrc_line_open_planes(channel->net, planes) == planes && !stream->waiter.joined))
 		return planes;
 	wanted = mrc_paths_good_planes(paths, planes) ?: mrc_planes_in_common(paths, planes);
-	if (!wanted)
-		return 0;
+	if (!wanted || channel->view->local) {
+		mrc_line_leave(channel->net, &stream->waiter);
+		return wanted;
+	}
 	do {
 		joined = stream->waiter.joined;
 		*granted |= mrc_line_take_turn(&stream->waiter);

@@ -66,13 +66,15 @@ TEST_CASE("an end in front of issued bytes is noticed")
 {
     mrc_message message = begun(MRC_OP_SEND_FIRST, 1, 10 * mtu);
     const mrc_piece middle = piece(MRC_OP_SEND_MIDDLE, 1);
+    mrc_piece retired = middle;
+    retired.payload_size *= GENERATE(1, 4);
     const mrc_piece last = piece(MRC_OP_SEND_LAST, 1);
     CHECK(!mrc_message_is_cut_short(&message, &last));
     REQUIRE(issue(message, middle, 1));
     for (int missing = 2; missing > 0; missing--) {
         CHECK(mrc_message_is_cut_short(&message, &last));
         CHECK(!mrc_message_is_cut_short(&message, &middle));
-        CHECK(!mrc_message_retire(&message, &middle));
+        CHECK(!mrc_message_retire(&message, &retired));
     }
     CHECK(!mrc_message_is_cut_short(&message, &last));
     CHECK(!mrc_message_retire(&message, &last));
