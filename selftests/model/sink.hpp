@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// The receiving end of a stream. It drives mrc_rx_window and mrc_message as the module's responder does.
+// The receiving end of a stream. It drives mrc_rx_window and mrc_message as the module's responder
+// does.
 #pragma once
 
 #include "peer.hpp"

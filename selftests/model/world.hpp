@@ -19,7 +19,7 @@ struct Setup {
     unsigned burst = MRC_DEFAULT_BURST;
     u32 mtu = 4096; // a power of two
     bool timestamps = false;
-    Time longest_job = 0; // a receiver's lanes take a random time up to this; 0 for no lanes
+    Time longest_job = 0;        // a receiver's lanes take a random time up to this; 0 for no lanes
     u64 held_budget = unlimited; // packets that each stream's receiver may hold out of order
 };
 
