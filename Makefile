@@ -12,6 +12,7 @@ JOBS ?= $(shell nproc)
 CPUS ?=
 GUESTS ?= 2
 ONLY ?=
+EXCEPT ?=
 DEBIAN ?=
 PROFILE ?=
 SOAK_SECONDS ?= 3600
@@ -80,7 +81,7 @@ test: guest programs
 
 test-long: guest programs
 	@$(INSTALL) scenarios
-	@$(CTEST_ALL) -L long
+	@$(CTEST_ALL) -L long $(if $(EXCEPT),-LE $(EXCEPT))
 
 test-install:
 	@$(INSTALL) guest clean-roots

@@ -15,7 +15,10 @@ function(add_scenarios name)
 endfunction()
 
 # These have `make test-long`.
-set(long_names "^(back-pressure|clients-.*|lanes|listings|nics.*|plane-cpus|rps-.*|two-guests|upgrade|verbs-incast|verbs-lossy.*)$")
+set(long_names
+  "^(back-pressure|clients-.*|lanes|nics-unplug|plane-cpus|two-guests|upgrade|verbs-(incast|lossy))$")
+# So have these, but CI has no time for them.
+set(longest_names "^(listings|nics|rps-.*|verbs-lossy-bursts)$")
 
 # The scripts are given to the lab together, so that they share boots. Under `ctest -C alone`, each
 # is a test of its own too.
@@ -25,12 +28,14 @@ foreach(scenario IN LISTS scenarios)
   add_scenarios(scenario/${name} ${scenario} CONFIGURATIONS alone)
   if(name MATCHES "${long_names}")
     list(APPEND long_scenarios ${scenario})
+  elseif(name MATCHES "${longest_names}")
+    list(APPEND longest_scenarios ${scenario})
   else()
     list(APPEND short_scenarios ${scenario})
   endif()
 endforeach()
 
-foreach(length short long)
+foreach(length short long longest)
   add_scenarios(scenarios/${length} ${${length}_scenarios})
   set_tests_properties(scenarios/${length} PROPERTIES LABELS "shared;${length}")
 endforeach()

@@ -294,11 +294,10 @@ static bool send_now(struct mrc_channel *channel, struct mrc_outbound *stream,
 	const struct mrc_part *unreadable = NULL;
 
 	channel->budget -= burst->packets;
-	if (likely(mrc_burst_send(burst, &unreadable)))
-		return true;
-	if (unreadable)
+	stream->refused = !mrc_burst_send(burst, &unreadable);
+	if (unlikely(unreadable))
 		stream->source->unreadable(channel, unreadable->cookie);
-	return false;
+	return !stream->refused;
 }
 
 static bool send_by_lane(struct mrc_channel *channel, struct mrc_outbound *stream,
@@ -359,7 +358,7 @@ static u64 excuse_wait(struct mrc_channel *channel, struct mrc_outbound *stream)
 {
 	u64 stalled_ns = mrc_line_stalled_ns(channel->net, stream->waiter.wanted);
 
-	if (!stream->sender.window.bytes_in_flight)
+	if (!stream->sender.window.bytes_in_flight && !stream->refused)
 		mrc_sender_excuse(&stream->sender, stream->excused_ns,
 				  min(channel->now_ns, stalled_ns));
 	stream->excused_ns = channel->now_ns;
@@ -370,7 +369,8 @@ bool mrc_outbound_is_in_line(struct mrc_channel *channel, struct mrc_outbound *s
 {
 	u64 stalled_ns;
 
-	if (likely(!stream->waiter.joined) || stream->sender.window.bytes_in_flight)
+	if (likely(!stream->waiter.joined) || stream->sender.window.bytes_in_flight ||
+	    stream->refused)
 		return false;
 	stalled_ns = excuse_wait(channel, stream);
 	if (channel->now_ns >= stalled_ns)

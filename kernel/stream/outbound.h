@@ -41,6 +41,7 @@ struct mrc_outbound {
 	u64 grow_after_ns;	/* after its ring could not grow */
 	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
 	bool timestamps;
+	bool refused;		/* its port did not take its latest try, and may never */
 	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
 	u32 frame_bytes;	/* roughly, of the latest */
 	u64 asked_ns;		/* when a packet last asked for a SACK */

@@ -25,3 +25,11 @@ expect "the idler port's load, in % of the busier's" "$(plane_evenness h1)" -ge 
 step "Writes to an address that nobody has take no room from the others"
 verbs_test "[unresolved]"
 expect "frames that the planes were refused" "$(query h1 plane 'map(.counters.tx_refused) | add')" = 0
+
+step "The ports take probes, and refuse every full-size frame"
+for port in eth1 eth2; do
+	tc_batch h1 "qdisc delete dev $port root
+		qdisc add dev $port root tbf rate 300mbit burst 1400 limit 1m"
+done
+verbs_test "[refused]"
+expect "frames that the planes were refused" "$(query h1 plane 'map(.counters.tx_refused) | add')" -gt 0

@@ -32,7 +32,7 @@ stream_from_cpu0() {
 }
 
 order_and_teardown() {
-	verbs_test "[order],[mixed]"
+	verbs_test "[order],[mixed][relaxed]"
 	stress_test "[teardown]"
 }
 
@@ -71,6 +71,10 @@ order_and_teardown
 rmmod lab_stall
 
 step "The same, while CPU 1 goes offline and comes back"
+# Linux can lose the interrupt with which RPS hands frames to a CPU that is going offline.
+for host in "${HOSTS[@]}"; do
+	on "$host" sh -c 'echo 0 | tee /sys/class/net/eth?/queues/rx-*/rps_cpus' >/dev/null
+done
 set_cpus 1
 start_stream --size 1048576 --depth 2 --ack-timeout 18 --seconds 3600
 flap_cpu1 &

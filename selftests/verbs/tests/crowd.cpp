@@ -90,6 +90,14 @@ TEST_CASE("Frames that wait for an unknown neighbour keep nobody else waiting", 
     CHECK(counter("h1", "tx_waits") == waits);
 }
 
+TEST_CASE("A request that every port refuses runs out of retries", "[refused]")
+{
+    const Pair pair({.timeout = 12});
+    pair.a.qp.post(pair.write(1, 0, size));
+    const auto completion = pair.a.send_cq.poll_for(patience);
+    REQUIRE((completion && completion->status == IBV_WC_RETRY_EXC_ERR));
+}
+
 TEST_CASE("Datagrams wait for room on their port", "[crowd]")
 {
     constexpr size_t count = 3000;
