@@ -92,7 +92,8 @@ soak:
 	@$(MAKE) --no-print-directory guest KERNEL=debug
 	@$(COMPILE) --target mrc-stream mrc-stress-test
 	@$(LAB)/run --kernel debug --timeout $$(($(SOAK_SECONDS) + 3600)) --env SEED=$(SEED) \
-		--env SOAK_SECONDS=$(SOAK_SECONDS) selftests/scenarios/soak.sh selftests/stress/*.sh
+		--env SOAK_SECONDS=$(SOAK_SECONDS) --env RPS=yes \
+		selftests/scenarios/soak.sh selftests/stress/*.sh
 
 fuzz:
 	@$(INSTALL) programs fuzz

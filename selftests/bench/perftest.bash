@@ -73,6 +73,21 @@ latency() {
 	median_us=${row[4]} tail_us=${row[7]}
 }
 
+# recorded "PERF_OPTION..." COMMAND...: leaves samples of the kernel's work in /tmp/perf.data.
+# perf starts `cat` once it records, and stops when that ends. Waiting for an echo takes no time
+# limit, which this clock could leap past while perf is still loading.
+recorded() {
+	local recorder input options
+	read -ra options <<<"$1"
+	coproc perf record -q -a -e cpu-clock:k "${options[@]}" -B -N --no-bpf-event -o /tmp/perf.data -- cat
+	recorder=$! input=${COPROC[1]}
+	echo >&"$input"
+	read -ru "${COPROC[0]}" || fail "perf did not start"
+	"${@:2}"
+	exec {input}>&-
+	wait $recorder || fail "perf failed"
+}
+
 # encapsulate: on cables, h1 and h2 then send each other SRv6, with no switch to pay for.
 encapsulate() {
 	on h1 mrcctl route add mrc1 "$(address h2)/128" srv6 fcbb:bb00:p001:p8uu:p002:pchh:: uplinks 4

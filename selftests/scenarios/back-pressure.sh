@@ -9,11 +9,17 @@ local_drops() {
 	tc -netns h1 -s -j qdisc show | gojq 'map(.drops) | add'
 }
 
+# set_rate RATE: of h1's ports.
+set_rate() {
+	local port
+	for port in eth1 eth2; do
+		tc_batch h1 "qdisc replace dev $port root handle 1: tbf rate $1 burst 16k limit 1m
+			qdisc replace dev $port parent 1:1 pfifo limit 1000"
+	done
+}
+
 fabric cables planes=2
-for port in eth1 eth2; do
-	tc_batch h1 "qdisc add dev $port root handle 1: tbf rate 300mbit burst 16k limit 1m
-		qdisc add dev $port parent 1:1 pfifo limit 1000"
-done
+set_rate 300mbit
 
 step "Thousands of queue pairs on two ports of 300 Mb/s"
 verbs_test "[crowd]"
@@ -25,6 +31,9 @@ expect "the idler port's load, in % of the busier's" "$(plane_evenness h1)" -ge 
 step "Writes to an address that nobody has take no room from the others"
 verbs_test "[unresolved]"
 expect "frames that the planes were refused" "$(query h1 plane 'map(.counters.tx_refused) | add')" = 0
+
+step "The paths are denied while queue pairs wait"
+verbs_test "[stranded]"
 
 step "The ports take probes, and refuse every full-size frame"
 for port in eth1 eth2; do

@@ -5,6 +5,7 @@
 
 #include <netinet/in.h>
 
+#include <chrono>
 #include <deque>
 
 namespace mrc::verbs {
@@ -73,6 +74,28 @@ TEST_CASE("A READ whose reply waits for the peer's ports does not time out", "[c
     expect_same(crowd.sink.bytes(), crowd.source.bytes());
 }
 
+TEST_CASE("Queue pairs that wait in line fail when no path is left", "[stranded]")
+{
+    constexpr size_t count = 1024;
+    constexpr size_t depth = 2;
+    const Crowd crowd(count);
+    const Fault slow("set_rate 10mbit", "set_rate 300mbit");
+    for (size_t id = 0; id < count; id++) {
+        const Work write =
+            Work::write(id, {crowd.source.sge(id * size, size)}, crowd.sink.remote(id * size));
+        crowd.near[id].post({write, write});
+    }
+    const std::string peer = "mrc1 peer $(address h2)";
+    const Fault denied("on h1 mrcctl path deny " + peer, "on h1 mrcctl path allow " + peer);
+    size_t timed_out = 0;
+    for (size_t done = 0; done < depth * count; done++) {
+        const auto completion = crowd.near_cq.poll_for(patience);
+        REQUIRE(completion);
+        timed_out += completion && completion->status == IBV_WC_RETRY_EXC_ERR ? 1 : 0;
+    }
+    CHECK(timed_out > count / 2);
+}
+
 TEST_CASE("Frames that wait for an unknown neighbour keep nobody else waiting", "[unresolved]")
 {
     const Pair pair;
@@ -96,6 +119,26 @@ TEST_CASE("A request that every port refuses runs out of retries", "[refused]")
     pair.a.qp.post(pair.write(1, 0, size));
     const auto completion = pair.a.send_cq.poll_for(patience);
     REQUIRE((completion && completion->status == IBV_WC_RETRY_EXC_ERR));
+}
+
+TEST_CASE("A datagram that its port refuses does not hold up those behind it", "[refused]")
+{
+    constexpr size_t fits = 64;
+    constexpr QpOptions ud{.type = IBV_QPT_UD};
+    const Pair pair(ud);
+    const auto path = address_handle(pair.first.pd(), pair.first, pair.second);
+    const Pair chatter;
+    pair.post_receive(1, 0, sizeof(ibv_grh) + fits);
+    pair.a.qp.post({pair.send(1, 0, 4 * KiB).to(path.get(), pair.b.qp.number(), ud.qkey),
+                    pair.send(2, 0, fits).to(path.get(), pair.b.qp.number(), ud.qkey)});
+    // The ports go on taking short frames, and so never count as stalled.
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!pair.b.receive_cq.poll()) {
+        REQUIRE(std::chrono::steady_clock::now() < deadline);
+        chatter.a.qp.post(chatter.write(1, 0, fits));
+        next_success(chatter.a.send_cq);
+    }
+    expect_same(pair.b.memory.bytes(sizeof(ibv_grh), fits), pair.a.memory.bytes(0, fits));
 }
 
 TEST_CASE("Datagrams wait for room on their port", "[crowd]")
