@@ -135,27 +135,37 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 }
 
 /* The interval varies, or it would fall in step with the rotation and time only some planes. */
-static bool wants_sack(struct mrc_sender *sender, const struct mrc_transmission *packet)
+static void begin_sack_interval(struct mrc_sender *sender)
 {
-	u16 plane = BIT(mrc_path_plane(packet->path));
-	u32 interval;
+	u32 interval = mrc_nscc_sack_interval(&sender->cwnd);
 
-	if (!packet->last && (sender->requested_planes & plane) &&
-	    packet->size < sender->bytes_to_request) {
-		sender->bytes_to_request -= packet->size;
-		return false;
-	}
-	interval = mrc_nscc_sack_interval(&sender->cwnd);
 	sender->random = sender->random * 1664525 + 1013904223;
 	sender->bytes_to_request = interval - (interval / 2 * (sender->random >> 24) >> 8);
-	sender->requested_planes |= plane;
+}
+
+/* Whether a packet of @size bytes asks for a SACK, as it does anyway if it @must. */
+static bool wants_sack(struct mrc_sender *sender, u32 size, bool must)
+{
+	if (!must && size < sender->bytes_to_request) {
+		sender->bytes_to_request -= size;
+		return false;
+	}
+	begin_sack_interval(sender);
 	return true;
+}
+
+static void note_load(struct mrc_sender *sender, unsigned int plane)
+{
+	if (is_crowded(sender, plane))
+		sender->crowded_planes |= BIT(plane);
 }
 
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, packet->psn);
+	unsigned int plane = mrc_path_plane(packet->path);
+	bool must_ask = packet->last || !(sender->requested_planes & BIT(plane));
 
 	if (mrc_tx_window_empty(&sender->window))
 		mrc_sender_progress(sender, now_ns);
@@ -166,16 +176,31 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size, packet->path);
 	slot->sent_ns = now_ns;
 	slot->cookie = packet->cookie;
-	if (is_crowded(sender, mrc_path_plane(packet->path)))
-		sender->crowded_planes |= BIT(mrc_path_plane(packet->path));
+	note_load(sender, plane);
+	sender->requested_planes |= BIT(plane);
 
 	header->psn = packet->psn & MRC_PSN_MASK;
 	header->resent = slot->sends > 1;
-	header->ack_request = wants_sack(sender, packet) || header->resent ||
-			      sender->window.next - sender->window.oldest >= sender->window.range;
+	/* After one that fills the window nothing can be sent until a SACK comes. */
+	header->ack_request = wants_sack(sender, packet->size,
+					 must_ask || mrc_tx_window_full(&sender->window)) ||
+			      header->resent;
 	slot->stamped = header->has_timestamp;
 	if (header->has_timestamp)
 		header->timestamp = mrc_timestamp(now_ns);
+}
+
+u32 mrc_sender_repeat(struct mrc_sender *sender, u32 count, u16 *ack_requests)
+{
+	const struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, sender->window.next - 1);
+	u32 room = mrc_tx_window_room(&sender->window), index;
+
+	count = mrc_tx_window_repeat(&sender->window, count);
+	note_load(sender, mrc_path_plane(slot->path));
+	for (index = 0; index < count; index++)
+		if (wants_sack(sender, slot->size, index + 1 == room))
+			*ack_requests |= BIT(index);
+	return count;
 }
 
 void mrc_sender_delayed(struct mrc_sender *sender, u32 psn, u32 count, u64 time_ns)
@@ -203,16 +228,16 @@ void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
 	mrc_nscc_lost(&sender->cwnd, slot->size);
 }
 
-static void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns, struct mrc_findings *findings)
+static __always_inline void arrived(struct mrc_sender *sender, u32 psn, u64 now_ns,
+				    struct mrc_findings *findings)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
-	bool awaited_resend = slot->state == MRC_TX_LOST;
 
-	if (!mrc_tx_window_holds(&sender->window, psn) ||
-	    !mrc_tx_window_arrive(&sender->window, psn))
+	if (slot->state == MRC_TX_ARRIVED || !mrc_tx_window_holds(&sender->window, psn))
 		return;
-	if (awaited_resend && slot->presumed_lost)
+	if (slot->state == MRC_TX_LOST && slot->presumed_lost)
 		mrc_loss_was_late(&sender->loss);
+	mrc_tx_window_arrive(&sender->window, psn);
 	sender->delivered_bytes = min(sender->delivered_bytes + slot->size,
 				      sender->cwnd.scale.max_window);
 	findings->delivered_planes |= BIT(mrc_path_plane(slot->path));

@@ -103,6 +103,12 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
 		     struct mrc_header *header, u64 now_ns);
 
+/*
+ * Records up to @count new packets like the latest, which was new too, and returns how many. Sets
+ * a bit of *@ack_requests for each that asks for a SACK, the first one lowest.
+ */
+u32 mrc_sender_repeat(struct mrc_sender *sender, u32 count, u16 *ack_requests);
+
 /* These packets left only at @time_ns. That counts as their plane's delay, and not towards loss. */
 void mrc_sender_delayed(struct mrc_sender *sender, u32 psn, u32 count, u64 time_ns);
 

@@ -113,6 +113,21 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 	return slot;
 }
 
+u32 mrc_tx_window_repeat(struct mrc_tx_window *window, u32 count)
+{
+	const struct mrc_tx_slot *model = mrc_tx_slot(window, window->next - 1);
+	u32 left;
+
+	count = min(count, mrc_tx_window_room(window));
+	for (left = count; left; left--) {
+		*mrc_tx_slot(window, window->next) = *model;
+		append(window, &window->in_flight, window->next++);
+	}
+	window->bytes_in_flight += count * model->size;
+	window->plane_bytes[mrc_path_plane(model->path)] += count * model->size;
+	return count;
+}
+
 void mrc_tx_window_lose(struct mrc_tx_window *window, u32 psn)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(window, psn);
@@ -122,16 +137,13 @@ void mrc_tx_window_lose(struct mrc_tx_window *window, u32 psn)
 	append(window, &window->lost, psn);
 }
 
-bool mrc_tx_window_arrive(struct mrc_tx_window *window, u32 psn)
+void mrc_tx_window_arrive(struct mrc_tx_window *window, u32 psn)
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(window, psn);
 
-	if (slot->state == MRC_TX_ARRIVED)
-		return false;
 	detach(window, slot);
 	slot->state = MRC_TX_ARRIVED;
 	window->arrived++;
-	return true;
 }
 
 void mrc_tx_window_advance(struct mrc_tx_window *window)

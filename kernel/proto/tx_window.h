@@ -74,11 +74,18 @@ static inline bool mrc_tx_window_empty(const struct mrc_tx_window *window)
 	return window->oldest == window->next;
 }
 
-static inline bool mrc_tx_window_full(const struct mrc_tx_window *window)
+/* How many new packets the ring and the peer's range still take. */
+static inline u32 mrc_tx_window_room(const struct mrc_tx_window *window)
 {
+	u32 size = window->capacity < window->range ? window->capacity : window->range;
 	u32 used = window->next - window->oldest;
 
-	return used == window->capacity || used >= window->range;
+	return used < size ? size - used : 0;
+}
+
+static inline bool mrc_tx_window_full(const struct mrc_tx_window *window)
+{
+	return !mrc_tx_window_room(window);
 }
 
 /* The slot of a PSN that was sent recently enough to be on record, or NULL. */
@@ -92,11 +99,14 @@ bool mrc_tx_window_following(const struct mrc_tx_window *window, u32 *psn);
 /* Puts in flight either a lost packet or, if the window is not full, PSN @next. */
 struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u16 size, u16 path);
 
+/* The latest packet sent was new. Puts up to @count more like it in flight; returns how many. */
+u32 mrc_tx_window_repeat(struct mrc_tx_window *window, u32 count);
+
 /* @psn is in flight. */
 void mrc_tx_window_lose(struct mrc_tx_window *window, u32 psn);
 
-/* @psn is in the window. Returns false if it was known to have arrived. */
-bool mrc_tx_window_arrive(struct mrc_tx_window *window, u32 psn);
+/* @psn is in flight or lost. */
+void mrc_tx_window_arrive(struct mrc_tx_window *window, u32 psn);
 
 /* Drops the oldest packet, which has arrived. */
 void mrc_tx_window_advance(struct mrc_tx_window *window);

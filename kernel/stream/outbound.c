@@ -186,47 +186,15 @@ static bool pick(struct mrc_channel *channel, struct mrc_outbound *stream,
 	return true;
 }
 
-/* After such a packet nothing can be sent until a SACK comes, so it must ask for one. */
-static bool next_fills_ring(const struct mrc_tx_window *window)
-{
-	return window->next + 1 - window->oldest == window->capacity;
-}
-
-/* Enters a packet in the window, and completes its @header. */
-static __always_inline void record(struct mrc_channel *channel, struct mrc_outbound *stream,
-				   const struct mrc_transmission *transmission,
-				   struct mrc_header *header)
-{
-	mrc_sender_send(&stream->sender, transmission, header, channel->now_ns);
-	if (header->ack_request)
-		stream->asked_ns = channel->now_ns;
-}
-
 /*
- * Has up to @limit of the packets that are alike follow @part. They may overstep the congestion
- * window, or each SACK would release a stunted burst.
+ * Adds @packet, and as many that are alike as keep the burst within @limit packets. Those may
+ * overstep the congestion window, or each SACK would release a stunted burst.
  */
-static void repeat(struct mrc_channel *channel, struct mrc_outbound *stream, struct mrc_part *part,
-		   struct mrc_transmission *transmission, u32 limit)
-{
-	const struct mrc_tx_window *window = &stream->sender.window;
-	struct mrc_header header = part->header;
-
-	for (; part->repeats < limit && !mrc_tx_window_full(window); part->repeats++) {
-		transmission->psn++;
-		transmission->last = next_fills_ring(window);
-		record(channel, stream, transmission, &header);
-		part->ack_requests |= header.ack_request << part->repeats;
-	}
-}
-
-/* Adds @packet, and as many that are alike as keep the burst within @limit packets. */
 static void add_packet(struct mrc_channel *channel, struct mrc_outbound *stream,
 		       struct mrc_burst *burst, u32 limit, u16 path, struct mrc_outgoing *packet)
 {
-	const struct mrc_tx_window *window = &stream->sender.window;
+	bool resend = packet->psn != stream->sender.window.next, idle = false;
 	struct mrc_part *part = mrc_burst_next_part(burst);
-	bool resend = packet->psn != window->next, idle = false;
 	struct mrc_transmission transmission = {
 		.psn = packet->psn,
 		.cookie = packet->part.cookie,
@@ -235,7 +203,7 @@ static void add_packet(struct mrc_channel *channel, struct mrc_outbound *stream,
 	};
 	u32 cookie;
 
-	transmission.last = resend || packet->wants_ack || next_fills_ring(window);
+	transmission.last = resend || packet->wants_ack;
 	if (!transmission.last && !packet->alike &&
 	    !stream->source->offer(channel, packet->psn + 1, &cookie)) {
 		idle = true;
@@ -245,13 +213,16 @@ static void add_packet(struct mrc_channel *channel, struct mrc_outbound *stream,
 				    channel->now_ns - stream->asked_ns >= ASK_INTERVAL_NS;
 	}
 	*part = packet->part;
-	record(channel, stream, &transmission, &part->header);
+	mrc_sender_send(&stream->sender, &transmission, &part->header, channel->now_ns);
 	stream->unasked = idle && !part->header.ack_request && !packet->has_reply;
 	if (packet->alike) {
-		repeat(channel, stream, part, &transmission,
-		       min(packet->alike, limit - burst->packets - 1));
+		part->repeats = mrc_sender_repeat(&stream->sender,
+						  min(packet->alike, limit - burst->packets - 1),
+						  &part->ack_requests);
 		step(packet, part->repeats);
 	}
+	if (part->header.ack_request || part->ack_requests)
+		stream->asked_ns = channel->now_ns;
 	mrc_burst_add(burst, part, packet->size);
 }
 

@@ -84,8 +84,6 @@ u32 Source::cut_piece()
 
 const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
 {
-    const mrc_tx_window& window = sender_.window;
-    const bool fills_ring = window.next + 1 - window.oldest == window.capacity;
     const Piece& piece = pieces_[serial % pieces_.size()];
     mrc_header header{};
     if (piece.starts_message) {
@@ -100,7 +98,7 @@ const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
                                   .cookie = serial,
                                   .path = path,
                                   .size = nominal_size(header, piece.payload_size),
-                                  .last = piece.ends_message || fills_ring};
+                                  .last = piece.ends_message};
     mrc_sender_send(&sender_, &packet, &header, world_.clock.now());
     peer_.send(header, path, piece.payload_size, serial);
     counters_.packets++;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <catch.hpp>
 #include <deque>
+#include <tuple>
 #include <vector>
 
 namespace {
@@ -81,7 +82,39 @@ struct Stream {
     bool timestamps = false;
 };
 
+auto fields(const struct mrc_tx_slot& slot)
+{
+    return std::tuple(slot.sent_ns, slot.previous, slot.next, slot.path, slot.size, +slot.state);
+}
+
 } // namespace
+
+TEST_CASE("repeating a packet does what sending each one would, until the window is full")
+{
+    const u32 range = GENERATE(128, 1024); // below the ring's size, and above
+    Stream singly;
+    Stream at_once;
+    singly.sender.window.range = at_once.sender.window.range = range;
+    const mrc_tx_window& window = singly.sender.window;
+    while (!mrc_tx_window_full(&window)) {
+        const unsigned plane = window.next % 2;
+        at_once.send(window.next, plane);
+        singly.send(window.next, plane);
+        u32 count = 0;
+        u16 expected = 0;
+        for (; count < 6 && !mrc_tx_window_full(&window); count++) {
+            singly.now--;
+            expected |= singly.send(window.next, plane).ack_request ? BIT(count) : 0;
+        }
+        u16 requests = 0;
+        REQUIRE(mrc_sender_repeat(&at_once.sender, 6, &requests) == count);
+        REQUIRE(requests == expected);
+        CHECK((count == 6 || requests >> (count - 1) == 1));
+    }
+    CHECK(at_once.sender.window.bytes_in_flight == std::min(range, 256U) * packet_size);
+    CHECK(std::ranges::equal(at_once.sender.window.plane_bytes, window.plane_bytes));
+    CHECK(std::ranges::equal(at_once.slots, singly.slots, {}, fields, fields));
+}
 
 TEST_CASE_METHOD(Stream, "a gap is a loss only after its own plane's round trip")
 {
