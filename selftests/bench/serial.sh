@@ -32,10 +32,10 @@ measure_shares() {
 	recorded "-g -c $INSTRUCTIONS_PER_SAMPLE" bandwidth mrc write $((4 * MiB)) --iters $MESSAGES
 	read -r sender sender_locked receiver receiver_locked < <(sort_samples)
 	title "$1"
-	columns all "under lock"
-	row "the sender's, a packet" instructions "all=$sender" "under lock=$sender_locked"
+	columns all locked
+	row "the sender's, a packet" instructions "all=$sender" "locked=$sender_locked"
 	ratio "  share under the lock" "$sender_locked" "$sender" ceiling "$2" "$WIDE_MARGIN"
-	row "the receiver's, a packet" instructions "all=$receiver" "under lock=$receiver_locked"
+	row "the receiver's, a packet" instructions "all=$receiver" "locked=$receiver_locked"
 	ratio "  share under the lock" "$receiver_locked" "$receiver" ceiling "$3" "$WIDE_MARGIN"
 }
 
