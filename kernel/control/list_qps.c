@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* QPs are read without their locks, so one message may mix two moments. */
+/* QPs are read without their locks, for display only. One message may mix two moments. */
 #include "control/attributes.h"
 #include "control/dump.h"
 #include "control/events.h"
@@ -11,28 +11,27 @@ static bool put_connection(struct sk_buff *message, const struct mrc_qp *qp)
 	const struct mrc_outbound *requests = &qp->requester.requests;
 	const struct mrc_outbound *replies = &qp->replier.stream;
 	const struct mrc_sender *sender = &requests->sender;
-	struct mrc_peer_key ends = data_race(qp->config.ends); /* for display only */
-	u32 rtt_ns = READ_ONCE(sender->loss.rtt_ns);
+	struct mrc_peer_key ends = data_race(qp->config.ends);
+	u32 rtt_ns = data_race(sender->loss.rtt_ns);
 
 	return mrc_nla_put_address(message, MRC_A_LOCAL_ADDRESS, &ends.local) ||
 	       mrc_nla_put_address(message, MRC_A_PEER_ADDRESS, &ends.remote) ||
-	       nla_put_u32(message, MRC_A_QP_PEER_NUMBER, READ_ONCE(qp->config.remote_qpn)) ||
-	       nla_put_u32(message, MRC_A_QP_PATH_MTU, 256U << READ_ONCE(qp->config.mtu_class)) ||
-	       nla_put_u32(message, MRC_A_QP_WINDOW, READ_ONCE(sender->cwnd.bytes)) ||
+	       nla_put_u32(message, MRC_A_QP_PEER_NUMBER, data_race(qp->config.remote_qpn)) ||
+	       nla_put_u32(message, MRC_A_QP_PATH_MTU, 256U << data_race(qp->config.mtu_class)) ||
+	       nla_put_u32(message, MRC_A_QP_WINDOW, data_race(sender->cwnd.bytes)) ||
 	       nla_put_u32(message, MRC_A_QP_IN_FLIGHT,
-			   READ_ONCE(sender->window.bytes_in_flight)) ||
+			   data_race(sender->window.bytes_in_flight)) ||
 	       (rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, rtt_ns, MRC_A_PAD)) ||
-	       mrc_nla_put_counter(message, "sent",
-				   READ_ONCE(requests->sent) + READ_ONCE(replies->sent)) ||
+	       mrc_nla_put_counter(message, "sent", data_race(requests->sent + replies->sent)) ||
 	       mrc_nla_put_counter(message, "resent",
-				   READ_ONCE(requests->resent) + READ_ONCE(replies->resent)) ||
+				   data_race(requests->resent + replies->resent)) ||
 	       mrc_nla_put_counter(message, "timeouts",
-				   READ_ONCE(requests->timeouts) + READ_ONCE(replies->timeouts));
+				   data_race(requests->timeouts + replies->timeouts));
 }
 
 static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 {
-	struct mrc_qp_failure failure = data_race(qp->last_failure); /* for display only */
+	struct mrc_qp_failure failure = data_race(qp->last_failure);
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
@@ -41,7 +40,7 @@ static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 		     nla_put_u8(message, MRC_A_QP_TYPE, qp->type) ||
 		     nla_put_u8(message, MRC_A_QP_STATE, READ_ONCE(qp->state)) ||
 		     mrc_put_qp_story(message, &qp->creator, &failure) ||
-		     (READ_ONCE(qp->channel.peer) && put_connection(message, qp));
+		     (data_race(qp->channel.peer) && put_connection(message, qp));
 	return mrc_dump_end(dump, overflowed);
 }
 

@@ -14,8 +14,8 @@
  */
 static bool is_rationed(const struct mrc_peer *peer)
 {
-	/* Only its being zero matters, so a torn read is harmless. */
-	return !data_race(peer->paths.answered_ns) && !READ_ONCE(peer->users);
+	/* Only their being zero matters, so a torn read is harmless. */
+	return data_race(!peer->paths.answered_ns && !peer->users);
 }
 
 /* Under the lock. */
