@@ -135,7 +135,7 @@ static bool put_settings(struct sk_buff *message, const struct mrc_profile *prof
 
 	if (nla_put_u8(message, MRC_A_PROFILE_STATE, settings->state) ||
 	    nla_put_u8(message, MRC_A_PROFILE_MODE, settings->mode) ||
-	    nla_put_u32(message, MRC_A_PROFILE_USERS, data_race(profile->users)))
+	    nla_put_u32(message, MRC_A_PROFILE_USERS, data_race(profile->users))) /* for display */
 		return true;
 	if (profile->key.kind == MRC_PROFILE_FORMAT)
 		return nla_put(message, MRC_A_PROFILE_WIDTHS, settings->places.count,

@@ -134,7 +134,7 @@ static int mrc_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 
 	*attr = (struct ib_qp_attr){
 		.qp_state = READ_ONCE(qp->state),
-		.sq_draining = data_race(qp->draining),
+		.sq_draining = data_race(qp->draining), /* it may end at any moment anyway */
 	};
 	attr->cur_qp_state = attr->qp_state;
 	describe_capacity(qp, &attr->cap);
