@@ -7,6 +7,7 @@
 #include <catch2/catch_session.hpp>
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): std::terminate reports it as well as we could.
 int main(int argc, char** argv)
 {
     Catch::Session session;

@@ -36,6 +36,7 @@ std::vector<Stream*> connect_ring(Network& network)
         std::swap(hosts[i - 1], hosts[network.random.below(i)]);
     }
     std::vector<Stream*> ring;
+    ring.reserve(hosts.size());
     for (size_t i = 0; i < hosts.size(); i++) {
         ring.push_back(&network.connect(hosts[i], hosts[(i + 1) % hosts.size()]));
     }

@@ -45,6 +45,7 @@ template <typename Experiment>
 auto repeat(const Options& options, Experiment experiment)
 {
     std::vector<decltype(experiment(0))> results;
+    results.reserve(options.runs);
     for (unsigned run = 0; run < options.runs; run++) {
         results.push_back(experiment(options.seed + run));
     }

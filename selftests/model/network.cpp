@@ -45,6 +45,7 @@ void Network::set_carrier(u32 host, unsigned plane, bool carrier)
 std::vector<double> Network::measure(Time duration)
 {
     std::vector<double> shares;
+    shares.reserve(streams_.size());
     for (const Stream& stream : streams_) {
         shares.push_back(static_cast<double>(stream.sink.counters().bytes));
     }

@@ -174,8 +174,9 @@ TEST_CASE("The rings hold no kernel address", "[rings]")
     };
     std::vector<uint64_t> addresses;
     for (const Ring ring : rings) {
-        const auto* words = reinterpret_cast<const uint64_t*>(ring.data());
-        std::copy_if(words, words + ring.size() / sizeof(*words), std::back_inserter(addresses),
+        const std::span words(reinterpret_cast<const uint64_t*>(ring.data()),
+                              ring.size() / sizeof(uint64_t));
+        std::copy_if(words.begin(), words.end(), std::back_inserter(addresses),
                      [&](uint64_t word) { return word >> 56 == 0xff && !is_key(word >> 32); });
     }
     CAPTURE(addresses);

@@ -80,6 +80,7 @@ TEST_CASE("top shows each uplink's load or trouble")
 TEST_CASE("top tells the events of one uplink in one line")
 {
     std::vector<Event> events;
+    events.reserve(7);
     for (std::uint32_t slot = 0; slot < 7; ++slot)
         events.push_back(
             {"mrc0", slot + 1, 0, PathEvent{Address::parse("fd00::2"), 1, slot, slot % 2, {}}});

@@ -21,6 +21,7 @@ const std::string& checked_name(const std::string& name)
     if (name.empty() || name.size() >= IFNAMSIZ)
         throw InvalidInput(fmt::format(
             "'{}' is not an interface name: it must have 1 to {} characters", name, IFNAMSIZ - 1));
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers use it at once.
     return name;
 }
 

@@ -16,8 +16,8 @@ constexpr size_t size = 32 * KiB;
 // Each queue pair has its own part of the memory at both ends.
 struct Crowd : Hosts {
     explicit Crowd(size_t count)
-        : source(first, count * size), sink(second, count * size), near_cq(first, 2 * count),
-          far_cq(second, 2 * count)
+        : source(first, count * size), sink(second, count * size),
+          near_cq(first, static_cast<int>(2 * count)), far_cq(second, static_cast<int>(2 * count))
     {
         // A timeout of 14 gives up after 0.5 s, which is less than one round of the line.
         const QpOptions options{.send_depth = 2, .receive_depth = 1, .sges = 1, .timeout = 14};

@@ -33,7 +33,6 @@ public:
     [[nodiscard]] bool is_ipv4() const { return size_ != sizeof(Ipv6); }
     /// An IPv4 address is mapped, as in a GID.
     [[nodiscard]] Ipv6 as_ipv6() const;
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Address&) const = default;
 
 private:
@@ -50,7 +49,6 @@ struct Prefix {
     /// With the bits beyond the length cleared.
     [[nodiscard]] Prefix network() const;
     [[nodiscard]] bool contains(const Address& other) const;
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Prefix&) const = default;
 };
 

@@ -99,7 +99,6 @@ struct ProfileKey {
     ProfileKind kind = ProfileKind::ev;
     std::uint64_t id = 0;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const ProfileKey&) const = default;
 };
 
