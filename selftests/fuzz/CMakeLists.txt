@@ -14,6 +14,7 @@ add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
   ${userspace}/config/file.cpp
   ${userspace}/config/lines.cpp
   ${userspace}/netlink/address.cpp
+  ${userspace}/netlink/cpus.cpp
   ${userspace}/netlink/limits.cpp
   ${userspace}/netlink/objects.cpp
   ${userspace}/netlink/path_template.cpp
