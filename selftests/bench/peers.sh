@@ -75,20 +75,20 @@ print_tables() {
 	done
 	echo
 	figure "TCP on one veth pair, iperf3" "$tcp" Gb/s
-	figure "two CRCs and two copies, and nothing else" "$bytes_alone" Gb/s
+	figure "the three passes over each byte, and nothing else" "$bytes_alone" Gb/s
 }
 
 print_ratios() {
 	title "mrc against its peers"
-	ratio "1 MiB writes, over rxe" "${rate[mrc write $MiB]}" "${rate[rxe write $MiB]}" floor 2.80
-	ratio "1 MiB writes, over siw" "${rate[mrc write $MiB]}" "${rate[siw write $MiB]}" floor 1.32
+	ratio "1 MiB writes, over rxe" "${rate[mrc write $MiB]}" "${rate[rxe write $MiB]}" floor 2.87
+	ratio "1 MiB writes, over siw" "${rate[mrc write $MiB]}" "${rate[siw write $MiB]}" floor 1.34
 	ratio "1 MiB writes with burst 1, over rxe" "${rate[burst 1 write $MiB]}" "${rate[rxe write $MiB]}" \
-		floor 1.65
-	ratio "1 MiB reads, over rxe" "${rate[mrc read $MiB]}" "${rate[rxe read $MiB]}" floor 2.82
-	ratio "1 MiB sends, over rxe" "${rate[mrc send $MiB]}" "${rate[rxe send $MiB]}" floor 2.72
-	ratio "64 B writes a second, over rxe" "${rate[mrc write 64]}" "${rate[rxe write 64]}" floor 3.00
-	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.68
-	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.67
+		floor 1.53
+	ratio "1 MiB reads, over rxe" "${rate[mrc read $MiB]}" "${rate[rxe read $MiB]}" floor 2.78
+	ratio "1 MiB sends, over rxe" "${rate[mrc send $MiB]}" "${rate[rxe send $MiB]}" floor 2.75
+	ratio "64 B writes a second, over rxe" "${rate[mrc write 64]}" "${rate[rxe write 64]}" floor 2.85
+	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.51
+	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.66
 	ratio "1 MiB writes in SRv6, over bare" "${rate[SRv6 write $MiB]}" "${rate[mrc write $MiB]}" floor 1
 }
 

@@ -40,7 +40,7 @@ measure_shares() {
 }
 
 fabric cables
-measure_shares "4 MiB writes whose packets come in order" 1 1
+measure_shares "4 MiB writes whose packets come in order" 0.18 0.31
 shape skew_us=100
-measure_shares "The same, where most come early, as they do through several processors" 1 1
+measure_shares "The same, where most come early, as they do through several processors" 0.15 0.14
 finish
