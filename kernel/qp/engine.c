@@ -221,13 +221,13 @@ void mrc_qp_lock(struct mrc_qp *qp)
 	__acquires(&qp->lock)
 {
 	local_bh_disable();
+	rcu_read_lock();
 	spin_lock(&qp->lock);
 }
 
 void mrc_qp_unlock(struct mrc_qp *qp)
 	__releases(&qp->lock)
 {
-	rcu_read_lock();
 	qp->channel.budget = TURN_BUDGET;
 	begin_pass(qp);
 	finish_turn(qp);
