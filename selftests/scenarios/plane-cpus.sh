@@ -81,8 +81,8 @@ ctl plane del mrc1 spare
 step "Offline CPUs"
 ctl plane set mrc1 eth1 cpus 1
 advises ''
-# QEMU gives the card no node.
-on h1 sh -ec 'echo 0 >/sys/class/net/eth1/device/../numa_node'
+# QEMU gives the card no node. The debug kernels know of none at all.
+[[ $LAB_KERNEL != [0-9]* ]] || on h1 sh -ec 'echo 0 >/sys/class/net/eth1/device/../numa_node'
 set_online 0
 refused 2 'none of these CPUs is online' plane add mrc1 spare cpus 1
 advises 'plane 0 .eth1. has only offline CPUs: 1'
