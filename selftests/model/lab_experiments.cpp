@@ -196,6 +196,91 @@ double longer_paths(unsigned burst, u64 seed)
     return network.measure(second)[0];
 }
 
+double longer_after_idle(u64 seed)
+{
+    constexpr Time round_trip = 21 * millisecond;
+    Network network(lab_setup(), seed);
+    network.connect(0, 1).source.post(1 << 20, 10);
+    network.clock.run_for(second + network.random.below(second));
+    network.fabric.set_all_planes({.detour = 10 * millisecond});
+    network.flood(0, 1);
+    network.clock.run_for(20 * round_trip);
+    return network.measure(20 * round_trip)[1];
+}
+
+double tail_loss(u64 seed)
+{
+    constexpr int losses = 20;
+    Network network(lab_setup(), seed);
+    network.fabric.set_all_planes({.detour = 10 * millisecond});
+    const auto silence_ports = [&](bool silent) {
+        for (unsigned plane = 0; plane < network.setup.shape.planes; plane++) {
+            network.fabric.from_host(plane, 0).faults.silent = silent;
+        }
+    };
+    Source& source = network.connect(0, 1).source;
+    const auto time_write = [&](bool lost) {
+        const Time start = network.clock.now();
+        silence_ports(lost);
+        source.post(4096);
+        silence_ports(false);
+        network.clock.run_until([&] { return source.idle(); }, second);
+        return network.clock.now() - start;
+    };
+    Time clean = 0;
+    Time lossy = 0;
+    for (int loss = 0; loss < losses; loss++) {
+        for (int write = 0; write < 8; write++) {
+            time_write(false);
+        }
+        clean += time_write(false);
+        lossy += time_write(true);
+    }
+    return ratio(lossy, clean);
+}
+
+AllToAll all_to_all(unsigned hosts, u64 seed)
+{
+    constexpr u64 bytes = 32 * 1024;
+    Setup setup = lab_setup();
+    setup.shape = {.planes = 2,
+                   .leaves = 1,
+                   .hosts_per_leaf = hosts,
+                   .spines = 1,
+                   .port_rate = 20e6,
+                   .trunk_rate = 20e6,
+                   .framing_bytes = 14,
+                   .delay = 100 * microsecond,
+                   .queue = {.limit_bytes = 1000 * 4096}};
+    setup.claimed_rate_mbps = 20'000;
+    Network network(setup, seed);
+    size_t remaining = 0;
+    std::vector<Stream*> all;
+    for (u32 from = 0; from < hosts; from++) {
+        for (u32 to = 0; to < hosts; to++) {
+            if (to != from) {
+                all.push_back(&network.connect(from, to));
+                all.back()->source.on_completion = [&remaining] { remaining--; };
+            }
+        }
+    }
+    for (size_t left = all.size(); left > 0; left--, remaining++) {
+        std::swap(all[left - 1], all[network.random.below(left)]);
+        all[left - 1]->source.post(bytes);
+    }
+    const Time start = network.clock.now();
+    network.clock.run_until([&] { return remaining == 0; }, 100 * second);
+    const Time took = network.clock.now() - start;
+    network.clock.run_for(2 * second); // probes that kept each other going would show
+    u64 probes = 0;
+    for (u32 to = 1; to < hosts; to++) {
+        probes += network.peer(0, to).probes_sent();
+    }
+    const double needed_ns = 8e9 * bytes * (hosts - 1) / setup.shape.line_rate();
+    return {static_cast<double>(took) / needed_ns,
+            ratio(probes, (hosts - 1) * bytes / setup.mtu)};
+}
+
 double slow_plane(Switches switches, u64 seed)
 {
     Setup setup = lab_setup();
