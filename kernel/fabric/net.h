@@ -13,8 +13,6 @@
 #include "fabric/events.h"
 #include "fabric/settings.h"
 #include "frame/address.h"
-#include "proto/newcomers.h"
-#include "proto/probe_budget.h"
 #include "proto/wire.h"
 
 /* Path MTUs are 256 << class. */
@@ -61,8 +59,6 @@ struct mrc_net {
 	u32 rdma_mtu;				/* bytes */
 
 	struct mrc_line line;
-	struct mrc_probe_budget probe_budget;
-	struct mrc_newcomers newcomers;
 	struct mrc_route_table routes;
 	struct list_head denials;
 	u32 denial_count;

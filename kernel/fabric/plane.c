@@ -72,7 +72,6 @@ bool mrc_planes_update(struct mrc_net *net)
 	for (class = 0; class < MRC_MTU_CLASSES; class++)
 		WRITE_ONCE(net->up_planes[class], up[class]);
 	WRITE_ONCE(net->speed_mbps, speed_mbps);
-	mrc_probe_budget_set_rate(&net->probe_budget, speed_mbps);
 	set_mtus(net, port_mtu == UINT_MAX ? MRC_PLANELESS_MTU : port_mtu);
 	mrc_net_changed(net);
 	return up[0] != were_up;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fabric/ev_set.h"
-#include "fabric/plane.h"
 #include "peer/peer.h"
 #include "peer/transmit.h"
 
 #define PROBES_PER_RUN		32
 
-/* Enough for a few paths of each plane to be found dead or alive. */
+/* Enough to fill each plane's places once, so that the first planes cannot starve the last. */
 #define RATION_PER_PLANE	8
 
 /*
@@ -58,18 +57,6 @@ static void unlock_and_arm(struct mrc_peer *peer)
 	spin_unlock(&peer->lock);
 }
 
-static void follow_speeds(struct mrc_peer *peer, const struct mrc_view *view)
-{
-	unsigned int index;
-
-	for (index = 0; index < MRC_MAX_PLANES; index++) {
-		const struct mrc_plane *plane = rcu_dereference(peer->net->planes[index]);
-
-		mrc_load_set_speed(&peer->paths.load, index,
-				   plane && !view->local ? READ_ONCE(plane->speed_mbps) : 0);
-	}
-}
-
 /* Under the lock: lays the paths out anew if it must, and applies the denials. */
 static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool reconfigured)
 {
@@ -78,8 +65,6 @@ static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool
 
 	if (reshaped)
 		mrc_path_log_reset(&peer->log);
-	if (reconfigured)
-		follow_speeds(peer, view);
 	if (reshaped || reconfigured)
 		mrc_view_deny(view, &peer->paths, now_ns);
 	if (view->evs) {
@@ -258,7 +243,6 @@ void mrc_peer_wake(struct mrc_peer *peer)
 
 void mrc_peer_start(struct mrc_peer *peer)
 {
-	peer->paths.budget = &peer->net->probe_budget;
 	peer->log.net = peer->net;
 	peer->log.paths = &peer->paths;
 	spin_lock_init(&peer->lock);

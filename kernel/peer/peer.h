@@ -44,7 +44,6 @@ struct mrc_peer {
 	u16 largest_lost;		/* of the data packets, in nominal bytes */
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	bool dead;
-	bool has_sent_data;		/* for mrc_newcomers_note(), without @lock */
 	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
 };

@@ -11,7 +11,7 @@
 /* The longest round trip that must work with nothing tuned. */
 #define MRC_ASSUMED_RTT_NS	20000000U
 
-/* Until a stream has measured the jitter, and the most that it allows for. Path probes keep it. */
+/* Interrupt moderation, softirq batching and scheduling, at both ends together. */
 #define MRC_HOST_JITTER_NS	250000U
 
 /* For mrc_nscc_params.in_software. */

@@ -37,7 +37,7 @@ static void sample_rtt(struct mrc_paths *paths, u32 rtt_ns, u64 now_ns)
 static void stop_probing(struct mrc_path *path)
 {
 	path->unanswered = 0;
-	path->under_way = false;
+	path->under_way = MRC_PROBE_NONE;
 	path->due_ns = 0;
 	path->proof = MRC_PROOF_SMALL;
 	path->full_misses = 0;
@@ -183,19 +183,6 @@ static void good_path_lost(struct mrc_paths *paths, unsigned int index, u64 now_
 		   now_ns);
 }
 
-/* Faults come in groups, and finding each dead path out by its data would cost a burst. */
-static void check_plane(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
-{
-	unsigned int slot;
-
-	for (slot = 0; slot < paths->per_plane; slot++) {
-		u64 probed_ns = paths->path[mrc_path_index(paths, plane, slot)].probed_ns;
-
-		if (!probed_ns || probed_ns + CHECK_INTERVAL_NS <= now_ns)
-			mrc_paths_check(paths, mrc_path_id(plane, slot), now_ns);
-	}
-}
-
 void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 {
 	unsigned int index;
@@ -208,7 +195,6 @@ void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 	if (mrc_path_good(paths, index)) {
 		good_path_lost(paths, index, now_ns);
 		mrc_health_strike(paths, mrc_path_plane(id), now_ns);
-		check_plane(paths, mrc_path_plane(id), now_ns);
 	}
 	paths->path[index].losses++;
 }
@@ -293,7 +279,6 @@ static bool lay_out(struct mrc_paths *paths, u16 planes, unsigned int active,
 	WRITE_ONCE(paths->active_per_plane, active);
 	mrc_paths_delivered(paths, 0xffff);
 	mrc_base_rtt_forget(&paths->base_rtt);
-	mrc_load_forget(&paths->load);
 	paths->out_planes = 0;
 	paths->due_ns = 0;
 	for (rest = planes; rest; rest &= rest - 1, index += per_plane)
@@ -335,9 +320,7 @@ bool mrc_health_probe_missed(struct mrc_paths *paths, unsigned int index, u64 no
 		suspect(paths, index, now_ns);
 		review_plane(paths, mrc_path_plane(path->id), now_ns);
 	} else if (path->unanswered >= PROBES_TO_CONDEMN && paths->answered_ns > path->probed_ns) {
-		/* A plane that fails as a whole says nothing against the path. */
-		if (paths->good_planes & BIT(mrc_path_plane(path->id)))
-			count_flap(paths, path, now_ns);
+		count_flap(paths, path, now_ns);
 		set_health(paths, index, MRC_PATH_BAD, now_ns);
 	}
 	return counts;
@@ -395,32 +378,30 @@ void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
 	struct mrc_path *path = &paths->path[index];
 	u8 age = path->sequence - (u8)probe_id;
 
-	if (index >= mrc_paths_count(paths) || !path->unpaid)
+	/* Only a probe sent since the doubt arose can dispel it. */
+	if (index >= mrc_paths_count(paths) || age >= path->unanswered)
 		return;
-	path->unpaid--;
-	mrc_probe_budget_refund(paths->budget, path->proof == MRC_PROOF_FULL_SENT && !age);
-	if (paths->starved_ns)
-		wake_at(paths, now_ns);
 
 	if (age) {
 		/* The answer outlasted its timeout, so the estimate is too low, or there is none. */
 		raise_rtt(paths, min(paths->rtt_ns + paths->rtt_ns / 4, MRC_MAX_RTT_NS), now_ns);
 		raise_rtt(paths, mrc_rtt_sample(path->probed_ns, now_ns), now_ns);
+		if (age >= PROBES_STILL_HEEDED)
+			return;
 	} else {
 		path->rtt_ns = mrc_rtt_sample(path->probed_ns, now_ns);
 		sample_rtt(paths, path->rtt_ns, now_ns);
 	}
-	/* Only a probe sent since the doubt arose can dispel it. */
-	if (age >= min_t(u8, path->unanswered, PROBES_STILL_HEEDED))
-		return;
 	paths->answered_ns = now_ns;
 	mrc_paths_delivered(paths, BIT(mrc_path_plane(path->id)));
+	if (paths->crowded_planes & BIT(mrc_path_plane(path->id)))
+		wake_at(paths, now_ns);
 
 	if (path->proof == MRC_PROOF_SMALL_THEN_FULL) {
 		/* The next id asks for the same way back as the one that worked. */
 		path->sequence += !(age & 1);
 		path->proof = MRC_PROOF_FULL_DUE;
-		path->under_way = false;
+		path->under_way = MRC_PROBE_NONE;
 		set_due(paths, path, now_ns);
 	} else if (path->proof == MRC_PROOF_SMALL || (path->proof == MRC_PROOF_FULL_SENT && !age)) {
 		clear(paths, index, now_ns);

@@ -69,8 +69,6 @@ void mrc_nscc_rescale(struct mrc_nscc_scale *scale, const struct mrc_nscc_params
 				 MRC_MAX_RTT_NS);
 	scale->target_ns = target(params, fabric, scale->base_rtt_ns);
 	scale->max_window = ceiling(params, fabric, scale->base_rtt_ns);
-	/* What a SACK releases is sent at once, and should not queue for over half the target. */
-	scale->sacks = clamp_t(u32, 2 * scale->base_rtt_ns / scale->target_ns + 1, 4, 64);
 
 	bdp = growth_bdp(scale, params, min(window, scale->max_window));
 	unit = div_u64(bdp * fabric->packet_size, REFERENCE_BDP);

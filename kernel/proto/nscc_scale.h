@@ -47,7 +47,6 @@ struct mrc_nscc_scale {
 	u32 fair_increase;
 	u32 fast_scale;
 	u32 eta;
-	u32 sacks;		/* to ask for in each window */
 };
 
 static inline u32 mrc_nscc_setting(u32 setting, u64 automatic)

@@ -15,10 +15,9 @@
 #ifndef MRC_PROTO_PATHS_H
 #define MRC_PROTO_PATHS_H
 
-#include "proto/load.h"
+#include "proto/base_rtt.h"
 #include "proto/loss.h"
 #include "proto/ports.h"
-#include "proto/probe_budget.h"
 
 #define MRC_MAX_PATHS		256
 #define MRC_NO_PATH		0xffff
@@ -63,6 +62,13 @@ enum mrc_path_proof {
 	MRC_PROOF_FULL_SENT,
 };
 
+enum mrc_probe_kind {
+	MRC_PROBE_NONE,
+	MRC_PROBE_FRESH,	/* the first of a doubt or check, or one that follows an answer */
+	MRC_PROBE_VERDICT,	/* follows a miss, and may condemn a suspect */
+	MRC_PROBE_REPEAT,	/* follows any other miss */
+};
+
 struct mrc_path {
 	u64 probed_ns;		/* when the latest probe left */
 	u64 due_ns;		/* when to probe, or give up on a probe; 0 for never */
@@ -73,11 +79,10 @@ struct mrc_path {
 	u16 failure_number;	/* the table's @failures at its latest loss */
 	u8 sequence;		/* of the latest probe */
 	u8 unanswered;		/* probes sent in a row; saturates */
-	u8 unpaid;		/* probes that no answer has paid back; saturates */
 	u8 flaps;		/* recent relapses */
 	u8 proof;
+	u8 under_way;		/* the kind of the latest probe, until it is answered */
 	u8 full_misses;		/* full-size probes lost while small ones pass; saturates */
-	bool under_way;		/* the latest probe is neither answered nor missed */
 	bool flap_counted;	/* for the present doubt */
 	bool checking;		/* a good path has a probe due or under way */
 };
@@ -92,23 +97,23 @@ struct mrc_paths {
 	u16 active_per_plane;		/* the slots from here on start as spares */
 	u8 first[MRC_MAX_PLANES];	/* index of each plane's slot 0 */
 	struct mrc_ports ports;
+	u8 shed[MRC_MAX_PLANES];		/* turns in 256 that a plane gives up */
+	u8 shed_owed[MRC_MAX_PLANES];		/* the same, summed until it makes a whole one */
 	u8 health[MRC_MAX_PATHS];
 	u8 skips[MRC_MAX_PATHS];	/* turns that a good path still has to sit out */
 	u64 skipped_ns;			/* when one was last given any */
 	struct mrc_base_rtt base_rtt;
 
-	/* Each SACK writes these. */
-	struct mrc_load load;
+	/* Each SACK writes this, so it lies among what no packet reads. */
 	struct mrc_peer_rtt data_rtt;
 	u8 strikes[MRC_MAX_PLANES];	/* failures since the plane last delivered */
 	u8 control_plane;		/* of the latest witness or Port Status Update */
 	u16 out_planes;			/* down at either end, as last acted on */
+	u16 crowded_planes;		/* where a probe waits for an earlier one to end */
 	u16 failures;			/* losses on good paths; wraps */
 	u32 rtt_ns;			/* recent peak; 0 until measured */
 	u64 rtt_changed_ns;
 	u64 answered_ns;		/* when any probe was last answered */
-	u64 starved_ns;			/* since when the budget has refused it; or 0 */
-	struct mrc_probe_budget *budget;	/* the owner sets it */
 	u64 due_ns;			/* when to call mrc_paths_poll(); 0 for never */
 	struct mrc_path path[MRC_MAX_PATHS];
 };
@@ -203,6 +208,13 @@ u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u
 
 /* Path @id met congestion. */
 void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now_ns);
+
+/*
+ * A packet on @plane took @rtt_ns. If it queued longer than those on the other planes, by more
+ * than @slack_ns, the plane sheds load in proportion. Where nothing marks, only this keeps
+ * many small streams from piling up on the slowest plane. Returns whether it sheds any.
+ */
+bool mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns);
 
 /* Whether mrc_paths_check() would do anything. */
 bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);

@@ -164,10 +164,7 @@ struct mrc_header {
 	bool solicited;
 	bool ack_request;
 	bool resent;
-	/*
-	 * Ours. A WRITE: do not place it early. An answer: we heed that. A SACK for a probe: replies
-	 * wait. Any other SACK: let the queues drain.
-	 */
+	/* Ours. A WRITE: do not place it early. An answer: we heed that. A SACK: replies wait. */
 	bool in_turn;
 
 	/* Requests and probes may carry a timestamp; feedback always echoes one. */

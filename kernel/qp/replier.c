@@ -48,11 +48,6 @@ static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 	packet->alike = last ? 0 : reply->end_psn - packet->psn - 2;
 }
 
-static u32 waiting(struct mrc_channel *channel, u32 psn, u32 cookie)
-{
-	return mrc_qp_of(channel)->replier.next_psn - psn;
-}
-
 static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
@@ -64,7 +59,6 @@ static void unreadable(struct mrc_channel *channel, u32 cookie)
 static const struct mrc_source reply_source = {
 	.offer = offer,
 	.describe = describe,
-	.waiting = waiting,
 	.unreadable = unreadable,
 	.probe_opcode = MRC_OP_REPLY_PROBE,
 	.bursts = true,

@@ -186,23 +186,14 @@ static void send_nack(struct mrc_channel *channel, struct mrc_inbound *stream,
 	mrc_count(channel->net, MRC_COUNT_NACKS_SENT);
 }
 
-/* Only our own kind of sender knows the call. */
-static bool calls_to_yield(struct mrc_channel *channel, const struct mrc_inbound *stream)
-{
-	return stream->sink->thrifty && channel->view && !channel->view->local &&
-	       mrc_newcomers_note(&channel->net->newcomers, &channel->peer->has_sent_data,
-				  stream->reported_ns, channel->now_ns);
-}
-
 static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 		       const struct mrc_trigger *trigger)
 {
 	struct mrc_header header = {
 		.opcode = stream->sink->sack_opcode,
 		.resent = trigger->resent,
-		.in_turn = trigger->probe ?
-			   stream->sink->is_in_line && stream->sink->is_in_line(channel) :
-			   calls_to_yield(channel, stream),
+		.in_turn = trigger->probe && stream->sink->is_in_line &&
+			   stream->sink->is_in_line(channel),
 		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
 						ktime_get_ns() - trigger->arrived_ns),
 		.sack.entropy = trigger->entropy,

@@ -6,7 +6,6 @@ add_library(mrc_model STATIC
   fabric.cpp
   lab_experiments.cpp
   link.cpp
-  mixed_experiments.cpp
   network.cpp
   peer.cpp
   sink.cpp

@@ -31,8 +31,6 @@ struct Faults {
     double slowdown = 1;
     double stall_chance = 0; // for each packet
     Time stall = 0;          // the longest
-    Time moderation = 0;     // arrivals are noticed only this often
-    Time held_until = 0;     // and not before this
 };
 
 class Link {
@@ -60,7 +58,6 @@ private:
     Queue queue_;
     double free_at_ = 0;
     Time offered_data_at_ = 0;
-    Time noticed_at_ = 0; // the latest interrupt, under moderation
 };
 
 } // namespace model

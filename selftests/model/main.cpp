@@ -113,9 +113,6 @@ bool run_cluster(const Options& options)
                 repeat(more, avoid), ceiling_for(202));
     ok &= judge(options, "A plane dies silently: longest pause", microseconds, repeat(more, pause),
                 ceiling_for(1525));
-    const auto late = repeat(options, cluster::late_hosts);
-    print("Hosts that are late: packets resent", {"%", 100, 3}, late, &cluster::LateHosts::resent);
-    print("  paths condemned", count, late, &cluster::LateHosts::condemned);
     return ok;
 }
 
@@ -211,10 +208,6 @@ bool run_lab(const Options& options)
     print("  packets resent", percent, small, &lab::SmallStreams::resent);
     print("Fast ports, stalling hosts: share of the hosts' limit", percent,
           repeat(options, lab::noisy_hosts));
-    print("A new QP after the round trip grew: from its 20th on", percent,
-          repeat(options, lab::longer_after_idle));
-    print("A write whose last packet is lost", {"round trips", 1, 2},
-          repeat(options, lab::tail_loss));
     return true;
 }
 

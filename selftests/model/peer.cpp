@@ -22,13 +22,8 @@ Kind kind_of(const mrc_header& header)
 Peer::Peer(World& world, u32 local, u32 remote)
     : world_(world), local_(local), remote_(remote), timer_(world.clock, [this] { poll(); })
 {
-    paths_.budget = &world.probe_budgets[local];
     mrc_paths_shape(&paths_, (1U << world.setup.shape.planes) - 1, world.setup.paths,
                     world.clock.now());
-    for (unsigned plane = 0; plane < world.setup.shape.planes; plane++) {
-        mrc_load_set_speed(&paths_.load, plane,
-                           world.setup.claimed_rate_mbps / world.setup.shape.planes);
-    }
     timer_.set(paths_.due_ns);
 }
 

@@ -24,8 +24,6 @@ public:
     // The timer does this, and the host when one of its planes comes or goes.
     void poll();
 
-    bool has_sent_data = false;
-
 private:
     void answer(const Packet& packet, const mrc_header& request);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source.hpp"
 
+#include <bit>
+
 namespace model {
 
 namespace {
@@ -73,7 +75,6 @@ u32 Source::cut_piece()
     piece.ends_message = message_offset_ == batch.message_bytes;
     if (piece.ends_message) {
         message_offset_ = 0;
-        ends_.push_back(sender_.window.next + 1);
         if (--batch.messages == 0) {
             posted_.pop_front();
         }
@@ -106,10 +107,12 @@ const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
     return piece;
 }
 
-// Sends the new packets that share one frame. As in the module, the middle
+// Sends the new packets that share one frame, and returns its payload. As in the module, the middle
 // of a message may overstep the congestion window, and only a frame's last packet may be shorter.
-void Source::send_burst(u16 path, u32 limit)
+u32 Source::send_burst(u16 path)
 {
+    const u32 limit = mrc_sender_burst_limit(
+        &sender_, world_.setup.burst, std::countr_zero(world_.setup.mtu), peer_.usable_planes());
     const u32 segment_size = next_payload_size();
     const auto may_follow = [&](const Piece& before) {
         if (repeats(before) && !mrc_tx_window_full(&sender_.window)) {
@@ -121,46 +124,18 @@ void Source::send_burst(u16 path, u32 limit)
     for (u32 packets = 1;; packets++) {
         const Piece& piece = transmit(sender_.window.next, cut_piece(), path);
         if (packets == limit || !may_follow(piece)) {
-            return;
+            return packets * segment_size;
         }
     }
 }
 
-// As far as a window could reach.
-u32 Source::waiting_packets() const
+// As in the module, a short frame after a long one may leave its plane's turn unused.
+void Source::break_step(u32 frame_bytes)
 {
-    constexpr u64 enough = MRC_WINDOW_PACKETS;
-    const u64 mtu = world_.setup.mtu;
-    const u64 sent = message_offset_ / mtu;
-    u64 count = 0;
-    for (auto batch = posted_.begin(); batch != posted_.end() && count < sent + enough; ++batch) {
-        count += std::min(batch->messages, enough) *
-                 std::max<u64>((batch->message_bytes + mtu - 1) / mtu, 1);
+    if (frame_bytes < frame_bytes_ / 2 && world_.random.chance(0.5)) {
+        sender_.cursor.plane--;
     }
-    return std::min(count - sent, enough);
-}
-
-bool Source::send_new()
-{
-    mrc_header header{};
-    header.opcode = MRC_OP_WRITE_MIDDLE;
-    const u32 size = nominal_size(header, next_payload_size());
-    mrc_plane_choice choice{};
-    const u16 planes = mrc_sender_plan(&sender_, size, world_.setup.burst, waiting_packets(), peer_.usable_planes(), &choice);
-    const u16 path = mrc_sender_choose_path(&sender_, sender_.window.next, planes);
-    if (path != MRC_NO_PATH) {
-        send_burst(path, mrc_sender_take(&sender_, &choice, path));
-    }
-    return path != MRC_NO_PATH;
-}
-
-bool Source::resend(u32 psn)
-{
-    const u16 path = mrc_sender_choose_path(&sender_, psn, peer_.usable_planes());
-    if (path != MRC_NO_PATH) {
-        transmit(psn, mrc_tx_slot(&sender_.window, psn)->cookie, path);
-    }
-    return path != MRC_NO_PATH;
+    frame_bytes_ = frame_bytes;
 }
 
 void Source::pump()
@@ -171,8 +146,15 @@ void Source::pump()
         if ((!lost && !has_new_packet()) || !mrc_sender_may_send(&sender_)) {
             break;
         }
-        if (!(lost ? resend(psn) : send_new())) {
+        psn = lost ? psn : sender_.window.next;
+        const u16 path = mrc_sender_choose_path(&sender_, psn, peer_.usable_planes());
+        if (path == MRC_NO_PATH) {
             break;
+        }
+        if (lost) {
+            break_step(transmit(psn, mrc_tx_slot(&sender_.window, psn)->cookie, path).payload_size);
+        } else {
+            break_step(send_burst(path));
         }
     }
     arm();
@@ -188,11 +170,6 @@ void Source::time_out()
     // Other streams may have moved the deadline.
     if (world_.clock.now() < mrc_sender_deadline(&sender_, max_probe_interval)) {
         arm();
-        return;
-    }
-    if (mrc_findings findings{}; mrc_sender_give_up_tail(&sender_, world_.clock.now(), &findings)) {
-        peer_.report(findings, sender_.loss.rtt_ns);
-        pump();
         return;
     }
     mrc_header header{};
@@ -228,12 +205,6 @@ void Source::receive(const mrc_header& header)
         mrc_sender_ack(&sender_, psn + 1, now, &findings);
     }
     peer_.report(findings, sender_.loss.rtt_ns);
-    while (!ends_.empty() && !mrc_psn_before(sender_.window.oldest, ends_.front())) {
-        ends_.pop_front();
-        if (on_completion) {
-            on_completion();
-        }
-    }
     pump();
 }
 

@@ -26,8 +26,6 @@ public:
     const mrc_sender& sender() const { return sender_; }
     const Counters& counters() const { return counters_; }
 
-    std::function<void()> on_completion;
-
 private:
     struct Batch {
         u64 message_bytes;
@@ -47,10 +45,8 @@ private:
     bool repeats(const Piece& before) const;
     u32 cut_piece();
     const Piece& transmit(u32 psn, u32 serial, u16 path);
-    void send_burst(u16 path, u32 limit);
-    u32 waiting_packets() const;
-    bool send_new();
-    bool resend(u32 psn);
+    u32 send_burst(u16 path);
+    void break_step(u32 frame_bytes);
     void pump();
     void arm();
     void time_out();
@@ -64,9 +60,9 @@ private:
     Timer timer_;
     std::deque<Batch> posted_;
     u64 message_offset_ = 0;
-    std::deque<u32> ends_; // of the messages that are sent and not complete: the PSN after each
     u16 msn_ = 0;
     u32 next_serial_ = 0;
+    u32 frame_bytes_ = 0; // of the latest frame
     Counters counters_;
 };
 
