@@ -37,6 +37,9 @@ start_qemu() {
 	options+=" norandmaps"
 	# Making and removing a fabric waits for hundreds of grace periods.
 	[[ $CLOCK != emulated || $2 == debug ]] || options+=" rcupdate.rcu_expedited=1"
+	# An idle guest's counted clock leaps to the next timer, also while it waits for the host's disk.
+	# Without a steady tick, such a wait of a few milliseconds can count as minutes.
+	[[ $CLOCK != instruction-counted ]] || options+=" nohz=off"
 	# The default machine works out its PCI routes in ACPI code, which takes a minute under KASAN.
 	[[ $2 == [0-9]* && ! ${needs[nics]} ]] || board=(-machine q35)
 	if [[ ${needs[iommu]} ]]; then
