@@ -19,7 +19,8 @@ count_paths() {
 
 # unhealthy_paths HOST: prints how many are neither in use nor sitting out a turn.
 unhealthy_paths() {
-	count_paths "$1" '.state != "good" and .state != "skipped"'
+	query "$1" path 'if length == 0 then error("no paths") else
+		map(select(.state != "good" and .state != "skipped")) | length end'
 }
 
 # port_counter NODE PORT rx_bytes|rx_packets|tx_bytes|tx_packets
