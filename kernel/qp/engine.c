@@ -218,7 +218,7 @@ void mrc_qp_kick(struct mrc_qp *qp)
 }
 
 void mrc_qp_lock(struct mrc_qp *qp)
-	__acquires(&qp->lock)
+	__acquires(&qp->lock) __acquires(RCU)
 {
 	local_bh_disable();
 	rcu_read_lock();
@@ -226,7 +226,7 @@ void mrc_qp_lock(struct mrc_qp *qp)
 }
 
 void mrc_qp_unlock(struct mrc_qp *qp)
-	__releases(&qp->lock)
+	__releases(&qp->lock) __releases(RCU)
 {
 	qp->channel.budget = TURN_BUDGET;
 	begin_pass(qp);

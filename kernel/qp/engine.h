@@ -31,8 +31,8 @@ struct mrc_qp *mrc_transport_receive(struct mrc_transport *transport,
 void mrc_qp_end_turn(struct mrc_qp *qp);
 
 /* For the control path, which waits for its turn. Unlocking acts on what has changed. */
-void mrc_qp_lock(struct mrc_qp *qp) __acquires(&qp->lock);
-void mrc_qp_unlock(struct mrc_qp *qp) __releases(&qp->lock);
+void mrc_qp_lock(struct mrc_qp *qp) __acquires(&qp->lock) __acquires(RCU);
+void mrc_qp_unlock(struct mrc_qp *qp) __releases(&qp->lock) __releases(RCU);
 
 /* Moves every QP that is in use to the error state, and flushes it. May sleep. */
 void mrc_transport_fail_all(struct mrc_transport *transport);
