@@ -26,7 +26,10 @@ step "Stock ib_write_bw and a checked stream, while plane 1 goes silent"
 shape rate=4mbit
 # 1.1 s for each of seven retries, which outlasts the pause below.
 start_stream --seconds 600 --depth 4 --ack-timeout 18
-pair ib_write_bw -D 16 -t 4 -u 18 >"$RESULTS/ib_write_bw.log" &
+# ib_write_bw must outlast the next three commands, which take 15 s each on the debug kernel.
+seconds=16
+[[ $LAB_KERNEL != debug ]] || seconds=160
+pair ib_write_bw -D $seconds -t 4 -u 18 >"$RESULTS/ib_write_bw.log" &
 perftest=$!
 PATIENCE=150 wait_for "both are connected" reads -ge 2 connected_qps
 silence_plane 1
