@@ -61,7 +61,7 @@ more_planes() {
 		figure "$planes planes" "$gbps" Gb/s
 		remove_fabric
 	done
-	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" ceiling 0.99
+	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" ceiling 0.92
 }
 
 more_planes
@@ -69,14 +69,14 @@ fabric cables
 more_queue_pairs
 idle_queue_pairs
 title "Ten times as much"
-tenfold qps 1000 10.34 9.95
+tenfold qps 1000 10.35 9.93
 tenfold routes 3000 10.01 10.13
-tenfold region-mib 128 9.86 10.17
+tenfold region-mib 128 9.82 10.17
 # Each address is a neighbour on every plane, and the hosts share one kernel's table.
 sysctl -qw net.ipv6.neigh.default.gc_thresh{2,3}=16384
 for host in 1 2; do
 	seq -f "address add fd00:0:0:$host::1%02g/48 dev mrc$host nodad" 60 | ip -netns h$host -batch -
 done
 sleep 1
-tenfold peers 360 10.28 9.85
+tenfold peers 360 10.14 9.84
 finish
