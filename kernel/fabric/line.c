@@ -109,7 +109,12 @@ static bool has_room(struct mrc_plane *plane, u64 now_ns)
 	if (now_ns < plane->gate.paused_until_ns)
 		return false;
 	WRITE_ONCE(line->refusing, line->refusing & ~BIT(plane->index));
-	return load_of(plane) < limit_of(plane);
+	if (load_of(plane) >= limit_of(plane))
+		return false;
+	/* A port that outruns its line neither fills nor drains, and is not stalled. */
+	if (!READ_ONCE(plane->gate.refusals))
+		WRITE_ONCE(plane->gate.moved_ns, now_ns);
+	return true;
 }
 
 /* Nobody in the line can go on. Opens the @roomy planes, and waits for the other full ones. */

@@ -14,7 +14,7 @@ struct mrc_gate {
 	struct socket *socket;		/* owns its unsent frames; its send buffer is the limit */
 	struct wait_queue_entry watcher; /* on the socket, while the plane is full */
 	atomic64_t filled_ns;		/* 0 unless the line waits for it to drain */
-	u64 moved_ns;			/* when it last filled or drained; any CPU writes it */
+	u64 moved_ns;			/* when it last filled or had room; any CPU writes it */
 	u64 paused_until_ns;		/* under the line's lock */
 	u32 refusals;			/* in a row; a lost update only shifts a pause */
 };

@@ -79,7 +79,7 @@ TEST_CASE("Queue pairs that wait in line fail when no path is left", "[stranded]
     constexpr size_t count = 1024;
     constexpr size_t depth = 2;
     const Crowd crowd(count);
-    const Fault slow("set_rate 10mbit", "set_rate 300mbit");
+    const Fault slow("set_rate 10mbit", "set_rate");
     for (size_t id = 0; id < count; id++) {
         const Work write =
             Work::write(id, {crowd.source.sge(id * size, size)}, crowd.sink.remote(id * size));
@@ -165,6 +165,24 @@ TEST_CASE("Datagrams wait for room on their port", "[crowd]")
         expect_same(pair.b.memory.bytes(id * (grh_size + length) + grh_size, length),
                     pair.a.memory.bytes(sent * length, length));
     }
+}
+
+TEST_CASE("A port that outruns the processor does not count as stalled", "[outrun]")
+{
+    // Enough to keep the line from emptying for longer than a stall takes to be declared.
+    constexpr size_t count = 30'000;
+    constexpr QpOptions ud{.type = IBV_QPT_UD, .send_depth = count};
+    const Pair pair(ud);
+    const auto path = address_handle(pair.first.pd(), pair.first, pair.second);
+    const uint64_t sent = counter("h1", "datagrams_sent");
+    {
+        const Fault slow("set_rate 10mbit", "set_rate 100gbit");
+        for (size_t id = 0; id < count; id++)
+            pair.a.qp.post(pair.send(id, 0, 4 * KiB).to(path.get(), pair.b.qp.number(), ud.qkey));
+    }
+    for (size_t done = 0; done < count; done++)
+        next_success(pair.a.send_cq);
+    CHECK(counter("h1", "datagrams_sent") - sent == count);
 }
 
 } // namespace
