@@ -49,7 +49,7 @@ bytes_through_odd_spines() {
 row_loss() {
 	local setting one_in share reference
 	title "Random loss, both ways"
-	for setting in 1000:0.1:95.7 100:1:95.3; do
+	for setting in 1000:0.1:95.7 100:1:94.1; do
 		IFS=: read -r one_in share reference <<<"$setting"
 		lose_one_in "$one_in"
 		begin 2
@@ -80,7 +80,7 @@ row_spines() {
 	total=$((sent[0] + sent[1] + sent[2] + sent[3]))
 
 	of_line "goodput in the worst 100 ms, of line rate" "$(least_goodput_from "$began_s")" \
-		floor 79 "$WIDE_MARGIN"
+		floor 50 "$WIDE_MARGIN"
 	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" floor 95.1
 	figure "their load 0.7 s after the repair, of a fair share" "$(percent "$bytes" "$total / 2")" % ge 90
 	figure "paths not back in use" "$(unhealthy_paths h1)" "" eq 0

@@ -110,7 +110,7 @@ bool run_cluster(const Options& options)
     bool ok = judge(options, "One QP, payload", {"Gb/s", 800, 1},
                     repeat(more, cluster::lone_stream), floor_for(769));
     ok &= judge(options, "A path dies: last packet sent into it after", microseconds,
-                repeat(more, avoid), ceiling_for(202));
+                repeat(more, avoid), ceiling_for(198));
     ok &= judge(options, "A plane dies silently: longest pause", microseconds, repeat(more, pause),
                 ceiling_for(1525));
     return ok;
@@ -145,9 +145,9 @@ bool run_allreduce(const Options& options)
     };
     fmt::print("Modelled: ring allreduce, 1024 hosts, {} on a leaf, the first {} MiB from each\n",
                options.leaf_hosts, options.slices);
-    bool ok = judge(options, "Healthy", microseconds, time(false), ceiling_for(1313));
+    bool ok = judge(options, "Healthy", microseconds, time(false), ceiling_for(1342));
     ok &= judge(options, "With 32 trunks flapping and a spine rebooting", microseconds, time(true),
-                ceiling_for(1859));
+                ceiling_for(1688));
     return ok;
 }
 
