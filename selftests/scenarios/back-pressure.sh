@@ -25,7 +25,7 @@ set_rate() {
 fabric cables planes=2
 set_rate
 
-step "Thousands of queue pairs on two ports of $RATE/s"
+step "Thousands of queue pairs on two slow ports"
 verbs_test "[crowd]"
 expect "frames that h1's queues dropped" "$(local_drops)" = 0
 expect "packets resent" "$(counter h1 resent)" = 0
