@@ -37,8 +37,9 @@ class Profiles(peer.PeerTest):
         self.connect(version, ev_profile=profile, cc_profile=peer.NO_CC)
         self.await_answered_probe(profile)
         self.puppet.do("write", data=bytes(24 * MTU), address=0, key=0)
-        sent = self.exchange()
-        self.assertEqual(len(sent), 24)
+        # Those beyond the first send ring wait for a work queue to enlarge it.
+        sent = [self.await_write() for _ in range(24)]
+        self.assertEqual(self.exchange(), [])
         return sent
 
     def test_udp_with_one_denied(self):
