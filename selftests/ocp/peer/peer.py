@@ -92,6 +92,12 @@ class PeerTest(unittest.TestCase):
     def await_write(self):
         return self.await_packet(lambda p: p.opcode in WRITES and p.qpn == self.own_qpn)
 
+    def await_writes(self, count):
+        """Exactly so many. The module may leave part of a long run to a work queue."""
+        sent = [self.await_write() for _ in range(count)]
+        self.assertEqual(self.exchange(), [])
+        return sent
+
     def exchange(self, *sent):
         """Sends these, and returns all but probes that the queue pair has sent since last time.
 

@@ -37,10 +37,7 @@ class Profiles(peer.PeerTest):
         self.connect(version, ev_profile=profile, cc_profile=peer.NO_CC)
         self.await_answered_probe(profile)
         self.puppet.do("write", data=bytes(24 * MTU), address=0, key=0)
-        # Those beyond the first send ring wait for a work queue to enlarge it.
-        sent = [self.await_write() for _ in range(24)]
-        self.assertEqual(self.exchange(), [])
-        return sent
+        return self.await_writes(24)
 
     def test_udp_with_one_denied(self):
         self.assertEqual({(w.label, w.port, w.outer) for w in self.writes(11)},

@@ -34,10 +34,8 @@ class Requester(peer.PeerTest):
         return [completion.status for completion in self.puppet.completions(at_least)]
 
     def assert_sends(self, indices):
-        """The module may leave part of a long run to a work queue."""
-        sent = [self.await_write() for _ in indices]
+        sent = self.await_writes(len(indices))
         self.assertEqual([write.psn for write in sent], [self.psn(n) for n in indices])
-        self.assertEqual(self.exchange(), [])
         return sent
 
     def test_packets_of_a_write(self):
