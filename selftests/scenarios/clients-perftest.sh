@@ -6,11 +6,26 @@ source "$LAB/../verbs/scenario.sh"
 # A row of results: the size, the iterations, and a figure.
 ROW=$'\n'' [0-9]+ +[0-9]+ +[0-9]+\.[0-9]+'
 
+# With -R, perftest's server listens for the measured connection only after a handshake that lets its
+# client go. A server that waits for a CPU just then has the client rejected with these words.
+SERVER_WAS_LATE='RDMA_CM_EVENT_REJECTED; error: 8.'
+
 # through_rdma_cm PROGRAM OPTION...
 through_rdma_cm() {
-	start_server h2 "$@" -R -F -d mrc2
-	await_server listening_on_rdma_cm h2
-	run_client h1 "$@" -R -F -d mrc1 "$(address h2 4)"
+	local attempt
+	for attempt in 1 2 3; do
+		start_server h2 "$@" -R -F -d mrc2
+		await_server listening_on_rdma_cm h2
+		output=$(on h1 chrt -i 0 "$@" -R -F -d mrc1 "$(address h2 4)" 2>&1) && break
+		if [[ $output != *"$SERVER_WAS_LATE"* ]] || ((attempt == 3)); then
+			fail "$* -R: $output"$'\n'"The server said: $(<"$RESULTS/server.log")"
+		fi
+		echo "$1: the server was late to listen"
+		await_server listening_on_rdma_cm h2
+		pkill -KILL -x "$1"
+		wait "$SERVER_PID" || true
+	done
+	wait "$SERVER_PID" || fail "the server of $* -R: $(<"$RESULTS/server.log")"
 	expect_text "$* -R" "$output" "$ROW"
 }
 
