@@ -8,7 +8,8 @@ source "$LAB/scenario.sh"
 removes() {
 	step "${*:2}"
 	fabric cables planes=2
-	start_stream --seconds 600
+	# Its report has a line for every interval of all that time, and takes long to write.
+	start_stream --seconds 600 --interval 60
 	"${@:2}"
 	wait_for "the RDMA device is gone" reads = "" find /sys/class/infiniband/ -name "$1"
 	PATIENCE=20 wait_for "the program ends" stream_ended

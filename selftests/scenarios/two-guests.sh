@@ -53,7 +53,7 @@ expect "queue pairs that failed" "$(counter h1 qp_errors)" = 0
 
 for ((round = 0; round < ${REBOOTS:-1}; round++)); do
 	step "The peer is reset under a stream, which must fail and not hang"
-	start_stream --seconds 600
+	start_stream --seconds 600 --interval 60
 	reset_peer
 	wait_for "the writer ends" stream_ended
 	wait "$STREAM_PID" && fail "the writer saw no error"
