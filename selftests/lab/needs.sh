@@ -29,7 +29,10 @@ read_needs() {
 	done
 	[[ ${needs[nics]} || ! ${needs[peer]}${needs[iommu]} ]] || die "$1: peer and iommu need nics"
 	[[ ! ${needs[peer]} || ! ${needs[icount]} ]] || die "$1: two guests cannot count instructions"
-	[[ $2 == [0-9]* || ${forced[timeout]:-} ]] || needs[timeout]=$((needs[timeout] * 3))
+	# The limit is only there to end a hang, and one host is twice as slow as another.
+	local factor=2
+	[[ $2 == [0-9]* ]] || factor=4
+	[[ ${forced[timeout]:-} ]] || needs[timeout]=$((needs[timeout] * factor))
 
 	needs[processor]=${needs[cpus]}
 	[[ ! ${needs[icount]} ]] || needs[processor]=icount
