@@ -118,7 +118,7 @@ bench-lab: guest
 	@$(INSTALL) bench
 	@$(LAB)/build-module --floor $(KERNEL)
 	@selftests/bench/build-siw $(KERNEL)
-	@$(COMPILE) --target mrc-stream mrc-scale
+	@$(COMPILE) --target mrc-stream mrc-scale mrc-all-to-all
 	@$(LAB)/run $(wildcard selftests/bench/*$(ONLY)*.sh)
 
 bench-model: configure

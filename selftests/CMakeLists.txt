@@ -18,7 +18,7 @@ endfunction()
 set(long_names
   "^(back-pressure|clients-.*|lanes|nics-unplug|plane-cpus|two-guests|upgrade|verbs-(incast|lossy))$")
 # So have these, but CI has no time for them.
-set(longest_names "^(listings|nics|rps-.*|verbs-lossy-bursts)$")
+set(longest_names "^(all-to-all|listings|nics|rps-.*|verbs-lossy-bursts)$")
 
 # The scripts are given to the lab together, so that they share boots. Under `ctest -C alone`, each
 # is a test of its own too.

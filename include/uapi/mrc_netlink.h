@@ -220,6 +220,11 @@ enum mrc_attribute {
 	MRC_A_PLANE_CPUS,	/* array of u32: bit b of word w is CPU 32 w + b */
 	MRC_A_PLANE_CPUS_CHOSEN, /* flag: they are not the default */
 
+	/* u32: what a path's plane delivers to its peer; absent unless far less than it should */
+	MRC_A_PATH_SLOW_MBPS,
+
+	MRC_A_DEV_EQUAL_TURNS,	/* a u32 setting, 0 or 1: planes are not chosen by their speed */
+
 	__MRC_A_COUNT
 };
 

@@ -14,6 +14,7 @@ struct path_snapshot {
 	enum mrc_path_state state;
 	u64 sent;
 	u64 age_ms;
+	u32 slow_mbps;
 	bool spare;
 };
 
@@ -37,6 +38,7 @@ static struct path_snapshot snapshot_of(const struct mrc_paths *paths, const str
 	return (struct path_snapshot){
 		.path = paths->path[index],
 		.state = state_of(paths, index, mrc_view_planes(view, 0)),
+		.slow_mbps = mrc_load_slow_mbps(&paths->load, mrc_path_plane(paths->path[index].id)),
 		.spare = paths->health[index] == MRC_PATH_SPARE,
 	};
 }
@@ -91,6 +93,8 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 		(snapshot->profile && nla_put_u64_64bit(message, MRC_A_PROFILE_ID,
 							snapshot->profile->key.id, MRC_A_PAD)) ||
 		(mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
+		(snapshot->slow_mbps &&
+		 nla_put_u32(message, MRC_A_PATH_SLOW_MBPS, snapshot->slow_mbps)) ||
 		(path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));
 	return mrc_dump_end(dump, overflowed);
 }
@@ -140,7 +144,7 @@ static bool list_prospects(struct mrc_dump *dump, const struct mrc_peer_key *end
 	unsigned long *index = &dump->cursor->index;
 	struct mrc_view view;
 
-	mrc_view_init(&view, &dump->device->net, &ends->local, &ends->remote, 0);
+	mrc_view_init(&view, &dump->device->net, &ends->local, &ends->remote, U16_MAX);
 	mrc_view_shape(&view, paths, 0);
 	mrc_view_deny(&view, paths, 0);
 	for (; !view.local && *index < mrc_paths_count(paths); (*index)++) {

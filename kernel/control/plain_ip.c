@@ -5,6 +5,7 @@
 #include <net/dst_metadata.h>
 #include <net/ip6_route.h>
 #include <net/route.h>
+#include <net/sock.h>
 
 #include "control/device.h"
 #include "control/plain_ip.h"
@@ -59,6 +60,16 @@ static bool find_ends(struct mrc_net *net, struct sk_buff *skb, struct mrc_peer_
 	       find_ipv6_ends(net, skb, key);
 }
 
+/*
+ * TCP keeps little in a port's queue as long as its socket pays for what is there. Otherwise it
+ * would fill the queue, and the queue pairs would yield to it.
+ */
+static void charge_sender(struct sk_buff *frame, const struct sk_buff *skb)
+{
+	if (frame && skb->sk && sk_fullsock(skb->sk) && sk_is_tcp(skb->sk))
+		skb_set_owner_w(frame, skb->sk);
+}
+
 /* The netdev offers no offloads, so the skb is linear and has its checksums. */
 static bool send_packet(struct mrc_net *net, struct sk_buff *skb)
 {
@@ -79,6 +90,8 @@ static bool send_packet(struct mrc_net *net, struct sk_buff *skb)
 	mrc_frame_begin(&frame, &header, skb->len);
 	mrc_frame_add(&frame, skb->data, skb->len);
 	mrc_frame_end(&frame);
+	if (!view->local)
+		charge_sender(frame.skb, skb);
 	return mrc_transmit(view, path, &frame, MRC_TRAFFIC_OTHER);
 }
 

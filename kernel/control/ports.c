@@ -47,7 +47,7 @@ void mrc_ports_read_speeds(struct work_struct *work)
 			continue;
 		speed_mbps = port_speed_mbps(plane->port);
 		changed |= speed_mbps != plane->speed_mbps;
-		plane->speed_mbps = speed_mbps;
+		WRITE_ONCE(plane->speed_mbps, speed_mbps);
 	}
 	if (changed)
 		update(net);

@@ -13,6 +13,8 @@
 #include "fabric/events.h"
 #include "fabric/settings.h"
 #include "frame/address.h"
+#include "proto/newcomers.h"
+#include "proto/probe_budget.h"
 #include "proto/wire.h"
 
 /* Path MTUs are 256 << class. */
@@ -56,9 +58,12 @@ struct mrc_net {
 	u16 attached_planes;			/* these two have a bit for each plane */
 	u16 up_planes[MRC_MTU_CLASSES];		/* by the payload that they can carry */
 	u32 speed_mbps;
+	u32 top_port_mbps;			/* never falls, so that a flap changes no paths */
 	u32 rdma_mtu;				/* bytes */
 
 	struct mrc_line line;
+	struct mrc_probe_budget probe_budget;
+	struct mrc_newcomers newcomers;
 	struct mrc_route_table routes;
 	struct list_head denials;
 	u32 denial_count;

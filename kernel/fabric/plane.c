@@ -63,6 +63,7 @@ bool mrc_planes_update(struct mrc_net *net)
 		if (mrc_plane_state(plane) != MRC_PLANE_UP)
 			continue;
 		speed_mbps += plane->speed_mbps;
+		WRITE_ONCE(net->top_port_mbps, max(net->top_port_mbps, plane->speed_mbps));
 		for (class = 0; class < MRC_MTU_CLASSES; class++)
 			if (plane->port->mtu >= (256 << class) + MRC_RDMA_OVERHEAD)
 				up[class] |= BIT(index);
@@ -72,6 +73,7 @@ bool mrc_planes_update(struct mrc_net *net)
 	for (class = 0; class < MRC_MTU_CLASSES; class++)
 		WRITE_ONCE(net->up_planes[class], up[class]);
 	WRITE_ONCE(net->speed_mbps, speed_mbps);
+	mrc_probe_budget_set_rate(&net->probe_budget, speed_mbps);
 	set_mtus(net, port_mtu == UINT_MAX ? MRC_PLANELESS_MTU : port_mtu);
 	mrc_net_changed(net);
 	return up[0] != were_up;

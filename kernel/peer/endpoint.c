@@ -33,7 +33,7 @@ static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 {
 	const struct mrc_view *view = mrc_peer_view(peer);
 	struct mrc_path_cursor cursor;
-	u16 usable, path = request->path;
+	u16 usable, path;
 
 	if (!view)
 		return false;
@@ -41,10 +41,8 @@ static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 	usable = mrc_view_planes(view, 0);
 	if (peer->profile)
 		usable &= READ_ONCE(peer->paths.allowed_planes);
-	if (request->header.private_timestamp ||
-	    request->envelope.source_port != mrc_path_source_port(path))
-		path = mrc_paths_fold(&peer->paths, path);
-	path = mrc_paths_mirror(&peer->paths, &cursor, path, planes_for_response(request, usable));
+	path = mrc_paths_mirror(&peer->paths, &cursor, request->path,
+				planes_for_response(request, usable));
 	respond(view, path, &request->header);
 	return path != MRC_NO_PATH || !peer->profile;
 }

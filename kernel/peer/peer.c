@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fabric/ev_set.h"
+#include "fabric/plane.h"
 #include "peer/peer.h"
 #include "peer/transmit.h"
 
 #define PROBES_PER_RUN		32
 
-/* Enough to fill each plane's places once, so that the first planes cannot starve the last. */
+/* Enough for a few paths of each plane to be found dead or alive. */
 #define RATION_PER_PLANE	8
 
 /*
@@ -57,6 +58,18 @@ static void unlock_and_arm(struct mrc_peer *peer)
 	spin_unlock(&peer->lock);
 }
 
+static void follow_speeds(struct mrc_peer *peer, const struct mrc_view *view)
+{
+	unsigned int index;
+
+	for (index = 0; index < MRC_MAX_PLANES; index++) {
+		const struct mrc_plane *plane = rcu_dereference(peer->net->planes[index]);
+
+		mrc_load_set_speed(&peer->paths.load, index,
+				   plane && !view->local ? READ_ONCE(plane->speed_mbps) : 0);
+	}
+}
+
 /* Under the lock: lays the paths out anew if it must, and applies the denials. */
 static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool reconfigured)
 {
@@ -65,6 +78,8 @@ static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool
 
 	if (reshaped)
 		mrc_path_log_reset(&peer->log);
+	if (reconfigured)
+		follow_speeds(peer, view);
 	if (reshaped || reconfigured)
 		mrc_view_deny(view, &peer->paths, now_ns);
 	if (view->evs) {
@@ -85,6 +100,10 @@ static const struct mrc_view *renew_view(struct mrc_peer *peer)
 	mrc_view_init(view, net, &peer->key.local, &peer->key.remote, peer->profile ? 0 : U16_MAX);
 	if (peer->profile)
 		mrc_view_use_evs(view, mrc_profile_now(peer->profile));
+
+	/* Or the paths would be laid out anew whenever the ports' routes come and go. */
+	old = rcu_dereference(peer->view);
+	view->has_gateway |= old && old->has_gateway;
 
 	spin_lock(&peer->lock);
 	old = view;
@@ -216,6 +235,15 @@ void mrc_peer_check_path(struct mrc_peer *peer, u16 path)
 	unlock_and_arm(peer);
 }
 
+void mrc_peer_check_silence(struct mrc_peer *peer, u16 path, u64 since_ns)
+{
+	if (path == MRC_NO_PATH)
+		return;
+	spin_lock(&peer->lock);
+	mrc_paths_check_silence(&peer->paths, path, since_ns, ktime_get_ns());
+	unlock_and_arm(peer);
+}
+
 void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
 {
 	spin_lock(&peer->lock);
@@ -243,6 +271,7 @@ void mrc_peer_wake(struct mrc_peer *peer)
 
 void mrc_peer_start(struct mrc_peer *peer)
 {
+	peer->paths.budget = &peer->net->probe_budget;
 	peer->log.net = peer->net;
 	peer->log.paths = &peer->paths;
 	spin_lock_init(&peer->lock);

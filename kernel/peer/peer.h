@@ -44,6 +44,7 @@ struct mrc_peer {
 	u16 largest_lost;		/* of the data packets, in nominal bytes */
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	bool dead;
+	bool has_sent_data;		/* for mrc_newcomers_note(), without @lock */
 	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
 };
@@ -70,6 +71,9 @@ void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings,
 
 /* Has a path probed on which something may have gone missing. */
 void mrc_peer_check_path(struct mrc_peer *peer, u16 path);
+
+/* The same for a stream that has heard nothing since @since_ns. */
+void mrc_peer_check_silence(struct mrc_peer *peer, u16 path, u64 since_ns);
 
 /* An endpoint response, and a Port Status Update, have come from the peer. */
 void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response);

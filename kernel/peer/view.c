@@ -6,6 +6,7 @@
 #include "fabric/ev_set.h"
 #include "fabric/neighbours.h"
 #include "peer/view.h"
+#include "proto/defaults.h"
 #include "proto/paths.h"
 
 #define VIEW_LIFETIME		HZ
@@ -34,15 +35,25 @@ int mrc_view_uplink(const struct mrc_view *view, u16 path)
 	return uplink_of(view, path);
 }
 
+static unsigned int paths_wanted(const struct mrc_view *view, u16 planes)
+{
+	unsigned int setting = READ_ONCE(view->net->settings.paths);
+
+	if (view->route || view->has_gateway || setting != MRC_DEFAULT_PATHS)
+		return setting;
+	return mrc_direct_paths(hweight16(planes), READ_ONCE(view->net->top_port_mbps));
+}
+
 bool mrc_view_shape(const struct mrc_view *view, struct mrc_paths *paths, u64 now_ns)
 {
+	u16 planes = READ_ONCE(view->net->attached_planes);
+
 	if (view->local)
 		return mrc_paths_shape(paths, BIT(0), 1, now_ns);
 	if (view->evs)
 		return mrc_paths_shape_exactly(paths, view->evs->planes, view->evs->per_plane,
 					       now_ns);
-	return mrc_paths_shape(paths, READ_ONCE(view->net->attached_planes),
-			       READ_ONCE(view->net->settings.paths), now_ns);
+	return mrc_paths_shape(paths, planes, paths_wanted(view, planes), now_ns);
 }
 
 static void mark_chosen(const struct mrc_path_selector *selector, const struct mrc_view *view,
@@ -116,6 +127,7 @@ static void find_hop(struct mrc_view *view, unsigned int index)
 		mrc_neighbour_find_gateway(plane, envelope.encapsulated ? &envelope.outer_dest :
 									  &envelope.dest,
 					   &view->hop[index]);
+	view->has_gateway |= !mrc_address_equal(&view->hop[index], &envelope.dest);
 }
 
 static void encapsulate(struct mrc_envelope *envelope, const struct mrc_route *route)

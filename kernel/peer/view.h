@@ -20,6 +20,7 @@ struct mrc_view {
 	u32 salt;			/* the same at both ends, so that their paths pair up */
 	u32 uplink_stride;
 	bool local;			/* the address is our own */
+	bool has_gateway;		/* some next hop is, or was, not the address itself */
 	struct mrc_envelope envelope;	/* all but the path's and the packet's fields */
 	union mrc_address hop[MRC_MAX_PLANES];
 };
@@ -40,7 +41,7 @@ void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelop
 /* MRC_NO_UPLINK unless the route names a spine. */
 int mrc_view_uplink(const struct mrc_view *view, u16 path);
 
-/* mrc_paths_shape(), as the configuration wants it. */
+/* mrc_paths_shape(), as the configuration wants it. The view must have all next hops. */
 bool mrc_view_shape(const struct mrc_view *view, struct mrc_paths *paths, u64 now_ns);
 
 /* Denies and allows each path of a table that has that shape. */

@@ -8,6 +8,7 @@
 #define MRC_PROTO_BASE_H
 
 #ifdef __KERNEL__
+#include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/cache.h>
 #include <linux/gcd.h>

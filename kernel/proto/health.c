@@ -8,6 +8,7 @@
 #define PROBES_STILL_HEEDED	8
 #define LOSSES_PER_FULL_PROBE	4
 #define CHECK_INTERVAL_NS	100000000ULL
+#define CALM_ROUND_TRIPS	32
 #define MAX_HOLD_NS		2000000000ULL
 
 /* A tick is about a millisecond. Each two seconds of good service forgive a flap. */
@@ -37,7 +38,7 @@ static void sample_rtt(struct mrc_paths *paths, u32 rtt_ns, u64 now_ns)
 static void stop_probing(struct mrc_path *path)
 {
 	path->unanswered = 0;
-	path->under_way = MRC_PROBE_NONE;
+	path->under_way = false;
 	path->due_ns = 0;
 	path->proof = MRC_PROOF_SMALL;
 	path->full_misses = 0;
@@ -183,6 +184,23 @@ static void good_path_lost(struct mrc_paths *paths, unsigned int index, u64 now_
 		   now_ns);
 }
 
+/*
+ * Faults come in groups, and finding each dead path out by its data would cost a burst. So after a
+ * calm, one loss puts its whole plane in doubt, if the others can stand in and the probes leave at
+ * once. Losses that go on all the time are congestion or noise, and no news.
+ */
+static void question_plane(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+{
+	u32 ticks = now_ns >> TICK_SHIFT;
+	u64 calm_ns = (u64)(ticks - paths->lost_ticks[plane]) << TICK_SHIFT;
+
+	paths->lost_ticks[plane] = ticks;
+	if (calm_ns >= max_t(u64, CHECK_INTERVAL_NS, CALM_ROUND_TRIPS * (u64)paths->rtt_ns) &&
+	    (paths->good_planes & ~paths->out_planes & ~BIT(plane)) &&
+	    mrc_probe_budget_covers(paths->budget, paths->active_per_plane, now_ns))
+		suspect_plane(paths, plane, now_ns);
+}
+
 void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 {
 	unsigned int index;
@@ -195,6 +213,7 @@ void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 	if (mrc_path_good(paths, index)) {
 		good_path_lost(paths, index, now_ns);
 		mrc_health_strike(paths, mrc_path_plane(id), now_ns);
+		question_plane(paths, mrc_path_plane(id), now_ns);
 	}
 	paths->path[index].losses++;
 }
@@ -222,6 +241,14 @@ void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns)
 	WRITE_ONCE(path->checking, true);
 	set_due(paths, path,
 		path->probed_ns ? max_t(u64, now_ns, path->probed_ns + CHECK_INTERVAL_NS) : now_ns);
+}
+
+void mrc_paths_check_silence(struct mrc_paths *paths, u16 id, u64 since_ns, u64 now_ns)
+{
+	/* If the whole peer is silent, that may be a queue, and probes will wait in it as long. */
+	if (max(paths->answered_ns, READ_ONCE(paths->load.sampled_ns)) <= since_ns)
+		raise_rtt(paths, min_t(u64, now_ns - since_ns, CHECK_INTERVAL_NS), now_ns);
+	mrc_paths_check(paths, id, now_ns);
 }
 
 bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns)
@@ -279,6 +306,7 @@ static bool lay_out(struct mrc_paths *paths, u16 planes, unsigned int active,
 	WRITE_ONCE(paths->active_per_plane, active);
 	mrc_paths_delivered(paths, 0xffff);
 	mrc_base_rtt_forget(&paths->base_rtt);
+	mrc_load_forget(&paths->load);
 	paths->out_planes = 0;
 	paths->due_ns = 0;
 	for (rest = planes; rest; rest &= rest - 1, index += per_plane)
@@ -320,7 +348,9 @@ bool mrc_health_probe_missed(struct mrc_paths *paths, unsigned int index, u64 no
 		suspect(paths, index, now_ns);
 		review_plane(paths, mrc_path_plane(path->id), now_ns);
 	} else if (path->unanswered >= PROBES_TO_CONDEMN && paths->answered_ns > path->probed_ns) {
-		count_flap(paths, path, now_ns);
+		/* A plane that fails as a whole says nothing against the path. */
+		if (paths->good_planes & BIT(mrc_path_plane(path->id)))
+			count_flap(paths, path, now_ns);
 		set_health(paths, index, MRC_PATH_BAD, now_ns);
 	}
 	return counts;
@@ -378,30 +408,32 @@ void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
 	struct mrc_path *path = &paths->path[index];
 	u8 age = path->sequence - (u8)probe_id;
 
-	/* Only a probe sent since the doubt arose can dispel it. */
-	if (index >= mrc_paths_count(paths) || age >= path->unanswered)
+	if (index >= mrc_paths_count(paths) || !path->unpaid)
 		return;
+	path->unpaid--;
+	mrc_probe_budget_refund(paths->budget, path->proof == MRC_PROOF_FULL_SENT && !age);
+	if (paths->starved_ns)
+		wake_at(paths, now_ns);
 
 	if (age) {
 		/* The answer outlasted its timeout, so the estimate is too low, or there is none. */
 		raise_rtt(paths, min(paths->rtt_ns + paths->rtt_ns / 4, MRC_MAX_RTT_NS), now_ns);
 		raise_rtt(paths, mrc_rtt_sample(path->probed_ns, now_ns), now_ns);
-		if (age >= PROBES_STILL_HEEDED)
-			return;
 	} else {
 		path->rtt_ns = mrc_rtt_sample(path->probed_ns, now_ns);
 		sample_rtt(paths, path->rtt_ns, now_ns);
 	}
+	/* Only a probe sent since the doubt arose can dispel it. */
+	if (age >= min_t(u8, path->unanswered, PROBES_STILL_HEEDED))
+		return;
 	paths->answered_ns = now_ns;
 	mrc_paths_delivered(paths, BIT(mrc_path_plane(path->id)));
-	if (paths->crowded_planes & BIT(mrc_path_plane(path->id)))
-		wake_at(paths, now_ns);
 
 	if (path->proof == MRC_PROOF_SMALL_THEN_FULL) {
 		/* The next id asks for the same way back as the one that worked. */
 		path->sequence += !(age & 1);
 		path->proof = MRC_PROOF_FULL_DUE;
-		path->under_way = MRC_PROBE_NONE;
+		path->under_way = false;
 		set_due(paths, path, now_ns);
 	} else if (path->proof == MRC_PROOF_SMALL || (path->proof == MRC_PROOF_FULL_SENT && !age)) {
 		clear(paths, index, now_ns);

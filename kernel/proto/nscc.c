@@ -11,20 +11,26 @@
 #define MAX_SACK_INTERVAL_BYTES	(96 * 1024)
 #define MAX_SOFTWARE_SACK_BYTES	(320 * 1024)
 
-/* A processor needs a larger one to work in batches. It gets that where it is soon sent. */
-#define BATCH_BACKLOG_FACTOR	6
+/*
+ * A processor works in batches, so it needs two SACKs' worth on top of the backlog. It gets that
+ * only where it is soon sent.
+ */
+#define BATCH_BACKLOG_BYTES	(2 * MAX_SOFTWARE_SACK_BYTES)
 #define MAX_BATCH_BACKLOG_NS	1500000
 
 /* Marks on up to this share of the packets are left to the choice of paths. */
-#define TOLERATED_SHARE		(MRC_NSCC_ONE / 4)
+#define TOLERATED_SHARE		(MRC_NSCC_ONE / 8)
 
 /* Queues too short to show as delay, and that do not mark, show only as loss. */
 #define MARKS_PER_LOSS		4
 
-/* Several SACKs a window keep it turning. */
+/* At the receiver's call: long enough for its queue to drain, and for each plane to be timed. */
+#define YIELD_DIVISOR		8
+#define YIELD_ROUND_TRIPS	4
+
 u32 mrc_nscc_sack_interval(const struct mrc_nscc *nscc)
 {
-	return min_t(u32, nscc->bytes / 4,
+	return min_t(u32, nscc->bytes / nscc->scale.sacks,
 		     nscc->params.in_software ? MAX_SOFTWARE_SACK_BYTES : MAX_SACK_INTERVAL_BYTES);
 }
 
@@ -151,7 +157,7 @@ static bool queue_stands(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *
 	if (!queue->since_ns)
 		*queue = (struct mrc_nscc_queue){ now_ns, delay_ns, MRC_NSCC_ONE, feedback->plane };
 	if (feedback->plane == queue->plane &&
-	    max(delay_ns, queue->delay_ns) - min(delay_ns, queue->delay_ns) > delay_ns / 8) {
+	    max(delay_ns, queue->delay_ns) - min(delay_ns, queue->delay_ns) > delay_ns / 32) {
 		queue->delay_ns = delay_ns;
 		queue->left = MRC_NSCC_ONE;
 	}
@@ -181,9 +187,8 @@ static void drain_unmarked_queue(struct mrc_nscc *nscc, const struct mrc_nscc_fe
 	delay_ns = min(delay_ns, nscc->delay_ns);
 	factor = cut(nscc, delay_ns, (u64)delay_ns + nscc->scale.base_rtt_ns, now_ns);
 
-	/* The cut tests nothing if the window is unused, or too small to be that plane's queue. */
-	if (nscc->limiting &&
-	    (!feedback->lone_queue || nscc->bytes > 2 * nscc->fabric.packet_size))
+	/* The cut tests nothing if the window is unused. */
+	if (nscc->limiting)
 		queue->left = fraction_of(queue->left, factor);
 }
 
@@ -211,11 +216,14 @@ static void increase(struct mrc_nscc *nscc, u32 delivered, u32 delay_ns)
 static void measure_backlog(struct mrc_nscc *nscc, u32 peer_bytes, u64 duration_ns)
 {
 	u32 old_ns = mrc_nscc_setting(nscc->fabric.backlog_ns, nscc->scale.target_ns);
-	u64 new_ns = div_u64(min_t(u64, duration_ns, MRC_MAX_RTT_NS) * BACKLOG_PACKETS *
-			     nscc->fabric.packet_size, max(peer_bytes, 1U));
+	u64 bytes = BACKLOG_PACKETS * nscc->fabric.packet_size, new_ns, batch_ns;
 
-	if (nscc->params.in_software && new_ns < MAX_BATCH_BACKLOG_NS)
-		new_ns = min_t(u64, new_ns * BATCH_BACKLOG_FACTOR, MAX_BATCH_BACKLOG_NS);
+	duration_ns = min_t(u64, duration_ns, MRC_MAX_RTT_NS);
+	peer_bytes = max(peer_bytes, 1U);
+	new_ns = div_u64(duration_ns * bytes, peer_bytes);
+	batch_ns = div_u64(duration_ns * (bytes + BATCH_BACKLOG_BYTES), peer_bytes);
+	if (nscc->params.in_software)
+		new_ns = max(new_ns, min_t(u64, batch_ns, MAX_BATCH_BACKLOG_NS));
 	new_ns = min_t(u64, new_ns, min(2 * old_ns + 8, MRC_MAX_RTT_NS));
 	nscc->fabric.backlog_ns = old_ns - old_ns / 8 + new_ns / 8;
 }
@@ -226,15 +234,18 @@ static void weigh_congestion(struct mrc_nscc *nscc)
 	const struct mrc_nscc_period *period = &nscc->period;
 	u32 share = div_u64((u64)min(period->congested_bytes, period->bytes) * MRC_NSCC_ONE,
 			    max(period->bytes, 1U));
+	u32 weight, excess;
 
 	nscc->congested_share += share / 4 - nscc->congested_share / 4;
-	if (share > 2 * TOLERATED_SHARE)
+	if (share > MRC_NSCC_ONE / 2 || (share && nscc->congested_share > 2 * TOLERATED_SHARE))
 		stop_hurrying(nscc);
 	if (!share || nscc->congested_share <= TOLERATED_SHARE)
 		return;
-	stop_hurrying(nscc);
-	set_window(nscc, fraction_of(nscc->bytes,
-				     MRC_NSCC_ONE - (nscc->congested_share - TOLERATED_SHARE) / 3));
+	/* A large window grows faster. It must give way faster too, or a few marks decide the shares. */
+	weight = clamp_t(u64, (u64)nscc->bytes * MRC_NSCC_ONE / MRC_NSCC_PIVOT_BYTES, MRC_NSCC_ONE,
+			 2 * MRC_NSCC_ONE);
+	excess = fraction_of(nscc->congested_share - TOLERATED_SHARE, weight / 7);
+	set_window(nscc, fraction_of(nscc->bytes, MRC_NSCC_ONE - excess));
 }
 
 static void start_period(struct mrc_nscc *nscc, u64 now_ns)
@@ -336,6 +347,17 @@ static bool is_alarming(const struct mrc_nscc *nscc, u32 delay_ns)
 				nscc->fabric.trims ? U32_MAX : 4 * nscc->scale.target_ns);
 }
 
+static bool is_yielding(struct mrc_nscc *nscc, u64 now_ns)
+{
+	if (!nscc->yields_until_ns)
+		return false;
+	if (now_ns >= nscc->yields_until_ns) {
+		nscc->yields_until_ns = 0;
+		set_window(nscc, nscc->yield_bytes);
+	}
+	return true;
+}
+
 void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
 {
 	bool standing, congested, may_grow;
@@ -347,6 +369,8 @@ void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 		return;
 
 	delay_ns = sample_delay(nscc, feedback, now_ns);
+	if (is_yielding(nscc, now_ns))
+		return;
 	standing = queue_stands(nscc, feedback, delay_ns, now_ns);
 	congested = feedback->marked || (standing && nscc->delay_ns > nscc->scale.target_ns);
 	if (quick_adapt(nscc, congested && is_alarming(nscc, delay_ns), congested,
@@ -366,6 +390,18 @@ void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 	}
 	adjust(nscc, may_grow, now_ns);
 	nscc->limiting = false;
+}
+
+void mrc_nscc_yield(struct mrc_nscc *nscc, u64 now_ns)
+{
+	u64 rtt_ns = (u64)nscc->scale.base_rtt_ns + nscc->delay_ns;
+
+	/* Marks make the shares fair without it. */
+	if (nscc->fabric.marks || nscc->fabric.trims || nscc->yields_until_ns || !rtt_ns)
+		return;
+	nscc->yields_until_ns = now_ns + YIELD_ROUND_TRIPS * rtt_ns;
+	nscc->yield_bytes = nscc->bytes;
+	set_window(nscc, nscc->bytes / YIELD_DIVISOR);
 }
 
 static void count_loss(struct mrc_nscc *nscc, u32 size, unsigned int weight)

@@ -38,6 +38,9 @@ struct mrc_nscc {
 	struct mrc_nscc_period period;
 	struct mrc_nscc_queue queue;
 
+	u64 yields_until_ns;	/* while it holds back at the receiver's call; else 0 */
+	u32 yield_bytes;	/* the window until then */
+
 	u64 owed;		/* growth not yet applied, in bytes squared */
 	u64 decreased_ns;
 	u32 unadjusted_bytes;	/* delivered since growth was applied */
@@ -65,7 +68,6 @@ struct mrc_nscc_feedback {
 	u8 penalty;
 	bool restore;
 	bool marked;
-	bool lone_queue;	/* the other planes have less delay than the trigger's */
 };
 
 void mrc_nscc_init(struct mrc_nscc *nscc, struct mrc_base_rtt *base, u32 packet_size,
@@ -78,6 +80,9 @@ void mrc_nscc_tune(struct mrc_nscc *nscc, const struct mrc_nscc_params *params);
 u32 mrc_nscc_sack_interval(const struct mrc_nscc *nscc);
 
 void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns);
+
+/* The receiver calls on all its senders to let its queues drain: see newcomers.h. */
+void mrc_nscc_yield(struct mrc_nscc *nscc, u64 now_ns);
 
 void mrc_nscc_trimmed(struct mrc_nscc *nscc, u32 size, u32 in_flight, u64 now_ns);
 void mrc_nscc_lost(struct mrc_nscc *nscc, u32 size);

@@ -6,8 +6,6 @@
 #define REFERENCE_BDP		150000
 #define REFERENCE_DELAY_NS	12000
 
-#define GROWTH_PIVOT_BYTES	(128 * 1024)
-
 /* What the ports can send in this time, or as good as no limit if that is not known. */
 static u64 line_bytes(const struct mrc_nscc_params *params, u64 duration_ns)
 {
@@ -57,7 +55,7 @@ static u64 growth_bdp(const struct mrc_nscc_scale *scale, const struct mrc_nscc_
 	if (params->max_window)
 		return scale->max_window * 2ULL / 3;
 	return min_t(u64, line_bytes(params, scale->base_rtt_ns),
-		     int_sqrt64((u64)GROWTH_PIVOT_BYTES * window));
+		     int_sqrt64((u64)MRC_NSCC_PIVOT_BYTES * window));
 }
 
 void mrc_nscc_rescale(struct mrc_nscc_scale *scale, const struct mrc_nscc_params *params,
@@ -69,6 +67,8 @@ void mrc_nscc_rescale(struct mrc_nscc_scale *scale, const struct mrc_nscc_params
 				 MRC_MAX_RTT_NS);
 	scale->target_ns = target(params, fabric, scale->base_rtt_ns);
 	scale->max_window = ceiling(params, fabric, scale->base_rtt_ns);
+	/* What a SACK releases is sent at once, and should not queue for over half the target. */
+	scale->sacks = clamp_t(u32, 2 * scale->base_rtt_ns / scale->target_ns + 1, 4, 64);
 
 	bdp = growth_bdp(scale, params, min(window, scale->max_window));
 	unit = div_u64(bdp * fabric->packet_size, REFERENCE_BDP);

@@ -8,6 +8,7 @@
 /* Fractions have 16 binary places. */
 #define MRC_NSCC_ONE		65536
 
+#define MRC_NSCC_PIVOT_BYTES	(128 * 1024)	/* the window that grows as the standard says */
 #define MRC_NSCC_FIRST_PACKETS	16
 
 /* 0 means automatic in every field. Any value is safe. Sizes are nominal bytes. */
@@ -47,6 +48,7 @@ struct mrc_nscc_scale {
 	u32 fair_increase;
 	u32 fast_scale;
 	u32 eta;
+	u32 sacks;		/* to ask for in each window */
 };
 
 static inline u32 mrc_nscc_setting(u32 setting, u64 automatic)

@@ -2,7 +2,6 @@
 #include "proto/paths.h"
 
 #define MAX_SKIPS		15
-#define MAX_SHED		224	/* what is left keeps the plane measured */
 #define MAX_PASSES		8
 #define PIN_ATTEMPTS		8
 
@@ -44,17 +43,6 @@ u16 mrc_paths_spray(const struct mrc_paths *paths, struct mrc_path_cursor *curso
 	return mrc_path_id(plane, slot);
 }
 
-static bool sheds_turn(struct mrc_paths *paths, unsigned int plane)
-{
-	unsigned int owed = READ_ONCE(paths->shed[plane]);
-
-	if (!owed)
-		return false;
-	owed += READ_ONCE(paths->shed_owed[plane]);
-	WRITE_ONCE(paths->shed_owed[plane], owed);
-	return owed > U8_MAX;
-}
-
 /* A skipped path costs its plane the turn, so that marks balance the planes as well. */
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable)
 {
@@ -67,10 +55,9 @@ u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u
 		if (id == MRC_NO_PATH || passes == MAX_PASSES || !mrc_paths_find(paths, id, &index))
 			return id;
 		skips = READ_ONCE(paths->skips[index]);
-		if (skips)
-			WRITE_ONCE(paths->skips[index], skips - 1);
-		else if (!sheds_turn(paths, mrc_path_plane(id)))
+		if (!skips)
 			return id;
+		WRITE_ONCE(paths->skips[index], skips - 1);
 	}
 }
 
@@ -83,37 +70,6 @@ void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now
 	WRITE_ONCE(paths->skips[index],
 		   min_t(unsigned int, READ_ONCE(paths->skips[index]) + turns, MAX_SKIPS));
 	WRITE_ONCE(paths->skipped_ns, now_ns);
-}
-
-static u32 mean_delay_ns(const struct mrc_paths *paths, unsigned long planes)
-{
-	unsigned int count = hweight16(planes);
-	u64 sum_ns = 0;
-
-	for (; planes; planes &= planes - 1) {
-		u32 rtt_ns = READ_ONCE(paths->data_rtt.plane_ns[__ffs(planes)]);
-		u32 base_ns = READ_ONCE(paths->base_rtt.plane_ns[__ffs(planes)]);
-
-		sum_ns += rtt_ns - min(rtt_ns, base_ns);
-	}
-	return div_u64(sum_ns, count);
-}
-
-bool mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns)
-{
-	u16 others = mrc_paths_good_planes(paths, ~READ_ONCE(paths->ports.local_down)) &
-		     ~BIT(plane);
-	u64 fair_ns = (u64)READ_ONCE(paths->base_rtt.plane_ns[plane]) + slack_ns;
-	u8 shed = 0;
-
-	if (others && fair_ns > slack_ns && rtt_ns > fair_ns) {
-		fair_ns += mean_delay_ns(paths, others);
-		if (rtt_ns > fair_ns)
-			shed = min_t(u64, div_u64((rtt_ns - fair_ns) << 8, rtt_ns), MAX_SHED);
-	}
-	if (shed != READ_ONCE(paths->shed[plane]))
-		WRITE_ONCE(paths->shed[plane], shed);
-	return shed;
 }
 
 static u32 rehash(u32 hash)
@@ -151,15 +107,24 @@ u16 mrc_paths_pin(const struct mrc_paths *paths, u32 hash, u16 usable)
 	return mrc_paths_spray(paths, &cursor, usable);
 }
 
-u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id,
-		     u16 usable)
+static bool is_good(const struct mrc_paths *paths, u16 id)
 {
 	unsigned int index;
 
-	if ((mrc_planes_in_common(paths, usable) & BIT(mrc_path_plane(id))) &&
-	    mrc_paths_find(paths, id, &index) && mrc_path_good(paths, index))
+	return mrc_paths_find(paths, id, &index) && mrc_path_good(paths, index);
+}
+
+u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id,
+		     u16 usable)
+{
+	unsigned int active = READ_ONCE(paths->active_per_plane), plane = mrc_path_plane(id);
+
+	if (!active || !(mrc_planes_in_common(paths, usable) & BIT(plane)))
+		return mrc_paths_spray(paths, cursor, usable);
+	if (is_good(paths, id))
 		return id;
-	return mrc_paths_spray(paths, cursor, usable);
+	id = mrc_path_id(plane, mrc_path_slot(id) % active);
+	return is_good(paths, id) ? id : mrc_paths_spray(paths, cursor, usable);
 }
 
 bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id)

@@ -15,9 +15,10 @@
 #ifndef MRC_PROTO_PATHS_H
 #define MRC_PROTO_PATHS_H
 
-#include "proto/base_rtt.h"
+#include "proto/load.h"
 #include "proto/loss.h"
 #include "proto/ports.h"
+#include "proto/probe_budget.h"
 
 #define MRC_MAX_PATHS		256
 #define MRC_NO_PATH		0xffff
@@ -62,13 +63,6 @@ enum mrc_path_proof {
 	MRC_PROOF_FULL_SENT,
 };
 
-enum mrc_probe_kind {
-	MRC_PROBE_NONE,
-	MRC_PROBE_FRESH,	/* the first of a doubt or check, or one that follows an answer */
-	MRC_PROBE_VERDICT,	/* follows a miss, and may condemn a suspect */
-	MRC_PROBE_REPEAT,	/* follows any other miss */
-};
-
 struct mrc_path {
 	u64 probed_ns;		/* when the latest probe left */
 	u64 due_ns;		/* when to probe, or give up on a probe; 0 for never */
@@ -79,10 +73,11 @@ struct mrc_path {
 	u16 failure_number;	/* the table's @failures at its latest loss */
 	u8 sequence;		/* of the latest probe */
 	u8 unanswered;		/* probes sent in a row; saturates */
+	u8 unpaid;		/* probes that no answer has paid back; saturates */
 	u8 flaps;		/* recent relapses */
 	u8 proof;
-	u8 under_way;		/* the kind of the latest probe, until it is answered */
 	u8 full_misses;		/* full-size probes lost while small ones pass; saturates */
+	bool under_way;		/* the latest probe is neither answered nor missed */
 	bool flap_counted;	/* for the present doubt */
 	bool checking;		/* a good path has a probe due or under way */
 };
@@ -97,23 +92,24 @@ struct mrc_paths {
 	u16 active_per_plane;		/* the slots from here on start as spares */
 	u8 first[MRC_MAX_PLANES];	/* index of each plane's slot 0 */
 	struct mrc_ports ports;
-	u8 shed[MRC_MAX_PLANES];		/* turns in 256 that a plane gives up */
-	u8 shed_owed[MRC_MAX_PLANES];		/* the same, summed until it makes a whole one */
 	u8 health[MRC_MAX_PATHS];
 	u8 skips[MRC_MAX_PATHS];	/* turns that a good path still has to sit out */
 	u64 skipped_ns;			/* when one was last given any */
 	struct mrc_base_rtt base_rtt;
 
-	/* Each SACK writes this, so it lies among what no packet reads. */
+	/* Each SACK writes these. */
+	struct mrc_load load;
 	struct mrc_peer_rtt data_rtt;
 	u8 strikes[MRC_MAX_PLANES];	/* failures since the plane last delivered */
+	u32 lost_ticks[MRC_MAX_PLANES];	/* when a good path last lost data, in 2^20 ns */
 	u8 control_plane;		/* of the latest witness or Port Status Update */
 	u16 out_planes;			/* down at either end, as last acted on */
-	u16 crowded_planes;		/* where a probe waits for an earlier one to end */
 	u16 failures;			/* losses on good paths; wraps */
 	u32 rtt_ns;			/* recent peak; 0 until measured */
 	u64 rtt_changed_ns;
 	u64 answered_ns;		/* when any probe was last answered */
+	u64 starved_ns;			/* since when the budget has refused it; or 0 */
+	struct mrc_probe_budget *budget;	/* the owner sets it */
 	u64 due_ns;			/* when to call mrc_paths_poll(); 0 for never */
 	struct mrc_path path[MRC_MAX_PATHS];
 };
@@ -191,30 +187,18 @@ u16 mrc_paths_spray(const struct mrc_paths *paths, struct mrc_path_cursor *curso
 /* The same path for the same @hash, for as long as that path is good. */
 u16 mrc_paths_pin(const struct mrc_paths *paths, u32 hash, u16 usable);
 
-/* The way back for a packet that came on path @id: its mirror image, if that is good. */
+/*
+ * The way back for a packet that came on path @id: its mirror image, if that is good. A peer with
+ * more paths, or EVs of its own, uses any slot, and is answered on one of ours in the same plane.
+ */
 u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id,
 		     u16 usable);
-
-/* An EV that we did not choose has any slot. This finds one of ours for it, on the same plane. */
-static inline u16 mrc_paths_fold(const struct mrc_paths *paths, u16 id)
-{
-	unsigned int active = READ_ONCE(paths->active_per_plane);
-
-	return active ? mrc_path_id(mrc_path_plane(id), mrc_path_slot(id) % active) : id;
-}
 
 /* For data: mrc_paths_spray(), passing over the paths that have turns to sit out. */
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable);
 
 /* Path @id met congestion. */
 void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now_ns);
-
-/*
- * A packet on @plane took @rtt_ns. If it queued longer than those on the other planes, by more
- * than @slack_ns, the plane sheds load in proportion. Where nothing marks, only this keeps
- * many small streams from piling up on the slowest plane. Returns whether it sheds any.
- */
-bool mrc_paths_weigh(struct mrc_paths *paths, unsigned int plane, u32 rtt_ns, u32 slack_ns);
 
 /* Whether mrc_paths_check() would do anything. */
 bool mrc_paths_needs_check(const struct mrc_paths *paths, u16 id);
@@ -240,6 +224,9 @@ void mrc_paths_delivered(struct mrc_paths *paths, u16 planes);
 
 /* For traffic that nobody acknowledges: has path @id probed, at a modest rate. */
 void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns);
+
+/* The same for a stream that has heard nothing since @since_ns, though it has asked on every plane. */
+void mrc_paths_check_silence(struct mrc_paths *paths, u16 id, u64 since_ns, u64 now_ns);
 
 /* Returns false if there is no such path. One that is allowed again is probed first. */
 bool mrc_paths_deny(struct mrc_paths *paths, u16 id, bool denied, u64 now_ns);

@@ -1,25 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Which paths to probe, and when.
- *
- * Overload loses packets, and each loss asks for a probe, so without a bound the probes would feed
- * the overload that caused them. Each plane therefore has a few places, and a probe holds one until
- * it is answered or times out. Each kind has its own, so that paths which are long dead cannot keep
- * a fresh doubt or a verdict waiting. Where even those few, from many peers, are too much for the
- * way, the round trip shows it, and all kinds share one place.
- */
+/* Which paths to probe, and when. */
 #include "proto/health.h"
 
 #define MAX_PROBE_INTERVAL_NS	250000000ULL
-
-/* Far beyond any distance in a cluster. */
-#define OVERLOAD_RTT_NS		250000000U
-
-static const u8 places[] = {
-	[MRC_PROBE_FRESH] = 4,
-	[MRC_PROBE_VERDICT] = 1,
-	[MRC_PROBE_REPEAT] = 1,
-};
 
 /* One call of mrc_paths_poll(). */
 struct probe_round {
@@ -29,6 +12,7 @@ struct probe_round {
 	struct mrc_path_probe *probes;
 	unsigned int room;
 	unsigned int started;
+	bool starved;		/* the budget refused a probe */
 	bool verdict_near;
 };
 
@@ -45,9 +29,13 @@ static u64 probe_interval_ns(const struct mrc_paths *paths, const struct mrc_tim
 {
 	/* The estimate may come from small probes alone. */
 	u64 timeout_ns = probe_timeout_ns(paths, timing) << (path->proof == MRC_PROOF_FULL_SENT);
-	unsigned int doublings = clamp_t(int, path->unanswered - PROBES_TO_CONDEMN, 0, 24);
+	unsigned int doublings = clamp_t(int, path->unanswered - PROBES_TO_CONDEMN, 0, 20);
+	u64 interval_ns = timeout_ns << doublings;
 
-	return max_t(u64, timeout_ns, min_t(u64, timeout_ns << doublings, MAX_PROBE_INTERVAL_NS));
+	/* A dead plane's paths fall out of step, so that one of them soon finds it mended. */
+	if (doublings)
+		interval_ns += div_u64(interval_ns * mrc_path_slot(path->id), paths->per_plane);
+	return max_t(u64, timeout_ns, min_t(u64, interval_ns, MAX_PROBE_INTERVAL_NS));
 }
 
 /* A good path if there is one, on another plane each time. */
@@ -76,16 +64,6 @@ static void call_witness(struct mrc_paths *paths, u16 usable, u64 now_ns)
 	set_due(paths, &paths->path[index], now_ns);
 }
 
-static enum mrc_probe_kind kind_of_next(const struct mrc_paths *paths, unsigned int index)
-{
-	const struct mrc_path *path = &paths->path[index];
-
-	if (!path->unanswered || path->proof == MRC_PROOF_FULL_DUE)
-		return MRC_PROBE_FRESH;
-	return paths->health[index] == MRC_PATH_SUSPECT && path->unanswered <= PROBES_TO_CONDEMN ?
-	       MRC_PROBE_VERDICT : MRC_PROBE_REPEAT;
-}
-
 static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct mrc_timing *timing,
 					 unsigned int index, u64 now_ns)
 {
@@ -95,7 +73,10 @@ static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct m
 		path->proof = MRC_PROOF_FULL_SENT;
 	if (path->unanswered < U8_MAX)
 		path->unanswered++;
+	if (path->unpaid < U8_MAX)
+		path->unpaid++;
 	path->sequence++;
+	path->under_way = true;
 	path->probed_ns = now_ns;
 	path->due_ns = now_ns + probe_interval_ns(paths, timing, path);
 	return (struct mrc_path_probe){
@@ -105,161 +86,94 @@ static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct m
 	};
 }
 
-static bool is_due(const struct mrc_path *path, u64 now_ns)
+static bool is_due(const struct mrc_paths *paths, const struct mrc_path *path, u64 now_ns)
 {
-	return path->due_ns && path->due_ns <= now_ns;
+	return path->due_ns && path->due_ns <= now_ns &&
+	       !(paths->out_planes & BIT(mrc_path_plane(path->id)));
 }
 
-static bool is_under_check(const struct mrc_paths *paths, unsigned int index)
+/* Paths that are long dead, and peers that never answered, must not keep a new doubt waiting. */
+static bool is_urgent(const struct mrc_paths *paths, const struct mrc_path *path)
 {
-	return mrc_path_good(paths, index) && paths->path[index].unanswered;
+	return paths->answered_ns && (!path->unanswered || path->proof == MRC_PROOF_FULL_DUE);
 }
 
-static bool is_overloaded(const struct mrc_paths *paths)
+static void end_misses(struct mrc_paths *paths, struct probe_round *round)
 {
-	return paths->rtt_ns > OVERLOAD_RTT_NS;
-}
+	unsigned long missed = 0;
+	unsigned int index;
 
-static bool share_places(const struct mrc_paths *paths, enum mrc_probe_kind kind,
-			 enum mrc_probe_kind other)
-{
-	return kind == other || (other != MRC_PROBE_NONE && is_overloaded(paths));
-}
-
-/* When a place will be free even if nothing is answered; 0 if one is free now. */
-static u64 place_free_ns(const struct mrc_paths *paths, unsigned int plane,
-			 enum mrc_probe_kind kind, const struct probe_round *round)
-{
-	unsigned int taken = 0, slot;
-	u64 free_ns = 0;
-
-	for (slot = 0; slot < paths->per_plane; slot++) {
-		const struct mrc_path *path = &paths->path[mrc_path_index(paths, plane, slot)];
-		u64 ends_ns = path->probed_ns + round->timeout_ns;
-
-		if (!share_places(paths, kind, path->under_way) || ends_ns <= round->now_ns)
-			continue;
-		if (!taken++ || ends_ns < free_ns)
-			free_ns = ends_ns;
-	}
-	return taken < (is_overloaded(paths) ? 1 : places[kind]) ? 0 : free_ns;
-}
-
-/* The path that has waited longest for such a place, if one is free and the path's kind fits. */
-static struct mrc_path *next_to_probe(struct mrc_paths *paths, unsigned int plane,
-				      enum mrc_probe_kind kind, const struct probe_round *round)
-{
-	struct mrc_path *next = NULL;
-	unsigned int slot;
-
-	for (slot = 0; slot < paths->per_plane; slot++) {
-		unsigned int index = mrc_path_index(paths, plane, slot);
+	for (index = 0; index < mrc_paths_count(paths); index++) {
 		struct mrc_path *path = &paths->path[index];
 
-		if (is_due(path, round->now_ns) && (!next || path->due_ns < next->due_ns) &&
-		    share_places(paths, kind, kind_of_next(paths, index)))
+		if (!path->under_way || !is_due(paths, path, round->now_ns))
+			continue;
+		path->under_way = false;
+		if (mrc_health_probe_missed(paths, index, round->now_ns))
+			missed |= BIT(mrc_path_plane(path->id));
+	}
+	/* Probes that left together are missed together, with no chance of a delivery between. */
+	for (; missed; missed &= missed - 1)
+		mrc_health_strike(paths, __ffs(missed), round->now_ns);
+}
+
+/* The path that has waited longest, of the urgent ones if there are any. */
+static struct mrc_path *next_to_probe(struct mrc_paths *paths, u64 now_ns)
+{
+	struct mrc_path *next = NULL, *path;
+
+	for (path = paths->path; path < paths->path + mrc_paths_count(paths); path++) {
+		if (!is_due(paths, path, now_ns))
+			continue;
+		if (!next || is_urgent(paths, path) > is_urgent(paths, next) ||
+		    (is_urgent(paths, path) == is_urgent(paths, next) && path->due_ns < next->due_ns))
 			next = path;
 	}
-	if (!next || kind_of_next(paths, next - paths->path) != kind)
-		return NULL;
-	return place_free_ns(paths, plane, kind, round) ? NULL : next;
+	return next;
 }
 
-/* Each of these two returns whether a miss counts against the plane. */
-static bool end_missed_checks(struct mrc_paths *paths, unsigned int plane, u64 now_ns)
+static void start_probes(struct mrc_paths *paths, struct probe_round *round)
 {
-	bool missed = false;
-	unsigned int slot;
+	struct mrc_path *path;
 
-	for (slot = 0; slot < paths->per_plane; slot++) {
-		unsigned int index = mrc_path_index(paths, plane, slot);
+	while (round->started < round->room && (path = next_to_probe(paths, round->now_ns))) {
+		unsigned int index = path - paths->path;
 
-		if (is_due(&paths->path[index], now_ns) && is_under_check(paths, index))
-			missed |= mrc_health_probe_missed(paths, index, now_ns);
-	}
-	return missed;
-}
-
-static bool start_probes(struct mrc_paths *paths, unsigned int plane, enum mrc_probe_kind kind,
-			 struct probe_round *round)
-{
-	u64 now_ns = round->now_ns;
-	bool missed = false;
-
-	while (round->started < round->room) {
-		struct mrc_path *path = next_to_probe(paths, plane, kind, round);
-		unsigned int index;
-
-		if (!path)
-			break;
-		index = path - paths->path;
-		if (kind != MRC_PROBE_FRESH)
-			missed |= mrc_health_probe_missed(paths, index, now_ns);
-		if (!is_due(path, now_ns))
-			continue;
-		path->under_way = kind;
-		round->probes[round->started++] = start_probe(paths, round->timing, index, now_ns);
+		round->starved = !mrc_probe_budget_spend(paths->budget,
+							 path->proof == MRC_PROOF_FULL_DUE,
+							 is_urgent(paths, path), round->now_ns);
+		if (round->starved)
+			return;
+		round->probes[round->started++] = start_probe(paths, round->timing, index,
+							      round->now_ns);
 		round->verdict_near |= paths->health[index] == MRC_PATH_SUSPECT &&
 				       path->unanswered >= PROBES_TO_CONDEMN;
 	}
-	return missed;
 }
 
-static void probe_plane(struct mrc_paths *paths, unsigned int plane, struct probe_round *round)
+/* Nothing tells a peer that the budget has recovered, so it asks again, ever less often. */
+static void plan_next_round(struct mrc_paths *paths, const struct probe_round *round)
 {
-	bool missed = end_missed_checks(paths, plane, round->now_ns);
+	u64 now_ns = round->now_ns, retry_ns = 0;
+	struct mrc_path *path;
 
-	missed |= start_probes(paths, plane, MRC_PROBE_VERDICT, round);
-	missed |= start_probes(paths, plane, MRC_PROBE_REPEAT, round);
-	/* Probes that left together are missed together, with no chance of a delivery between. */
-	if (missed)
-		mrc_health_strike(paths, plane, round->now_ns);
-	start_probes(paths, plane, MRC_PROBE_FRESH, round);
-}
-
-static void plan_next_round(struct mrc_paths *paths, unsigned int plane,
-			    const struct probe_round *round)
-{
-	u64 free_ns[MRC_PROBE_REPEAT + 1];
-	unsigned int kind, slot;
-
-	for (kind = MRC_PROBE_FRESH; kind <= MRC_PROBE_REPEAT; kind++)
-		free_ns[kind] = place_free_ns(paths, plane, kind, round);
-	for (slot = 0; slot < paths->per_plane; slot++) {
-		unsigned int index = mrc_path_index(paths, plane, slot);
-		u64 due_ns = paths->path[index].due_ns;
-
-		kind = kind_of_next(paths, index);
-		/* Giving up on the check of a good path takes no place. */
-		if (due_ns && due_ns < free_ns[kind] && !is_under_check(paths, index)) {
-			due_ns = free_ns[kind];
-			paths->crowded_planes |= BIT(plane);
-		}
-		wake_at(paths, due_ns);
-	}
+	if (round->started || !paths->starved_ns)
+		paths->starved_ns = now_ns;
+	if (round->starved)
+		retry_ns = now_ns + clamp_t(u64, now_ns - paths->starved_ns, round->timeout_ns,
+					    MAX_PROBE_INTERVAL_NS);
+	else
+		paths->starved_ns = 0;
+	paths->due_ns = mrc_ports_due_ns(&paths->ports);
+	for (path = paths->path; path < paths->path + mrc_paths_count(paths); path++)
+		if (is_due(paths, path, U64_MAX))
+			wake_at(paths, path->due_ns <= now_ns ? max(path->due_ns, retry_ns) :
+								path->due_ns);
 }
 
 void mrc_paths_wake(struct mrc_paths *paths, u64 now_ns)
 {
 	wake_at(paths, now_ns);
-}
-
-/* The planes in use on which any path has something planned. Mostly that is one or none. */
-static u16 planes_with_plans(const struct mrc_paths *paths)
-{
-	unsigned long rest;
-	u16 planes = 0;
-
-	for (rest = paths->planes & ~paths->out_planes; rest; rest &= rest - 1) {
-		const struct mrc_path *path = &paths->path[mrc_path_index(paths, __ffs(rest), 0)];
-		const struct mrc_path *end = path + paths->per_plane;
-
-		while (path < end && !path->due_ns)
-			path++;
-		if (path < end)
-			planes |= BIT(__ffs(rest));
-	}
-	return planes;
 }
 
 unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *timing, u16 usable,
@@ -273,7 +187,6 @@ unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *ti
 		.room = room,
 	};
 	struct mrc_ports *ports = &paths->ports;
-	unsigned long rest;
 
 	mrc_ports_set_local(ports, paths->planes & ~usable, now_ns);
 	mrc_ports_expire(ports, now_ns);
@@ -286,14 +199,10 @@ unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *ti
 		};
 		round.started = probes[0].path != MRC_NO_PATH;
 	}
-	for (rest = planes_with_plans(paths); rest; rest &= rest - 1)
-		probe_plane(paths, __ffs(rest), &round);
+	end_misses(paths, &round);
+	start_probes(paths, &round);
 	if (round.verdict_near)
 		call_witness(paths, usable, now_ns);
-
-	paths->due_ns = mrc_ports_due_ns(ports);
-	paths->crowded_planes = 0;
-	for (rest = planes_with_plans(paths); rest; rest &= rest - 1)
-		plan_next_round(paths, __ffs(rest), &round);
+	plan_next_round(paths, &round);
 	return round.started;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "proto/sender.h"
 
-#define BURSTS_FROM_PACKETS		24
-#define MAX_BURST_DURATION_NS		1000000U
 #define SKIPS_FOR_MARK			1
 #define SKIPS_FOR_TRIM			4
 #define TIMEOUTS_BEFORE_BACKOFF		2
@@ -32,7 +30,9 @@ void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
 	sender->paths = paths;
 	sender->loss.peer = &paths->data_rtt;
 	sender->timing = *timing;
+	sender->most_jitter_ns = timing->jitter_ns;
 	sender->proven_path = MRC_NO_PATH;
+	sender->unasked_planes = U16_MAX;
 	sender->random = seed;
 	sender->cursor.plane = seed >> 24;
 	for (plane = 0; plane < MRC_MAX_PLANES; plane++)
@@ -48,23 +48,22 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 }
 
 /*
- * Bursts shrink until the window holds two for each plane, or one for each of the most planes.
- * But a window that was never needed stays small, so a short round trip also vouches for links
- * that are fast enough.
+ * Bursts shrink until the window holds two for each plane, or one for each of the most planes, and
+ * until a plane delivers one in half the target delay. But a window that was never needed stays
+ * small. So a burst may always take as long as two hosts may be late anyway.
  */
-u32 mrc_sender_burst_limit(const struct mrc_sender *sender, u32 burst, unsigned int mtu_shift,
-			   u16 usable_planes)
+static u32 burst_limit(const struct mrc_sender *sender, u32 packet_size, u16 planes)
 {
-	u32 packets = sender->cwnd.bytes >> mtu_shift;
-	u32 rtt_ns = sender->cwnd.scale.base_rtt_ns;
-	u32 limit;
+	u32 full_size = sender->cwnd.fabric.packet_size, packets = sender->cwnd.bytes / full_size;
+	u32 limit = packets / min_t(u32, 2 * hweight16(planes | !planes), MRC_MAX_PLANES);
+	u32 packet_ns = min_t(u64, sender->cwnd.scale.base_rtt_ns,
+			      (u64)READ_ONCE(sender->paths->load.fastest_kib_ns) * packet_size >> 10);
 
-	if (burst == 1)
-		return 1;
-	limit = packets / min_t(u32, 2 * hweight16(usable_planes), MRC_MAX_PLANES);
-	if (rtt_ns && packets >= MRC_NSCC_FIRST_PACKETS)
-		limit = max(limit, MAX_BURST_DURATION_NS / rtt_ns);
-	return clamp_t(u32, limit, 1, burst);
+	if (packet_ns)
+		limit = min(limit, sender->cwnd.scale.target_ns / 2 / packet_ns);
+	if (packet_ns && packets >= MRC_NSCC_FIRST_PACKETS)
+		limit = max(limit, 2 * sender->most_jitter_ns / packet_ns);
+	return max(limit, 1U);
 }
 
 /*
@@ -83,36 +82,59 @@ bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn)
 	return found;
 }
 
-/*
- * Each plane has a share of the window, in proportion to its round trip. So one that
- * is slow, or dead, gets new packets only as fast as it delivers the old ones.
- */
-static bool is_crowded(const struct mrc_sender *sender, unsigned int plane)
+/* Takes what has arrived, or is lost, off its planes' load. */
+static void settle(struct mrc_sender *sender)
 {
-	const struct mrc_nscc *cwnd = &sender->cwnd;
-	u32 mean_ns = cwnd->scale.base_rtt_ns, own_ns = READ_ONCE(cwnd->base->plane_ns[plane]);
-	u64 queued_ns = max(cwnd->delay_ns, cwnd->fabric.jitter_ns) + 1ULL;
-
-	return (mean_ns + queued_ns) * sender->window.plane_bytes[plane] * sender->plane_count >=
-	       ((own_ns && mean_ns ? own_ns : mean_ns) + queued_ns) * cwnd->bytes;
-}
-
-static void review_crowded(struct mrc_sender *sender)
-{
+	struct mrc_tx_window *window = &sender->window;
 	unsigned long planes;
 
-	for (planes = sender->crowded_planes; planes; planes &= planes - 1)
-		if (!is_crowded(sender, __ffs(planes)))
-			sender->crowded_planes &= ~BIT(__ffs(planes));
+	for (planes = window->landed_planes; planes; planes &= planes - 1) {
+		unsigned int plane = __ffs(planes);
+
+		atomic_sub(window->landed[plane], &sender->paths->load.plane[plane].bytes);
+		window->landed[plane] = 0;
+	}
+	window->landed_planes = 0;
 }
 
-static u16 balance(struct mrc_sender *sender, u16 usable_planes)
+void mrc_sender_stop(struct mrc_sender *sender)
 {
-	u16 good = mrc_paths_good_planes(sender->paths, usable_planes);
-	u16 roomy = good & ~sender->crowded_planes;
+	u32 psn;
 
-	sender->plane_count = hweight16(good);
-	return mrc_paths_balance(sender->paths, &sender->cursor, roomy ? roomy : usable_planes);
+	while (sender->window.bytes_in_flight &&
+	       mrc_tx_window_first(&sender->window, &sender->window.in_flight, &psn))
+		mrc_tx_window_lose(&sender->window, psn);
+	settle(sender);
+}
+
+u16 mrc_sender_plan(const struct mrc_sender *sender, u32 packet_size, u32 burst, u32 waiting,
+		    u16 usable_planes, struct mrc_plane_choice *choice)
+{
+	const struct mrc_tx_window *window = &sender->window;
+	const struct mrc_paths *paths = sender->paths;
+	u32 used = window->next - window->oldest;
+	u32 wanted = window->bytes_in_flight +
+		     min(waiting, window->range - min(used, window->range)) * packet_size;
+	u16 planes = mrc_paths_good_planes(paths, usable_planes) ?:
+			     mrc_planes_in_common(paths, usable_planes);
+
+	choice->packet_size = packet_size;
+	choice->packets = min(burst, waiting);
+	if (choice->packets > 1)
+		choice->packets = min(choice->packets, burst_limit(sender, packet_size, planes));
+	choice->window = sender->cwnd.bytes;
+	choice->backlog = wanted - min(wanted, choice->window);
+	if (sender->equal_turns)
+		mrc_plane_choose_all(planes, choice);
+	else
+		mrc_plane_choose(&paths->load, &paths->base_rtt, planes, choice);
+	return choice->planes;
+}
+
+u32 mrc_sender_take(struct mrc_sender *sender, const struct mrc_plane_choice *choice, u16 path)
+{
+	sender->unasked_planes |= choice->trials & BIT(mrc_path_plane(path));
+	return mrc_plane_take(&sender->paths->load, choice, mrc_path_plane(path));
 }
 
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes)
@@ -122,7 +144,7 @@ u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes
 	u16 others;
 
 	if (psn == sender->window.next)
-		return balance(sender, usable_planes);
+		return mrc_paths_balance(paths, &sender->cursor, usable_planes);
 
 	/* All later packets wait for a resent one, so it takes the safest way there is. */
 	others = usable_planes & ~BIT(mrc_path_plane(mrc_tx_slot(&sender->window, psn)->path));
@@ -143,21 +165,28 @@ static void begin_sack_interval(struct mrc_sender *sender)
 	sender->bytes_to_request = interval - (interval / 2 * (sender->random >> 24) >> 8);
 }
 
-/* Whether a packet of @size bytes asks for a SACK, as it does anyway if it @must. */
-static bool wants_sack(struct mrc_sender *sender, u32 size, bool must)
+/* Whether a packet asks for a SACK, as it does anyway if it @must. */
+static bool wants_sack(struct mrc_sender *sender, const struct mrc_tx_slot *slot, bool must)
 {
-	if (!must && size < sender->bytes_to_request) {
-		sender->bytes_to_request -= size;
+	if (!must && slot->size < sender->bytes_to_request) {
+		sender->bytes_to_request -= slot->size;
 		return false;
 	}
+	/* A plane that carries little would seldom be timed. */
+	if (++sender->requests % (2 * MRC_MAX_PLANES) == 0) {
+		sender->unasked_planes = ~sender->asked_planes;
+		sender->asked_planes = 0;
+	}
+	sender->asked_planes |= BIT(mrc_path_plane(slot->path));
+	sender->unasked_planes &= ~sender->asked_planes;
 	begin_sack_interval(sender);
 	return true;
 }
 
-static void note_load(struct mrc_sender *sender, unsigned int plane)
+/* Returns the bytes that are ahead of these. */
+static u32 add_load(struct mrc_sender *sender, u16 path, u32 bytes)
 {
-	if (is_crowded(sender, plane))
-		sender->crowded_planes |= BIT(plane);
+	return atomic_fetch_add(bytes, &sender->paths->load.plane[mrc_path_plane(path)].bytes);
 }
 
 void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *packet,
@@ -165,7 +194,8 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 {
 	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, packet->psn);
 	unsigned int plane = mrc_path_plane(packet->path);
-	bool must_ask = packet->last || !(sender->requested_planes & BIT(plane));
+	bool must_ask = packet->last || (sender->unasked_planes & BIT(plane));
+	u32 ahead;
 
 	if (mrc_tx_window_empty(&sender->window))
 		mrc_sender_progress(sender, now_ns);
@@ -176,15 +206,17 @@ void mrc_sender_send(struct mrc_sender *sender, const struct mrc_transmission *p
 	slot = mrc_tx_window_send(&sender->window, packet->psn, packet->size, packet->path);
 	slot->sent_ns = now_ns;
 	slot->cookie = packet->cookie;
-	note_load(sender, plane);
-	sender->requested_planes |= BIT(plane);
+	ahead = add_load(sender, packet->path, packet->size);
+	if (slot->sends == 1)
+		slot->ahead = mrc_flight_units(ahead);
 
 	header->psn = packet->psn & MRC_PSN_MASK;
 	header->resent = slot->sends > 1;
 	/* After one that fills the window nothing can be sent until a SACK comes. */
-	header->ack_request = wants_sack(sender, packet->size,
+	header->ack_request = wants_sack(sender, slot,
 					 must_ask || mrc_tx_window_full(&sender->window)) ||
 			      header->resent;
+	sender->tail_asked = packet->last && !header->resent;
 	slot->stamped = header->has_timestamp;
 	if (header->has_timestamp)
 		header->timestamp = mrc_timestamp(now_ns);
@@ -196,9 +228,9 @@ u32 mrc_sender_repeat(struct mrc_sender *sender, u32 count, u16 *ack_requests)
 	u32 room = mrc_tx_window_room(&sender->window), index;
 
 	count = mrc_tx_window_repeat(&sender->window, count);
-	note_load(sender, mrc_path_plane(slot->path));
+	add_load(sender, slot->path, count * slot->size);
 	for (index = 0; index < count; index++)
-		if (wants_sack(sender, slot->size, index + 1 == room))
+		if (wants_sack(sender, slot, index + 1 == room))
 			*ack_requests |= BIT(index);
 	return count;
 }
@@ -225,6 +257,7 @@ void mrc_sender_refused(struct mrc_sender *sender, u32 psn)
 	if (!mrc_tx_window_holds(&sender->window, psn) || slot->state != MRC_TX_IN_FLIGHT)
 		return;
 	mrc_tx_window_lose(&sender->window, psn);
+	settle(sender);
 	mrc_nscc_lost(&sender->cwnd, slot->size);
 }
 
@@ -262,7 +295,7 @@ bool mrc_sender_ack(struct mrc_sender *sender, u32 end, u64 now_ns, struct mrc_f
 {
 	if (!advance(sender, end, now_ns, findings))
 		return false;
-	review_crowded(sender);
+	settle(sender);
 	return true;
 }
 
@@ -303,10 +336,8 @@ static void time_packet(struct mrc_sender *sender, struct mrc_tx_slot *slot,
 	feedback->size = slot->size;
 	feedback->rtt_ns = service_ns < rtt_ns ? rtt_ns - service_ns : 0;
 	mrc_loss_sample(&sender->loss, feedback->plane, rtt_ns);
-	/* The window doubles and the bursts grow with it, so a plane's queue can leap. */
-	if (sender->cwnd.starting && sender->cwnd.bytes < sender->cwnd.scale.max_window / 4 &&
-	    sender->cwnd.bytes >= BURSTS_FROM_PACKETS * sender->cwnd.fabric.packet_size)
-		sender->loss.reorder_ns = max(sender->loss.reorder_ns, rtt_ns);
+	sender->timing.jitter_ns = mrc_loss_jitter_ns(&sender->loss, sender->most_jitter_ns);
+	sender->cwnd.fabric.jitter_ns = sender->timing.jitter_ns;
 	if (!feedback->marked)
 		sender->proven_path = slot->path;
 }
@@ -315,6 +346,21 @@ static void blame(struct mrc_findings *findings, u16 path)
 {
 	if (findings->blamed_count < MRC_MAX_BLAMED_PATHS)
 		findings->blamed[findings->blamed_count++] = path;
+}
+
+/* Of a packet's first transmission. */
+static void sample_load(struct mrc_sender *sender, const struct mrc_tx_slot *slot,
+			u64 sent_ns, unsigned int plane, u32 rtt_ns, u64 now_ns)
+{
+	struct mrc_load_sample sample = {
+		.sent_ns = sent_ns,
+		.rtt_ns = rtt_ns,
+		.ahead = slot->ahead * MRC_FLIGHT_UNIT,
+		.size = slot->size,
+		.plane = plane,
+	};
+
+	mrc_load_sample(&sender->paths->load, &sender->paths->base_rtt, sample, now_ns);
 }
 
 /* Learns from a SACK about the packet that drew it. Returns when that left, or 0 if uncertain. */
@@ -334,11 +380,14 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	if (!slot)
 		return 0;
 	if (!header->resent && slot->sends > 1 && slot->presumed_lost) {
+		u64 sent_ns = slot->sent_ns - slot->resent_after_ns;
+		u32 rtt_ns = mrc_rtt_sample(sent_ns, now_ns);
+
 		slot->presumed_lost = false;
 		findings->needless_resends++;
 		/* Or a plane whose packets are all resent too soon would never be timed. */
-		mrc_loss_sample(&sender->loss, slot->first_plane,
-				mrc_rtt_sample(slot->sent_ns - slot->resent_after_ns, now_ns));
+		mrc_loss_sample(&sender->loss, slot->first_plane, rtt_ns);
+		sample_load(sender, slot, sent_ns, slot->first_plane, rtt_ns, now_ns);
 		mrc_loss_was_late(&sender->loss);
 	}
 	time_packet(sender, slot, header, now_ns, &feedback);
@@ -349,9 +398,9 @@ static u64 study_trigger(struct mrc_sender *sender, u32 psn, const struct mrc_he
 	findings->timed_path = slot->path;
 	findings->rtt_ns = feedback.rtt_ns;
 	sender->delivered_bytes = 0;
-	feedback.lone_queue = mrc_paths_weigh(sender->paths, feedback.plane, feedback.rtt_ns,
-					      sender->cwnd.scale.target_ns);
 	mrc_nscc_feedback(&sender->cwnd, &feedback, now_ns);
+	if (slot->sends == 1)
+		sample_load(sender, slot, slot->sent_ns, feedback.plane, feedback.rtt_ns, now_ns);
 	/* A window that has shrunk could fill up before the next request. */
 	sender->bytes_to_request = min(sender->bytes_to_request,
 				       mrc_nscc_sack_interval(&sender->cwnd));
@@ -376,10 +425,27 @@ static u64 study_probe(struct mrc_sender *sender, u16 id, u64 now_ns)
 	return age == 1 ? sender->earlier_probed_ns : 0;
 }
 
+/* A plane's queue can grow faster than its samples show, but we know what we put into it. */
+static u32 expected_rtt_ns(const struct mrc_sender *sender, const struct mrc_tx_slot *slot)
+{
+	if (slot->sends > 1)
+		return 0;
+	return mrc_load_longest_ns(&sender->paths->load, mrc_path_plane(slot->path),
+				   slot->ahead * MRC_FLIGHT_UNIT + slot->size);
+}
+
+static bool is_overdue(const struct mrc_sender *sender, const struct mrc_tx_slot *slot, u32 rtt_ns,
+		       u64 now_ns)
+{
+	return now_ns > left_ns(slot) + mrc_loss_age_ns(&sender->loss, &sender->timing,
+							mrc_path_plane(slot->path), rtt_ns);
+}
+
 static bool is_lost(const struct mrc_sender *sender, u32 psn, const struct evidence *evidence,
 		    u64 now_ns)
 {
 	const struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+	u32 rtt_ns = evidence->by_probe ? 0 : mrc_rtt_sample(evidence->sent_ns, now_ns);
 
 	/* MRC allows one fast resend of a packet; further ones wait for the timer. */
 	if (slot->presumed_lost && !evidence->by_probe)
@@ -388,9 +454,28 @@ static bool is_lost(const struct mrc_sender *sender, u32 psn, const struct evide
 		return false;
 	if (sender->has_unsent && !mrc_psn_before(psn, sender->first_unsent))
 		return false;
-	return now_ns > left_ns(slot) +
-	       mrc_loss_age_ns(&sender->loss, &sender->timing, mrc_path_plane(slot->path),
-			       evidence->by_probe ? 0 : mrc_rtt_sample(evidence->sent_ns, now_ns));
+	/* Most are far too young, and this test is the cheaper. */
+	return is_overdue(sender, slot, rtt_ns, now_ns) &&
+	       is_overdue(sender, slot, expected_rtt_ns(sender, slot), now_ns);
+}
+
+/* Of a packet in flight. A burst is lost as one, so only the packet that @begins it costs more. */
+static void give_up(struct mrc_sender *sender, u32 psn, bool begins, u64 now_ns,
+		    struct mrc_findings *findings)
+{
+	struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, psn);
+	unsigned int plane = mrc_path_plane(slot->path);
+
+	mrc_tx_window_lose(&sender->window, psn);
+	if (begins) {
+		mrc_nscc_lost(&sender->cwnd, slot->size);
+		mrc_load_lost(&sender->paths->load, plane, slot->sent_ns, now_ns);
+		mrc_loss_found(&sender->loss);
+	}
+	slot->presumed_lost = true;
+	findings->lost[plane]++;
+	findings->largest_lost = max(findings->largest_lost, slot->size);
+	blame(findings, slot->path);
 }
 
 static void detect_losses(struct mrc_sender *sender, const struct evidence *evidence, u64 now_ns,
@@ -410,15 +495,8 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 		more = mrc_tx_window_following(window, &next);
 		if (!is_lost(sender, psn, evidence, now_ns))
 			continue;
-		mrc_tx_window_lose(window, psn);
-		/* A burst is lost as one. */
-		if (slot->path != last_path)
-			mrc_nscc_lost(&sender->cwnd, slot->size);
+		give_up(sender, psn, slot->path != last_path, now_ns, findings);
 		last_path = slot->path;
-		slot->presumed_lost = true;
-		findings->lost[mrc_path_plane(slot->path)]++;
-		findings->largest_lost = max(findings->largest_lost, slot->size);
-		blame(findings, slot->path);
 	}
 }
 
@@ -449,6 +527,8 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		u32 trigger = cumulative + sack->trigger_offset;
 
 		arrived(sender, trigger, now_ns, findings);
+		if (header->in_turn)
+			mrc_nscc_yield(&sender->cwnd, now_ns);
 		evidence.sent_ns = study_trigger(sender, trigger, header, now_ns, findings);
 	}
 
@@ -457,7 +537,7 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 			    sack->out_of_order ||
 			    sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
 	detect_losses(sender, &evidence, now_ns, findings);
-	review_crowded(sender);
+	settle(sender);
 	return true;
 }
 
@@ -482,6 +562,7 @@ enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mr
 		fallthrough;
 	case MRC_NACK_TRIMMED_LAST_HOP:	/* no other path avoids the last hop */
 		mrc_tx_window_lose(window, psn);
+		settle(sender);
 		mrc_nscc_trimmed(&sender->cwnd, slot->size, window->bytes_in_flight, now_ns);
 		break;
 	case MRC_NACK_NO_BITMAP:
@@ -504,6 +585,27 @@ void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns)
 		sender->progress_ns += until_ns - from_ns;
 }
 
+/* When to give the last packet up, or U64_MAX. */
+static u64 tail_deadline(const struct mrc_sender *sender)
+{
+	const struct mrc_tx_slot *slot = mrc_tx_slot(&sender->window, sender->window.next - 1);
+	u64 age_ns;
+
+	if (!sender->tail_asked || sender->has_unsent || slot->state != MRC_TX_IN_FLIGHT)
+		return U64_MAX;
+	age_ns = mrc_loss_tail_age_ns(&sender->loss, &sender->timing, mrc_path_plane(slot->path));
+	return age_ns ? left_ns(slot) + age_ns : U64_MAX;
+}
+
+bool mrc_sender_give_up_tail(struct mrc_sender *sender, u64 now_ns, struct mrc_findings *findings)
+{
+	if (now_ns < tail_deadline(sender))
+		return false;
+	give_up(sender, sender->window.next - 1, true, now_ns, findings);
+	settle(sender);
+	return true;
+}
+
 u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
 {
 	const struct mrc_tx_window *window = &sender->window;
@@ -519,8 +621,8 @@ u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns)
 	max_interval_ns = max(max_interval_ns, min_t(u64, share_ns, MRC_MAX_RTT_NS));
 	if (mrc_tx_window_first(window, &window->in_flight, &psn))
 		since_ns = left_ns(mrc_tx_slot(window, psn));
-	return max(since_ns, sender->probed_ns) +
-	       max(delay_ns, min(delay_ns << doublings, max_interval_ns));
+	delay_ns = max(delay_ns, min(delay_ns << doublings, max_interval_ns));
+	return min(max(since_ns, sender->probed_ns) + delay_ns, tail_deadline(sender));
 }
 
 u16 mrc_sender_probe(struct mrc_sender *sender, u64 now_ns)

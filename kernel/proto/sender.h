@@ -3,10 +3,10 @@
  * The sending half of a reliable stream. It knows PSNs, sizes and paths, and
  * nothing of what the packets mean.
  *
- * While mrc_sender_may_send(), the owner takes the next lost PSN or else a new
- * one, chooses a path, and records the packet. It passes all feedback in, and at
- * mrc_sender_deadline() it sends a probe. A timeout never resends by itself: the
- * probe's answer shows what is missing.
+ * While mrc_sender_may_send(), the owner takes the next lost PSN or else plans a
+ * frame of new ones, chooses a path, and records each packet. It passes all feedback
+ * in. At mrc_sender_deadline() it sends a probe, whose answer shows what is missing,
+ * unless mrc_sender_give_up_tail().
  */
 #ifndef MRC_PROTO_SENDER_H
 #define MRC_PROTO_SENDER_H
@@ -14,6 +14,7 @@
 #include "proto/loss.h"
 #include "proto/nscc.h"
 #include "proto/paths.h"
+#include "proto/plane_choice.h"
 #include "proto/tx_window.h"
 #include "proto/wire.h"
 
@@ -24,7 +25,7 @@ struct mrc_sender {
 	struct mrc_loss loss;
 	struct mrc_nscc cwnd;
 	struct mrc_paths *paths;	/* the peer's; used only in ways that need no lock */
-	struct mrc_timing timing;
+	struct mrc_timing timing;	/* with the jitter as measured */
 	struct mrc_path_cursor cursor;
 	u64 progress_ns;	/* when the peer last made progress, or the wait began */
 	u64 probed_ns;		/* when the latest probe left */
@@ -33,16 +34,19 @@ struct mrc_sender {
 	u32 delivered_bytes;	/* not yet credited to the congestion window */
 	u32 bytes_to_request;	/* until the next packet that asks for a SACK */
 	u32 random;
+	u32 most_jitter_ns;
 	u32 first_unsent;	/* if @has_unsent: this PSN and later ones may not have left yet */
-	u16 requested_planes;	/* those on which a SACK has ever been asked for */
-	u16 crowded_planes;	/* those that hold their share of the window */
+	u16 asked_planes;	/* on which it has lately asked for a SACK */
+	u16 unasked_planes;	/* on which the next packet asks for one */
 	u16 proven_path;	/* the latest SACK's trigger took it; or MRC_NO_PATH */
 	u16 probe_id;
-	u8 plane_count;		/* that share the window */
+	u8 requests;		/* for a SACK; wraps */
 	u8 max_mpr;
 	bool has_unsent;
+	bool tail_asked;	/* the latest packet was new, and its owner waits for the SACK */
 	bool dynamic_mpr;
 	bool service_time;	/* the peer reports it */
+	bool equal_turns;	/* every plane suits every frame */
 	bool uncontrolled;	/* the congestion window holds nothing back */
 };
 
@@ -78,6 +82,9 @@ void mrc_sender_init(struct mrc_sender *sender, struct mrc_paths *paths,
 		     const struct mrc_timing *timing, u32 first_psn, u32 full_packet_size, u32 seed,
 		     struct mrc_tx_slot *slots, u32 capacity);
 
+/* Before a sender goes or rests: its packets wait among the lost, and no longer load the planes. */
+void mrc_sender_stop(struct mrc_sender *sender);
+
 /* For a peer that agreed on other terms than MRC_MAX_MPR, dynamic, with service time. */
 void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool service_time);
 
@@ -92,9 +99,15 @@ static inline bool mrc_sender_may_send(struct mrc_sender *sender)
 
 bool mrc_sender_next_lost(const struct mrc_sender *sender, u32 *psn);
 
-/* How many new packets of 2^@mtu_shift bytes may share the next frame: from 1 to @burst. */
-u32 mrc_sender_burst_limit(const struct mrc_sender *sender, u32 burst, unsigned int mtu_shift,
-			   u16 usable_planes);
+/*
+ * The planes that suit the next frame of new packets. It can hold @burst of them, and about
+ * @waiting are ready; both are at least 1. Returns 0 only for lack of a plane with a path.
+ */
+u16 mrc_sender_plan(const struct mrc_sender *sender, u32 packet_size, u32 burst, u32 waiting,
+		    u16 usable_planes, struct mrc_plane_choice *choice);
+
+/* The frame goes on @path. Returns how many packets it may have. */
+u32 mrc_sender_take(struct mrc_sender *sender, const struct mrc_plane_choice *choice, u16 path);
 
 /* The path for @psn, or MRC_NO_PATH. */
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes);
@@ -140,6 +153,9 @@ void mrc_sender_excuse(struct mrc_sender *sender, u64 from_ns, u64 until_ns);
  * wait to an eighth of that wait, or a second.
  */
 u64 mrc_sender_deadline(const struct mrc_sender *sender, u64 max_interval_ns);
+
+/* At the deadline: returns whether the last packet now waits among the lost. */
+bool mrc_sender_give_up_tail(struct mrc_sender *sender, u64 now_ns, struct mrc_findings *findings);
 
 /* Counts a timeout, and returns the id for the probe. */
 u16 mrc_sender_probe(struct mrc_sender *sender, u64 now_ns);

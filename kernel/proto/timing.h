@@ -10,7 +10,7 @@
 
 struct mrc_timing {
 	u32 assumed_rtt_ns;	/* stands in until a round trip has been measured */
-	u32 jitter_ns;		/* delay that the hosts themselves may add at any time */
+	u32 jitter_ns;		/* how late the hosts themselves may be */
 };
 
 /* Follows a rising round trip at once, and a falling one by 1/2^@shift a sample. */

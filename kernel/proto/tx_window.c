@@ -77,7 +77,8 @@ static void detach(struct mrc_tx_window *window, const struct mrc_tx_slot *slot)
 	if (slot->state == MRC_TX_IN_FLIGHT) {
 		list = &window->in_flight;
 		window->bytes_in_flight -= slot->size;
-		window->plane_bytes[mrc_path_plane(slot->path)] -= slot->size;
+		window->landed[mrc_path_plane(slot->path)] += slot->size;
+		window->landed_planes |= BIT(mrc_path_plane(slot->path));
 	}
 	if (slot->previous == NO_LINK)
 		list->first = slot->next;
@@ -108,7 +109,6 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 	slot->path = path;
 	slot->timed = false;
 	window->bytes_in_flight += size;
-	window->plane_bytes[mrc_path_plane(path)] += size;
 	append(window, &window->in_flight, psn);
 	return slot;
 }
@@ -116,15 +116,18 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 u32 mrc_tx_window_repeat(struct mrc_tx_window *window, u32 count)
 {
 	const struct mrc_tx_slot *model = mrc_tx_slot(window, window->next - 1);
-	u32 left;
+	u32 ahead = model->ahead * MRC_FLIGHT_UNIT, left;
 
 	count = min(count, mrc_tx_window_room(window));
 	for (left = count; left; left--) {
-		*mrc_tx_slot(window, window->next) = *model;
+		struct mrc_tx_slot *slot = mrc_tx_slot(window, window->next);
+
+		ahead += model->size;
+		*slot = *model;
+		slot->ahead = mrc_flight_units(ahead);
 		append(window, &window->in_flight, window->next++);
 	}
 	window->bytes_in_flight += count * model->size;
-	window->plane_bytes[mrc_path_plane(model->path)] += count * model->size;
 	return count;
 }
 

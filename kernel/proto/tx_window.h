@@ -6,6 +6,7 @@
 #include "proto/psn.h"
 
 #define MRC_TX_MAX_SLOTS	4096
+#define MRC_FLIGHT_UNIT		256	/* bytes */
 
 enum mrc_tx_state {
 	MRC_TX_UNUSED,
@@ -26,6 +27,7 @@ struct mrc_tx_slot {
 	u16 next;
 	u16 path;
 	u16 size;		/* nominal bytes */
+	u16 ahead;		/* in flight on its plane as it left, in MRC_FLIGHT_UNIT */
 	u8 state : 2;
 	bool stamped : 1;	/* it carried a timestamp */
 	u8 first_plane;		/* of the first transmission, once there is a second */
@@ -47,10 +49,17 @@ struct mrc_tx_window {
 	u32 next;			/* the first PSN never sent */
 	u32 arrived;			/* how many from @oldest on are known to have arrived */
 	u32 bytes_in_flight;
-	u32 plane_bytes[MRC_MAX_PLANES];	/* the same, by plane */
+	u32 landed[MRC_MAX_PLANES];	/* bytes no longer in flight; the owner clears them */
+	u16 landed_planes;
 	struct mrc_tx_list in_flight;	/* in the order of sending */
 	struct mrc_tx_list lost;
 };
+
+static inline u16 mrc_flight_units(u32 bytes)
+{
+	return bytes < 0xffff * MRC_FLIGHT_UNIT ? (bytes + MRC_FLIGHT_UNIT / 2) / MRC_FLIGHT_UNIT :
+						  0xffff;
+}
 
 /* Here and in mrc_tx_window_move(), @slots are zeroed. */
 void mrc_tx_window_init(struct mrc_tx_window *window, u32 first_psn, struct mrc_tx_slot *slots,

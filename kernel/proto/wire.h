@@ -164,7 +164,10 @@ struct mrc_header {
 	bool solicited;
 	bool ack_request;
 	bool resent;
-	/* Ours. A WRITE: do not place it early. An answer: we heed that. A SACK: replies wait. */
+	/*
+	 * Ours. A WRITE: do not place it early. An answer: we heed that. A SACK for a probe: replies
+	 * wait. Any other SACK: let the queues drain.
+	 */
 	bool in_turn;
 
 	/* Requests and probes may carry a timestamp; feedback always echoes one. */

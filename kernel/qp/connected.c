@@ -13,7 +13,8 @@ static void take_feedback(struct mrc_qp *qp, const struct mrc_packet *packet)
 							      packet);
 
 	/* The peer's replies wait for a port, perhaps among thousands that must not all be probed. */
-	if (unlikely(packet->header.in_turn) && qp->requester.awaited_replies && !qp->requester.rnr)
+	if (unlikely(packet->header.in_turn) && (packet->traits & MRC_HAS_SETH) &&
+	    packet->header.sack.answers_probe && qp->requester.awaited_replies && !qp->requester.rnr)
 		qp->requester.rest_until_ns = qp->channel.now_ns + REPLY_REST_NS;
 	if (verdict == MRC_NACK_FATAL)
 		mrc_qp_fail_request(qp, qp->sends.completed, IB_WC_REM_OP_ERR);

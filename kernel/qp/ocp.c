@@ -76,7 +76,6 @@ static const struct mrc_sink sink = {
 	.acknowledge = mrc_responder_acknowledge,
 	.sack_opcode = MRC_OP_SACK,
 	.nack_opcode = MRC_OP_NACK,
-	.foreign_paths = true,
 };
 
 static void begin_receiving(struct mrc_qp *qp)
@@ -94,6 +93,7 @@ static void begin_receiving(struct mrc_qp *qp)
 static const struct mrc_source source = {
 	.offer = mrc_requester_offer,
 	.describe = mrc_requester_describe,
+	.waiting = mrc_requester_waiting,
 	.unreadable = mrc_requester_unreadable,
 	.probe_opcode = MRC_OP_PROBE,
 	.may_stamp = true,

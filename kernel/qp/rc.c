@@ -56,6 +56,7 @@ static void begin_sending(struct mrc_qp *qp)
 	static const struct mrc_source source = {
 		.offer = mrc_requester_offer,
 		.describe = mrc_requester_describe,
+		.waiting = mrc_requester_waiting,
 		.unreadable = mrc_requester_unreadable,
 		.probe_opcode = MRC_OP_PROBE,
 		.may_stamp = true,

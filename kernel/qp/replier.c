@@ -48,6 +48,11 @@ static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 	packet->alike = last ? 0 : reply->end_psn - packet->psn - 2;
 }
 
+static u32 waiting(struct mrc_channel *channel, u32 psn, u32 cookie)
+{
+	return mrc_qp_of(channel)->replier.next_psn - psn;
+}
+
 static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
@@ -59,6 +64,7 @@ static void unreadable(struct mrc_channel *channel, u32 cookie)
 static const struct mrc_source reply_source = {
 	.offer = offer,
 	.describe = describe,
+	.waiting = waiting,
 	.unreadable = unreadable,
 	.probe_opcode = MRC_OP_REPLY_PROBE,
 	.bursts = true,
@@ -111,8 +117,12 @@ bool mrc_replier_run(struct mrc_qp *qp)
 {
 	struct mrc_replier *replier = &qp->replier;
 
-	if (replier->oldest == replier->next || qp->channel.now_ns - qp->heard_ns > PATIENCE_NS)
+	if (replier->oldest == replier->next)
 		return false;
+	if (qp->channel.now_ns - qp->heard_ns > PATIENCE_NS) {
+		mrc_sender_stop(&replier->stream.sender);
+		return false;
+	}
 	mrc_outbound_send(&qp->channel, &replier->stream);
 	if (qp->state == IB_QPS_ERR)
 		return false;

@@ -179,6 +179,16 @@ void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *pa
 	}
 }
 
+/* Requests that have not been read yet are taken to be as long as this one. */
+u32 mrc_requester_waiting(struct mrc_channel *channel, u32 psn, u32 cookie)
+{
+	struct mrc_qp *qp = mrc_qp_of(channel);
+	const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, cookie);
+	u64 later = mrc_send_queue_count_from(&qp->sends, cookie + 1);
+
+	return min_t(u64, wqe->end_psn - psn + later * (wqe->end_psn - wqe->first_psn), U32_MAX);
+}
+
 void mrc_requester_unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	mrc_qp_fail_request(mrc_qp_of(channel), cookie, IB_WC_LOC_PROT_ERR);

@@ -8,6 +8,7 @@
 /* For the sources of the connected kinds. */
 bool mrc_requester_offer(struct mrc_channel *channel, u32 psn, u32 *cookie);
 void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *packet);
+u32 mrc_requester_waiting(struct mrc_channel *channel, u32 psn, u32 cookie);
 void mrc_requester_unreadable(struct mrc_channel *channel, u32 cookie);
 
 /* No more than @max_immediates writes with an immediate will be under way at once. */

@@ -47,6 +47,13 @@ static inline struct mrc_send_wqe *mrc_send_wqe(const struct mrc_send_queue *que
 	return queue->wqes + (size_t)(index & queue->mask) * queue->stride;
 }
 
+/* How many requests have been posted from @index on, which is at most @fetched. */
+static inline u32 mrc_send_queue_count_from(const struct mrc_send_queue *queue, u32 index)
+{
+	return queue->ring.mapping ? mrc_ring_count_from(&queue->ring, index) :
+				     READ_ONCE(queue->posted) - index;
+}
+
 /* The request at @index, which is at most @fetched, or NULL if it has not been posted. */
 static inline struct mrc_send_wqe *mrc_send_queue_peek(struct mrc_send_queue *queue, u32 index)
 {

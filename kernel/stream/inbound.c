@@ -8,6 +8,7 @@
 /* The sender's congestion control gets a SACK at least this often, if it asks. */
 #define SAMPLE_INTERVAL_NS	(250 * NSEC_PER_USEC)
 #define SAMPLE_INTERVAL_BYTES	SZ_32K
+#define TIMED_PLANES_SHIFT	23	/* 8 ms */
 
 void mrc_inbound_init(struct mrc_inbound *stream, const struct mrc_sink *sink, u32 first_psn)
 {
@@ -139,8 +140,6 @@ void mrc_inbound_answer(struct mrc_channel *channel, struct mrc_inbound *stream,
 	if (!channel->view)
 		return;
 	planes = mrc_line_willing_planes(channel->net, mrc_view_planes(channel->view, 0));
-	if (stream->sink->foreign_paths)
-		path = mrc_paths_fold(&channel->peer->paths, path);
 	stream->feedback_path = mrc_paths_mirror(&channel->peer->paths, &stream->cursor, path,
 						 planes);
 	header->dest_qpn = channel->remote_id;
@@ -186,14 +185,23 @@ static void send_nack(struct mrc_channel *channel, struct mrc_inbound *stream,
 	mrc_count(channel->net, MRC_COUNT_NACKS_SENT);
 }
 
+/* Only our own kind of sender knows the call. */
+static bool calls_to_yield(struct mrc_channel *channel, const struct mrc_inbound *stream)
+{
+	return stream->sink->thrifty && channel->view && !channel->view->local &&
+	       mrc_newcomers_note(&channel->net->newcomers, &channel->peer->has_sent_data,
+				  stream->reported_ns, channel->now_ns);
+}
+
 static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 		       const struct mrc_trigger *trigger)
 {
 	struct mrc_header header = {
 		.opcode = stream->sink->sack_opcode,
 		.resent = trigger->resent,
-		.in_turn = trigger->probe && stream->sink->is_in_line &&
-			   stream->sink->is_in_line(channel),
+		.in_turn = trigger->probe ?
+			   stream->sink->is_in_line && stream->sink->is_in_line(channel) :
+			   calls_to_yield(channel, stream),
 		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
 						ktime_get_ns() - trigger->arrived_ns),
 		.sack.entropy = trigger->entropy,
@@ -205,6 +213,10 @@ static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 	bool more;
 
 	stream->repeat_due = false;
+	/* A plane that is seldom used is being tried, and its sender needs the sample. */
+	if (channel->now_ns >> TIMED_PLANES_SHIFT != stream->reported_ns >> TIMED_PLANES_SHIFT)
+		stream->timed_planes = 0;
+	stream->timed_planes |= BIT(mrc_path_plane(trigger->path));
 	stream->reported_ns = channel->now_ns;
 	mrc_rx_window_pressure(&stream->window,
 			       percpu_counter_read_positive(&channel->held->bytes),
@@ -277,6 +289,7 @@ static bool ack_suffices(const struct mrc_channel *channel, const struct mrc_inb
 {
 	return stream->sink->thrifty && !stream->repeat_due &&
 	       channel->now_ns - stream->reported_ns < SAMPLE_INTERVAL_NS &&
+	       (stream->timed_planes & BIT(mrc_path_plane(stream->trigger.path))) &&
 	       !stream->trigger.congested && !stream->trigger.resent && !stream->window.waiting &&
 	       stream->window.unreported_bytes < SAMPLE_INTERVAL_BYTES;
 }

@@ -32,7 +32,6 @@ struct mrc_sink {
 	u8 nack_opcode;
 	bool thrifty;	/* it takes runs whole, and its peer may be given an ACK for a SACK */
 	bool numbered;	/* its peer numbers messages as mrc_message_is_plausible() expects */
-	bool foreign_paths;	/* the peer may number its paths in any way */
 };
 
 /* What feedback echoes of the packet that drew it. */
@@ -56,6 +55,7 @@ struct mrc_inbound {
 	u64 reported_ns;		/* when the latest SACK left */
 	struct mrc_path_cursor cursor;
 	u16 feedback_path;		/* the latest */
+	u16 timed_planes;		/* whose packets have lately drawn a SACK */
 	u16 probe_id;			/* the latest */
 	bool sack_due;
 	bool repeat_due;

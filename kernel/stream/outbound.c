@@ -46,6 +46,7 @@ static void tune(const struct mrc_channel *channel, struct mrc_outbound *stream)
 				    channel->view->local ? 0 : mrc_net_line_rate(net));
 	stream->generation = channel->view->generation;
 	stream->timestamps = stream->source->may_stamp && READ_ONCE(net->settings.timestamps);
+	stream->sender.equal_turns = READ_ONCE(net->settings.equal_turns);
 	stream->sender.uncontrolled = profile && profile->mode != MRC_MODE_NSCC;
 	mrc_nscc_tune(&stream->sender.cwnd, &params);
 }
@@ -99,11 +100,12 @@ void mrc_outbound_stop(struct mrc_channel *channel, struct mrc_outbound *stream)
 	mrc_line_leave(channel->net, &stream->waiter);
 	if (channel->cramped == stream)
 		channel->cramped = NULL;
-	if (!stream->sender.has_unsent)
-		return;
-	list_for_each_entry(job, &stream->jobs, node)
-		mrc_burst_cancel(job);
-	retire_jobs(stream);
+	if (stream->sender.has_unsent) {
+		list_for_each_entry(job, &stream->jobs, node)
+			mrc_burst_cancel(job);
+		retire_jobs(stream);
+	}
+	mrc_sender_stop(&stream->sender);
 }
 
 /* Meanwhile the window stays as small as it is. Beyond the peer's range a ring is no use. */
@@ -226,28 +228,17 @@ static void add_packet(struct mrc_channel *channel, struct mrc_outbound *stream,
 	mrc_burst_add(burst, part, packet->size);
 }
 
-static unsigned int burst_limit(const struct mrc_channel *channel,
-				const struct mrc_outbound *stream, u32 packet_size)
+/* The planes among @planes that suit a frame of new packets, from @packet on. */
+static u16 plan_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
+		      const struct mrc_outgoing *packet, u16 planes, struct mrc_plane_choice *choice)
 {
-	u32 burst = READ_ONCE(channel->net->settings.burst);
+	u32 burst = stream->source->bursts ? READ_ONCE(channel->net->settings.burst) : 1;
+	u32 waiting = stream->source->waiting(channel, packet->psn, packet->part.cookie);
 
-	if (!stream->source->bursts)
-		return 1;
-	if (burst * packet_size > MRC_MAX_BURST_SIZE)
-		burst = MRC_MAX_BURST_SIZE / packet_size;
-	return mrc_sender_burst_limit(&stream->sender, burst, mrc_channel_mtu_shift(channel),
-				      mrc_channel_planes(channel));
-}
-
-/*
- * Data and flags that take turns would fall in step with the rotation, and half the planes would
- * get only flags. So a short frame after a long one may, by chance, leave its plane's turn unused.
- */
-static void break_step(struct mrc_outbound *stream, u32 bytes)
-{
-	if (unlikely(bytes < stream->frame_bytes / 2) && get_random_u8() & 1)
-		stream->sender.cursor.plane--;
-	stream->frame_bytes = bytes;
+	if (burst * packet->size > MRC_MAX_BURST_SIZE)
+		burst = MRC_MAX_BURST_SIZE / packet->size;
+	return mrc_sender_plan(&stream->sender, mrc_nominal_size(packet->size), burst, waiting,
+			       planes, choice);
 }
 
 static void count_sent(struct mrc_channel *channel, struct mrc_outbound *stream, u32 packets,
@@ -291,18 +282,20 @@ static bool send_by_lane(struct mrc_channel *channel, struct mrc_outbound *strea
  * Returns how many this adds, or 0 if they did not leave.
  */
 static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
-		      struct mrc_outgoing *packet, u16 planes, u32 moved)
+		      struct mrc_outgoing *packet, u16 planes,
+		      const struct mrc_plane_choice *choice, u32 moved)
 {
 	const struct mrc_settings *settings = &channel->net->settings;
 	struct mrc_sender *sender = &stream->sender;
 	bool resend = packet->psn != sender->window.next, bulk;
 	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
 	u16 path = mrc_sender_choose_path(sender, packet->psn, planes);
-	u32 limit = resend ? 1 : burst_limit(channel, stream, packet->size), bytes;
 	struct mrc_burst burst __uninitialized;
+	u32 limit, bytes;
 
 	if (path == MRC_NO_PATH)
 		return 0;
+	limit = resend ? 1 : mrc_sender_take(sender, choice, path);
 	mrc_burst_open(&burst, channel->view, path, dscp, packet->psn);
 	do {
 		add_packet(channel, stream, &burst, limit, path, packet);
@@ -316,7 +309,6 @@ static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
 	if ((bulk && send_by_lane(channel, stream, &burst)) || send_now(channel, stream, &burst)) {
 		mrc_path_counts_add(&channel->path_counts, &channel->peer->log, path,
 				    burst.packets);
-		break_step(stream, bytes);
 		return bytes;
 	}
 	while (burst.packets--)
@@ -376,8 +368,31 @@ static u16 claim_planes(struct mrc_channel *channel, struct mrc_outbound *stream
 	return open;
 }
 
+/*
+ * Narrows @open to the planes that suit new packets. Returns 0, having joined the line, if a full
+ * plane would be sooner all the same. That is known only of one that carries data to this peer, and
+ * only a stream that expects feedback would learn that the port has stalled.
+ */
+static u16 choose_planes(struct mrc_channel *channel, struct mrc_outbound *stream,
+			 const struct mrc_outgoing *packet, u16 open, bool has_turn,
+			 struct mrc_plane_choice *choice)
+{
+	u16 full = mrc_channel_planes(channel) & ~open, chosen;
+
+	if (likely(!full) || has_turn || !stream->sender.window.bytes_in_flight)
+		return plan_frame(channel, stream, packet, open, choice);
+	full = mrc_load_busy_planes(&channel->peer->paths.load, full);
+	chosen = plan_frame(channel, stream, packet, open | full, choice);
+	if (!chosen || (chosen & open))
+		return chosen & open;
+	if (!stream->waiter.joined)
+		stream->excused_ns = channel->now_ns;
+	return mrc_line_join(channel->net, &stream->waiter, &channel->bell, chosen) ? 0 : chosen;
+}
+
 void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream)
 {
+	struct mrc_plane_choice choice __uninitialized;
 	struct mrc_outgoing packet __uninitialized;
 	u16 planes, granted = 0;
 	u32 moved = 0, bytes;
@@ -390,9 +405,11 @@ void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream)
 	while (pick(channel, stream, &packet)) {
 		/* With no plane up, the probe timer is what tries again. */
 		planes = claim_planes(channel, stream, &granted);
+		if (planes && packet.psn == stream->sender.window.next)
+			planes = choose_planes(channel, stream, &packet, planes, granted, &choice);
 		if (!planes)
 			return;
-		bytes = send_frame(channel, stream, &packet, planes, moved);
+		bytes = send_frame(channel, stream, &packet, planes, &choice, moved);
 		if (!bytes) {
 			if (!stream->sender.window.bytes_in_flight)
 				mrc_channel_wake_at(channel, channel->now_ns + SEND_RETRY_NS);
@@ -521,12 +538,13 @@ void mrc_outbound_probe(struct mrc_channel *channel, struct mrc_outbound *stream
 }
 
 /* While the other end is silent: asks whether its node is too, for the operator's sake. */
-static void probe_node(struct mrc_channel *channel)
+static void probe_node(struct mrc_channel *channel, struct mrc_outbound *stream)
 {
 	if (channel->view && !channel->view->local)
-		mrc_peer_check_path(channel->peer,
-				    mrc_paths_pin(&channel->peer->paths, get_random_u32(),
-						  mrc_view_planes(channel->view, 0)));
+		mrc_peer_check_silence(channel->peer,
+				       mrc_paths_pin(&channel->peer->paths, get_random_u32(),
+						     mrc_view_planes(channel->view, 0)),
+				       stream->sender.progress_ns);
 }
 
 /* It is not the peer that is silent if a lane's CPU is kept from its jobs. */
@@ -544,6 +562,17 @@ static void take_over_jobs(struct mrc_channel *channel, struct mrc_outbound *str
 	retire_jobs(stream);
 }
 
+/* Returns whether it did. The deadline has passed, so the next turn comes at once and resends. */
+static bool give_up_tail(struct mrc_channel *channel, struct mrc_outbound *stream)
+{
+	struct mrc_findings findings = {};
+
+	if (!mrc_sender_give_up_tail(&stream->sender, channel->now_ns, &findings))
+		return false;
+	report(channel, stream, &findings);
+	return true;
+}
+
 void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream,
 			u64 max_interval_ns)
 {
@@ -555,14 +584,14 @@ void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream
 		mrc_channel_wake_at(channel, channel->now_ns);
 		deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
 	}
-	if (channel->now_ns >= deadline_ns) {
+	if (channel->now_ns >= deadline_ns && !give_up_tail(channel, stream)) {
 		if (!stream->unasked) {
 			stream->timeouts++;
 			mrc_count(channel->net, MRC_COUNT_TIMEOUTS);
 		}
 		mrc_outbound_probe(channel, stream);
 		if (stream->sender.timeouts > 1)
-			probe_node(channel);
+			probe_node(channel, stream);
 		deadline_ns = mrc_sender_deadline(&stream->sender, max_interval_ns);
 	}
 	mrc_channel_wake_at(channel, deadline_ns);

@@ -24,6 +24,8 @@ struct mrc_source {
 	bool (*offer)(struct mrc_channel *channel, u32 psn, u32 *cookie);
 	/* Fills in the rest from the PSN and cookie, the same way every time. */
 	void (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
+	/* About how many packets are ready, from the one just offered on. At least 1. */
+	u32 (*waiting)(struct mrc_channel *channel, u32 psn, u32 cookie);
 	/* A key forbids reading the message. This must halt the channel. */
 	void (*unreadable)(struct mrc_channel *channel, u32 cookie);
 	u8 probe_opcode;
@@ -43,7 +45,6 @@ struct mrc_outbound {
 	bool timestamps;
 	bool refused;		/* its port did not take its latest try, and may never */
 	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
-	u32 frame_bytes;	/* roughly, of the latest */
 	u64 asked_ns;		/* when a packet last asked for a SACK */
 	u64 sent;		/* these three count packets, for display */
 	u64 resent;

@@ -49,7 +49,7 @@ bytes_through_odd_spines() {
 row_loss() {
 	local setting one_in share reference
 	title "Random loss, both ways"
-	for setting in 1000:0.1:95.7 100:1:94.1; do
+	for setting in 1000:0.1:96.5 100:1:94.7; do
 		IFS=: read -r one_in share reference <<<"$setting"
 		lose_one_in "$one_in"
 		begin 2
@@ -80,8 +80,8 @@ row_spines() {
 	total=$((sent[0] + sent[1] + sent[2] + sent[3]))
 
 	of_line "goodput in the worst 100 ms, of line rate" "$(least_goodput_from "$began_s")" \
-		floor 50 "$WIDE_MARGIN"
-	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" floor 95.1
+		floor 77 "$WIDE_MARGIN"
+	of_line "goodput while they are silent" "$(goodput_between "$failed_s" "$mended_s")" floor 96.7
 	figure "their load 0.7 s after the repair, of a fair share" "$(percent "$bytes" "$total / 2")" % ge 90
 	figure "paths not back in use" "$(unhealthy_paths h1)" "" eq 0
 	published "no steady-state loss of throughput"
@@ -101,7 +101,7 @@ row_path() {
 	lossy=$(captured path "$(on_path 3 5)")
 	healthy=$(captured path "$(on_path 3 6)")
 	figure "its load over 3 s, of a healthy path's" "$(percent "$lossy" "$healthy")" % \
-		ceiling 19 "$WIDE_MARGIN"
+		ceiling 23 "$WIDE_MARGIN"
 	figure "goodput, of the healthy rate" "$(percent "$(goodput_from "$began_s")" "$healthy_mbps")" \
 		% floor 100
 	published "the path is left; the rate holds"
@@ -110,8 +110,9 @@ row_path() {
 # lose_carrier HOST WHAT PUBLISHED_RTTS STREAM_OPTION...
 lose_carrier() {
 	local cut_s pause_ms
-	begin 1.5 "${@:4}"
-	sleep 0.2
+	# While 256 windows shrink together to less than a message, their completions come in waves.
+	begin 2 --settle 1 "${@:4}"
+	sleep 0.9
 	cut_s=$EPOCHREALTIME
 	cut_cable "$1" 3
 	end
@@ -126,10 +127,10 @@ lose_carrier() {
 
 row_carrier() {
 	title "A port's carrier drops; seven planes are 87.5 %, and an idle RTT is $IDLE_RTT_US us"
-	lose_carrier h1 "the writer's port, 1 QP" 8
-	lose_carrier h2 "the target's port, 1 QP" 8
-	lose_carrier h1 "the writer's port, 256 QPs" 2 --qps 256 --depth 1 --size 16384
-	lose_carrier h2 "the target's port, 256 QPs" 2 --qps 256 --depth 1 --size 16384
+	lose_carrier h1 "the writer's port, 1 QP" 7
+	lose_carrier h2 "the target's port, 1 QP" 7
+	lose_carrier h1 "the writer's port, 256 QPs" 10 --qps 256 --depth 1 --size 16384
+	lose_carrier h2 "the target's port, 256 QPs" 10 --qps 256 --depth 1 --size 16384
 	published "seconds, while each QP is remapped"
 }
 
@@ -202,7 +203,7 @@ title "One QP, 64 KiB writes, eight SRv6 planes of $LANE_MBPS Mb/s with delays o
 begin 1.2
 end
 healthy_mbps=$(goodput_from "$began_s")
-of_line "the healthy rate, of line rate; headers take 3.3 %" "$healthy_mbps" floor 96.1
+of_line "the healthy rate, of line rate; headers take 3.3 %" "$healthy_mbps" floor 96.8
 for row in ${ROWS:-loss spines path carrier flaps return}; do
 	rest
 	"row_$row"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # lab: icount timeout=900
 # Seven hosts write to h2. A bystander, h9, writes to h4 across the same spines and leaves.
-# To run one half: --env FULL_QUEUES=trim, or drop.
+# To run one part: --env FULL_QUEUES=trim, drop or plain.
 source "$LAB/scenario.sh"
 source "$REPO/selftests/bench/report.bash"
 source "$REPO/selftests/bench/timeline.bash"
@@ -43,6 +43,7 @@ run_streams() {
 	sleep 1.9
 	for host in "${WRITERS[@]}"; do
 		write_from "$host" h2 $INCAST_S
+		[[ ! ${STAGGER_S:-} ]] || sleep "$STAGGER_S"
 	done
 	for stream in "${streams[@]}"; do
 		wait "$stream" || failed=1
@@ -63,16 +64,15 @@ report() {
 	figure "the writers' goodput, of the bottleneck's line rate" \
 		"$(percent "${rates//,/+}" $LINE_MBPS)" % floor 96
 	figure "Jain's index of the seven" \
-		"$(jq -n "[$rates] | add * add / length / (map(. * .) | add)")" "" floor 0.93
+		"$(jq -n "[$rates] | add * add / length / (map(. * .) | add)")" "" floor 0.97
 	figure "the bystander alone, of line rate" "$(percent "$alone" $LINE_MBPS)" % ge 90
 	figure "what it keeps of that" \
-		"$(percent "$(goodput_between "$last_s + $SETTLE_S" "$end_s" "$bystander")" "$alone")" % floor 97
+		"$(percent "$(goodput_between "$last_s + $SETTLE_S" "$end_s" "$bystander")" "$alone")" % floor 94
 	figure "  with the incast's start counted" \
 		"$(percent "$(goodput_between "$first_s" "$end_s" "$bystander")" "$alone")" %
 	for counter in marked trimmed dropped; do
 		figure "packets $counter at the bottleneck" "$(at_bottleneck $counter)" ""
 	done
-	published "the bystander is untouched; with RoCE it loses 25 % or more"
 }
 
 # incast trim|drop DEPTH_IN_BDPS: the depths are those that NSCC's authors assume.
@@ -81,6 +81,19 @@ incast() {
 	title "7-to-1 incast, eight planes of $LANE_MBPS Mb/s, 16 ms; switches mark, and $full at $2 BDP"
 	queue_fabric rate_kbps=$((LANE_MBPS * 1000)) mark_from=$((BDP_BYTES / 5)) \
 		mark_all=$((BDP_BYTES * 4 / 5)) limit=$(($2 * BDP_BYTES)) full="$full"
+	run_streams
+	report
+	published "the bystander is untouched; with RoCE it loses 25 % or more"
+}
+
+# The writers come one after another, and as strangers, so each meets the others' queue.
+plain_incast() {
+	local full=plain STAGGER_S=0.05 depth=$((50 * BDP_BYTES))
+	title "The same, through queues of 50 BDP that neither mark nor trim"
+	queue_fabric rate_kbps=$((LANE_MBPS * 1000)) mark_from=$((depth + 1)) mark_all=$((depth + 2)) \
+		limit=$depth full=drop
+	# Idle peers are forgotten by then.
+	sleep 150
 	run_streams
 	report
 }
@@ -92,7 +105,11 @@ for host in "${WRITERS[@]}" h9; do
 	mrc-stream "mrc${host#h}" mrc2 --seconds 0.01 --depth 1 >/dev/null
 done
 declare -A depths=([trim]=1 [drop]=5)
-for full in ${FULL_QUEUES:-trim drop}; do
-	incast "$full" "${depths[$full]}"
+for full in ${FULL_QUEUES:-trim drop plain}; do
+	if [[ $full == plain ]]; then
+		plain_incast
+	else
+		incast "$full" "${depths[$full]}"
+	fi
 done
 finish

@@ -109,9 +109,9 @@ fabric cables
 tcp=$(tcp_gbps)
 default_burst=$(query h1 dev '.[0].burst')
 measure_transport mrc
-set_burst 1
+set_everywhere burst 1
 measure_rates "burst 1" mrc $((64 * KiB)) "$MiB"
-set_burst "$default_burst"
+set_everywhere burst "$default_burst"
 encapsulate
 measure_rates SRv6 mrc 64 "$MiB"
 remove_fabric

@@ -20,6 +20,8 @@ public:
     explicit Connection(FuzzedDataProvider& input) : input_(input)
     {
         const u32 first_psn = MRC_PSN_MASK - take<u8>();
+        mrc_probe_budget_set_rate(&budget_, take_scaled());
+        paths_.budget = &budget_;
         mrc_paths_shape(&paths_, usable_, 16, now_ns_);
         mrc_sender_init(&sender_, &paths_, &timing, first_psn, full_size, take<u8>(), slots_.data(),
                         slots_.size());
@@ -78,9 +80,12 @@ private:
                     return;
                 psn = sender_.window.next;
             }
-            const u16 path = mrc_sender_choose_path(&sender_, psn, usable_);
+            mrc_plane_choice choice{};
+            const u16 planes = mrc_sender_plan(&sender_, size, 8, left, usable_, &choice);
+            const u16 path = mrc_sender_choose_path(&sender_, psn, planes);
             if (path == MRC_NO_PATH)
                 return;
+            require(mrc_sender_take(&sender_, &choice, path) - 1 < 8, "a frame fits its burst");
             require((usable_ & paths_.planes & BIT(mrc_path_plane(path))) != 0,
                     "data takes a usable plane");
             mrc_header header{};
@@ -97,6 +102,7 @@ private:
         header.opcode = MRC_OP_SACK;
         header.resent = trigger.resent;
         header.timestamp = trigger.timestamp;
+        header.in_turn = take<u8>() == 1;
         header.sack.mark = take<u8>() % 4;
         header.sack.answers_probe = probe;
         header.sack.trigger_offset =
@@ -177,6 +183,8 @@ private:
     {
         now_ns_ += take_scaled();
         if (now_ns_ < mrc_sender_deadline(&sender_, 100'000'000))
+            return;
+        if (mrc_findings findings{}; mrc_sender_give_up_tail(&sender_, now_ns_, &findings))
             return;
         mrc_header probe{};
         probe.probe_id = mrc_sender_probe(&sender_, now_ns_);
@@ -270,6 +278,9 @@ private:
                     "only what arrived is taken to have");
         }
         require(in_flight == window.bytes_in_flight, "the bytes in flight add up");
+        for (const mrc_plane_load& plane : paths_.load.plane)
+            in_flight -= plane.bytes.counter;
+        require(in_flight == 0, "the planes' loads add up");
         require(length_of(window.in_flight) + length_of(window.lost) + window.arrived ==
                     window.next - window.oldest,
                 "every packet is in one state");
@@ -283,6 +294,7 @@ private:
     u64 now_ns_ = 1'000'000'000;
     u16 usable_ = 0xf;
     bool forged_ = false; // the sender may have been lied to about arrivals
+    mrc_probe_budget budget_{};
     mrc_paths paths_{};
     mrc_sender sender_{};
     mrc_rx_window receiver_{};

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # A seeded packet-level model of a multi-plane fabric. Its hosts run kernel/proto/ itself.
 add_library(mrc_model STATIC
+  all_to_all.cpp
   clock.cpp
   cluster_experiments.cpp
   fabric.cpp
   lab_experiments.cpp
   link.cpp
+  mixed_experiments.cpp
   network.cpp
   peer.cpp
   sink.cpp

@@ -3,6 +3,7 @@
 
 #include "network.hpp"
 
+#include <bit>
 #include <numeric>
 #include <stdexcept>
 
@@ -15,8 +16,8 @@ constexpr unsigned slices_in_flight = 16;
 constexpr unsigned hosts_per_flapping_trunk = 32;
 constexpr Time flap_time = 100 * microsecond;
 
-// The module's timeouts are a few times its allowance for jitter. A stream must outlast several of
-// them, to settle and then to recover from a fault.
+// Until the module has measured the jitter, its timeouts are a few times the most it allows for. A
+// stream must outlast several of them, to settle and then to recover from a fault.
 constexpr Time settling_time = 20 * Time{MRC_HOST_JITTER_NS};
 
 Stream& warm_up(Network& network)
@@ -91,6 +92,34 @@ double lone_stream(u64 seed)
     return network.measure(settling_time)[0];
 }
 
+LateHosts late_hosts(u64 seed)
+{
+    Network network(cluster_setup(2, 1, 16), seed);
+    const auto each_port = [&](u32 host, u16 planes, const Faults& faults) {
+        for (; planes != 0; planes &= planes - 1) {
+            network.fabric.to_host(std::countr_zero(planes), host).faults = faults;
+        }
+    };
+    Faults late{.moderation = 50 * microsecond};
+    each_port(0, 0xff, late);
+    each_port(1, 0xff, late);
+    const Stream& stream = warm_up(network);
+    constexpr int stalls = 4;
+    LateHosts result{};
+    for (int stall = 0; stall < stalls; stall++) {
+        late.held_until = network.clock.now() + millisecond;
+        each_port(stall % 2, (stall / 2 + seed) % 2 == 0 ? 0xff : BIT(network.random.below(8)), late);
+        for (int step = 0; step < 100; step++) {
+            result.rate += network.measure(100 * microsecond)[0] / (100 * stalls);
+            result.condemned = std::max(result.condemned, network.peer(0, 1).count(MRC_PATH_BAD) +
+                                                              network.peer(1, 0).count(MRC_PATH_BAD));
+        }
+    }
+    const Source::Counters& counters = stream.source.counters();
+    result.resent = static_cast<double>(counters.resends) / static_cast<double>(counters.packets);
+    return result;
+}
+
 Time time_to_avoid_dead_path(const Setup& setup, u64 seed)
 {
     Network network(setup, seed);
@@ -102,6 +131,24 @@ Time time_to_avoid_dead_path(const Setup& setup, u64 seed)
     network.fabric.set_trunk(plane, 0, spine, {.silent = true});
     network.clock.run_for(settling_time);
     return std::max(network.fabric.to_spine(plane, 0, spine).offered_data_at(), death) - death;
+}
+
+Time time_to_doubt_dead_path(const Setup& setup, u64 seed)
+{
+    Network network(setup, seed);
+    warm_up(network);
+    const unsigned plane = network.random.below(8);
+    const u16 path = mrc_path_id(plane, network.random.below(16));
+    const unsigned spine = network.fabric.spine_of(0, 1, path);
+    Link& trunk = network.fabric.to_spine(plane, 0, spine);
+    const Time death = network.clock.now();
+    trunk.faults.silent = true;
+    network.clock.run_until([&] { return trunk.offered_data_at() > death; }, settling_time);
+    const Time first_loss = network.clock.now();
+    const mrc_paths& paths = network.peer(0, 1).paths();
+    const unsigned index = mrc_path_index(&paths, plane, mrc_path_slot(path));
+    network.clock.run_until([&] { return !mrc_path_good(&paths, index); }, settling_time);
+    return network.clock.now() - first_loss;
 }
 
 Time pause_for_dead_plane(const Setup& setup, u64 seed)

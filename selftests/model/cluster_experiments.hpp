@@ -9,9 +9,20 @@ namespace model::cluster {
 // One stream's payload, as a share of the line rate.
 double lone_stream(u64 seed);
 
+// Ports interrupt every 50 us, and every 10 ms one port or one whole host stalls for 1 ms.
+struct LateHosts {
+    double rate;
+    double resent; // share of the packets; none is lost
+    unsigned condemned;
+};
+LateHosts late_hosts(u64 seed);
+
 // From a path's silent death until the last data packet is sent into it. With 32 spines, no
 // two paths share one.
 Time time_to_avoid_dead_path(const Setup& setup, u64 seed);
+
+// From the first packet that the path swallows until the sender no longer takes it for good.
+Time time_to_doubt_dead_path(const Setup& setup, u64 seed);
 
 // The longest pause in in-order delivery when a plane dies silently.
 Time pause_for_dead_plane(const Setup& setup, u64 seed);

@@ -11,33 +11,26 @@ TEST_CASE("one stream fills 800 Gb/s")
     CHECK(cluster::lone_stream(1) > 0.96);
 }
 
-TEST_CASE("a dead path or plane is left within a few round trips, beyond the allowance for jitter")
+TEST_CASE("punctual hosts leave a dead path or plane within a few round trips")
 {
     const u64 seed = GENERATE(range(0, 4));
     INFO("seed " << seed);
-    // A packet is judged lost one allowance late, and its path is then left.
-    const Time avoided_after = cluster::time_to_avoid_dead_path(cluster_setup(2, 1, 32), seed);
+    // With bursts, a path's turn comes only every 42 us.
+    const Setup setup = cluster_setup(2, 1, 32);
+    const Time avoided_after = cluster::time_to_avoid_dead_path(setup, seed);
     CHECK(avoided_after > 0);
-    CHECK(avoided_after < 30 * microsecond + MRC_HOST_JITTER_NS);
-    // The window fills before that, so it takes up to three timeouts, each of two allowances.
-    CHECK(cluster::pause_for_dead_plane(cluster_setup(2, 1, 16), seed) <
-          100 * microsecond + 3 * 2 * Time{MRC_HOST_JITTER_NS});
+    CHECK(avoided_after < 50 * microsecond);
+    CHECK(cluster::time_to_avoid_dead_path(with_burst(setup, 1), seed) < 30 * microsecond);
+    CHECK(cluster::time_to_doubt_dead_path(setup, seed) < 30 * microsecond);
+    CHECK(cluster::pause_for_dead_plane(cluster_setup(2, 1, 16), seed) < 100 * microsecond);
 }
 
-// The module has no such hosts. But its allowance would hide a few round trips more or less.
-TEST_CASE("hosts as punctual as a NIC would leave a dead path or plane within a few round trips")
+TEST_CASE("hosts that are late cause few needless resends, and no path is condemned")
 {
-    const u64 seed = GENERATE(range(0, 4));
-    INFO("seed " << seed);
-    const auto punctual = [](unsigned spines) {
-        Setup setup = with_burst(cluster_setup(2, 1, spines), 1);
-        setup.timing = {.assumed_rtt_ns = 16 * microsecond, .jitter_ns = microsecond};
-        return setup;
-    };
-    const Time avoided_after = cluster::time_to_avoid_dead_path(punctual(32), seed);
-    CHECK(avoided_after > 0);
-    CHECK(avoided_after < 30 * microsecond);
-    CHECK(cluster::pause_for_dead_plane(punctual(16), seed) < 100 * microsecond);
+    const cluster::LateHosts result = cluster::late_hosts(GENERATE(0, 1));
+    CHECK(result.rate > 0.85); // they stand still for a tenth of the time
+    CHECK(result.resent < 0.001);
+    CHECK(result.condemned == 0);
 }
 
 TEST_CASE("a sprayed permutation avoids the collisions that single paths suffer")

@@ -196,6 +196,62 @@ double longer_paths(unsigned burst, u64 seed)
     return network.measure(second)[0];
 }
 
+double longer_after_idle(u64 seed)
+{
+    constexpr Time round_trip = 21 * millisecond;
+    Network network(lab_setup(), seed);
+    network.connect(0, 1).source.post(1 << 20, 10);
+    network.clock.run_for(second + network.random.below(second));
+    network.fabric.set_all_planes({.detour = 10 * millisecond});
+    network.flood(0, 1);
+    network.clock.run_for(20 * round_trip);
+    return network.measure(20 * round_trip)[1];
+}
+
+double skewed_after_idle(u64 seed)
+{
+    Network network(lab_setup(), seed);
+    network.connect(0, 1).source.post(1 << 20, 10);
+    network.clock.run_for(second);
+    for (unsigned plane = 0; plane < network.setup.shape.planes; plane++) {
+        network.fabric.set_plane(plane, {.detour = plane * millisecond});
+    }
+    network.flood(0, 1);
+    network.clock.run_for(warm_up_time);
+    return network.measure(warm_up_time)[1];
+}
+
+double tail_loss(u64 seed)
+{
+    constexpr int losses = 20;
+    Network network(lab_setup(), seed);
+    network.fabric.set_all_planes({.detour = 10 * millisecond});
+    const auto silence_ports = [&](bool silent) {
+        for (unsigned plane = 0; plane < network.setup.shape.planes; plane++) {
+            network.fabric.from_host(plane, 0).faults.silent = silent;
+        }
+    };
+    Source& source = network.connect(0, 1).source;
+    const auto time_write = [&](bool lost) {
+        const Time start = network.clock.now();
+        silence_ports(lost);
+        source.post(4096);
+        silence_ports(false);
+        network.clock.run_until([&] { return source.idle(); }, second);
+        return network.clock.now() - start;
+    };
+    Time clean = 0;
+    Time lossy = 0;
+    for (int loss = 0; loss < losses; loss++) {
+        for (int write = 0; write < 8; write++) {
+            time_write(false);
+        }
+        clean += time_write(false);
+        lossy += time_write(true);
+    }
+    return ratio(lossy, clean);
+}
+
 double slow_plane(Switches switches, u64 seed)
 {
     Setup setup = lab_setup();

@@ -53,6 +53,17 @@ double noisy_hosts(u64 seed);
 // The round trip grows by 20 ms in mid-stream. Returns the rate from a second later on.
 double longer_paths(unsigned burst, u64 seed);
 
+// The round trip goes from 1 ms to 20 ms between two streams. Returns the second's rate, from its
+// twentieth round trip to its fortieth.
+double longer_after_idle(u64 seed);
+
+// The same, but only the round trip of plane N grows, by 2 N ms.
+double skewed_after_idle(u64 seed);
+
+// One write at a time over 20 ms, of which each tenth loses its last packet. Returns how many round
+// trips those take on average.
+double tail_loss(u64 seed);
+
 // One plane runs at half speed.
 double slow_plane(Switches switches, u64 seed);
 

@@ -3,7 +3,9 @@
 //
 // A burst keeps one of these slow planes busy for several round trips. Where that costs something,
 // a test has one limit for single packets and another for the module's default.
+#include "all_to_all.hpp"
 #include "lab_experiments.hpp"
+#include "mixed_experiments.hpp"
 #include "network.hpp"
 
 #include <catch.hpp>
@@ -50,8 +52,7 @@ TEST_CASE("a silent plane costs a short pause and its own share, and is taken ba
     network.fabric.set_plane(plane, {});
     network.clock.run_for(300 * millisecond);
     CHECK(network.peer(0, 1).count(MRC_PATH_GOOD) == 128);
-    // Most seeds give over 0.95. A few come out of the fault with too large a window.
-    CHECK(network.measure(500 * millisecond)[0] > 0.90);
+    CHECK(network.measure(500 * millisecond)[0] > 0.95);
 }
 
 TEST_CASE("random loss costs little more than the lost packets")
@@ -65,7 +66,7 @@ TEST_CASE("silent spines and a lossy trunk are left, and the rate holds")
     for (const unsigned burst : {1, MRC_DEFAULT_BURST}) {
         CAPTURE(burst);
         const lab::SilentSpines spines = lab::silent_spines(burst, 1);
-        CHECK(spines.worst_rate > (burst == 1 ? 0.88 : 0.79));
+        CHECK(spines.worst_rate > 0.89);
         CHECK(spines.bad_after == 0);
     }
     const lab::LossyPath lossy = lab::lossy_trunk(1);
@@ -117,7 +118,7 @@ TEST_CASE("a dead way back leaves the way there in use")
 TEST_CASE("an incast fills the bottleneck fairly, and spares a bystander")
 {
     using enum lab::Switches;
-    const lab::Incast result = lab::incast(GENERATE(trim, mark, drop_early), 1);
+    const lab::Incast result = lab::incast(GENERATE(trim, mark, drop_early, drop_late), 1);
     CHECK(result.rate > 0.90);
     CHECK(result.fairness > 0.95);
     CHECK(result.bystander > 0.95);
@@ -132,7 +133,7 @@ TEST_CASE("a slow plane does not hold the others back")
 TEST_CASE("many small streams leave a slow plane, and do not take its queue for loss")
 {
     const lab::SmallStreams result = lab::small_streams(1);
-    CHECK(result.rate > 0.75); // an even spread gives 0.48
+    CHECK(result.rate > 0.88); // an even spread gives 0.48
     CHECK(result.resent < 0.01);
 }
 
@@ -140,5 +141,39 @@ TEST_CASE("neither a host's stalls nor longer paths pass for congestion")
 {
     CHECK(lab::noisy_hosts(1) > 0.8);
     CHECK(lab::longer_paths(1, 1) > 0.9);
-    CHECK(lab::longer_paths(MRC_DEFAULT_BURST, 1) > 0.8);
+    CHECK(lab::longer_paths(MRC_DEFAULT_BURST, 1) > 0.9);
+    CHECK(lab::longer_after_idle(1) > 0.9);
+    CHECK(lab::skewed_after_idle(1) > 0.85);
+}
+
+TEST_CASE("where packets get lost, a lost last one costs little more than a round trip")
+{
+    CHECK(lab::tail_loss(1) < 2.3);
+}
+
+TEST_CASE("all-to-all on slow ports takes under twice the links' time")
+{
+    const AllToAll result = all_to_all(GENERATE(8, 16, 32), 20, 1);
+    CHECK(result.time < 2);
+    CHECK(result.longest_silence < AllToAll::patience);
+    CHECK(result.probes < 3);
+}
+
+TEST_CASE("a second plane costs no write over 5 %, and a stream gets 90 % of both")
+{
+    using enum mixed::Place;
+    const mixed::SecondPlane plane = GENERATE(values<mixed::SecondPlane>({
+        {.rate = 250e6},
+        {.rate = 10e6},
+        {.rate = 100e6, .place = far_port},
+        {.rate = 100e6, .place = fabric, .changes = true},
+        {.rate = 1e9, .detour = 900 * microsecond},
+        {.rate = 1e9, .detour = 900 * microsecond, .changes = true},
+    }));
+    CAPTURE(plane.rate, plane.detour);
+    CHECK(mixed::rate(plane, {65536, 32}, 1) > 0.9 * (1e9 + plane.rate));
+    for (const u64 bytes : {64, 16384, 65536, 1 << 20}) {
+        CAPTURE(bytes);
+        CHECK(mixed::rate(plane, {bytes, 1}, 1) > 0.95 * mixed::rate({}, {bytes, 1}, 1));
+    }
 }

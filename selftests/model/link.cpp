@@ -42,8 +42,12 @@ std::optional<Time> Link::carry(Packet& packet, Time now, Random& random)
     free_at_ += sending_ns;
     const bool first =
         queue_.control_first && (packet.kind == Kind::control || packet.kind == Kind::trimmed);
-    return static_cast<Time>(first ? present + sending_ns : free_at_) + delay_ + faults.detour +
-           random.below(faults.disorder);
+    const Time arrival = static_cast<Time>(first ? present + sending_ns : free_at_) + delay_ +
+                         faults.detour + random.below(faults.disorder);
+    if (faults.moderation != 0 && arrival > noticed_at_) {
+        noticed_at_ = std::max(arrival, noticed_at_ + faults.moderation);
+    }
+    return std::max({arrival, noticed_at_, faults.held_until});
 }
 
 } // namespace model

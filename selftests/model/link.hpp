@@ -31,6 +31,8 @@ struct Faults {
     double slowdown = 1;
     double stall_chance = 0; // for each packet
     Time stall = 0;          // the longest
+    Time moderation = 0;     // arrivals are noticed only this often
+    Time held_until = 0;     // and not before this
 };
 
 class Link {
@@ -47,6 +49,9 @@ public:
     // When it was last offered a data packet.
     Time offered_data_at() const { return offered_data_at_; }
 
+    // When its queue will be empty.
+    Time free_at() const { return static_cast<Time>(free_at_); }
+
     Faults faults;
 
 private:
@@ -58,6 +63,7 @@ private:
     Queue queue_;
     double free_at_ = 0;
     Time offered_data_at_ = 0;
+    Time noticed_at_ = 0; // the latest interrupt, under moderation
 };
 
 } // namespace model

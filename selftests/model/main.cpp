@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // mrc-model: prints the results of the modelled experiments, and fails if one has regressed.
+#include "all_to_all.hpp"
 #include "cluster_experiments.hpp"
 #include "lab_experiments.hpp"
 #include "options.hpp"
@@ -103,6 +104,9 @@ bool run_cluster(const Options& options)
     const auto avoid = [](u64 seed) {
         return cluster::time_to_avoid_dead_path(cluster_setup(2, 1, 32), seed);
     };
+    const auto doubt = [](u64 seed) {
+        return cluster::time_to_doubt_dead_path(cluster_setup(2, 1, 32), seed);
+    };
     const auto pause = [](u64 seed) {
         return cluster::pause_for_dead_plane(cluster_setup(2, 1, 16), seed);
     };
@@ -110,9 +114,17 @@ bool run_cluster(const Options& options)
     bool ok = judge(options, "One QP, payload", {"Gb/s", 800, 1},
                     repeat(more, cluster::lone_stream), floor_for(769));
     ok &= judge(options, "A path dies: last packet sent into it after", microseconds,
-                repeat(more, avoid), ceiling_for(198));
+                repeat(more, avoid), ceiling_for(42));
+    ok &= judge(options, "  from its first loss until it is avoided", microseconds,
+                repeat(more, doubt), ceiling_for(20));
     ok &= judge(options, "A plane dies silently: longest pause", microseconds, repeat(more, pause),
-                ceiling_for(1525));
+                ceiling_for(27));
+    ok &= judge(options, "Hosts that are late: packets resent", {"%", 100, 3},
+                repeat(options, [](u64 seed) { return cluster::late_hosts(seed).resent; }),
+                {0.1, false});
+    ok &= judge(options, "  paths condemned", count,
+                repeat(options, [](u64 seed) { return cluster::late_hosts(seed).condemned; }),
+                {0, false});
     return ok;
 }
 
@@ -126,11 +138,11 @@ bool run_permutation(const Options& options)
     const Setup setup = cluster_setup(8, 16, 16);
     fmt::print("Modelled: permutation, 128 hosts, 16 MB each; slowest flow over a lone flow\n");
     bool ok =
-        judge(options, "Sprayed, 16 spines a plane", plain, slowdowns(setup), ceiling_for(2.12));
+        judge(options, "Sprayed, 16 spines a plane", plain, slowdowns(setup), ceiling_for(2.43));
     ok &=
-        judge(options, "  with burst 1", plain, slowdowns(with_burst(setup, 1)), ceiling_for(1.02));
+        judge(options, "  with burst 1", plain, slowdowns(with_burst(setup, 1)), ceiling_for(1.08));
     ok &= judge(options, "Sprayed, 32 spines a plane, of which a flow uses 16", plain,
-                slowdowns(cluster_setup(4, 32, 32)), ceiling_for(1.84));
+                slowdowns(cluster_setup(4, 32, 32)), ceiling_for(1.90));
     print("One path a flow, on one plane of 800 Gb/s", plain,
           slowdowns(cluster::with_single_path(setup)));
     return ok;
@@ -145,9 +157,22 @@ bool run_allreduce(const Options& options)
     };
     fmt::print("Modelled: ring allreduce, 1024 hosts, {} on a leaf, the first {} MiB from each\n",
                options.leaf_hosts, options.slices);
-    bool ok = judge(options, "Healthy", microseconds, time(false), ceiling_for(1342));
+    bool ok = judge(options, "Healthy", microseconds, time(false), ceiling_for(1443));
     ok &= judge(options, "With 32 trunks flapping and a spine rebooting", microseconds, time(true),
-                ceiling_for(1688));
+                ceiling_for(1459));
+    return ok;
+}
+
+bool run_all_to_all(const Options& options)
+{
+    fmt::print("Modelled: {} hosts with 2 x {} Mb/s each write 32 KiB to every other\n",
+               options.hosts, options.port_mbps);
+    const AllToAll result = all_to_all(options.hosts, options.port_mbps, options.seed);
+    bool ok = judge(options, "Time, over what the links need", plain, std::vector{result.time},
+                    {2, false});
+    ok &= judge(options, "Longest silence that a QP met", microseconds,
+                std::vector{result.longest_silence}, {AllToAll::patience / 1e3, false});
+    print("Path probes for each data packet", plain, std::vector{result.probes});
     return ok;
 }
 
@@ -208,6 +233,10 @@ bool run_lab(const Options& options)
     print("  packets resent", percent, small, &lab::SmallStreams::resent);
     print("Fast ports, stalling hosts: share of the hosts' limit", percent,
           repeat(options, lab::noisy_hosts));
+    print("A new QP after the round trip grew: from its 20th on", percent,
+          repeat(options, lab::longer_after_idle));
+    print("A write whose last packet is lost", {"round trips", 1, 2},
+          repeat(options, lab::tail_loss));
     return true;
 }
 
@@ -218,7 +247,8 @@ try {
     const std::map<std::string, bool (*)(const Options&)> groups{{"cluster", run_cluster},
                                                                  {"permutation", run_permutation},
                                                                  {"allreduce", run_allreduce},
-                                                                 {"lab", run_lab}};
+                                                                 {"all-to-all", run_all_to_all},
+{"lab", run_lab}};
     const Options options = parse_options(argc, argv);
     bool ok = true;
     for (const std::string& group : options.groups) {

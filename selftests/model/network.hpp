@@ -24,6 +24,7 @@ public:
     Network(const Setup& setup, u64 seed);
 
     Peer& peer(u32 local, u32 remote);
+    const std::deque<Stream>& streams() const { return streams_; }
     Stream& connect(u32 from, u32 to, u32 first_psn = 0);
 
     // A stream that never runs out of 1 MiB messages.

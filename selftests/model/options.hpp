@@ -11,13 +11,15 @@ struct Options {
     unsigned runs = 5;
     unsigned slices = 64;
     unsigned leaf_hosts = 256;
+    unsigned hosts = 1024;
+    unsigned port_mbps = 10'000;
 
     // Only the experiments that the manual publishes have limits.
     bool as_published() const
     {
         const Options usual;
         return seed == usual.seed && runs == usual.runs && slices == usual.slices &&
-               leaf_hosts == usual.leaf_hosts;
+               leaf_hosts == usual.leaf_hosts && hosts == usual.hosts && port_mbps == usual.port_mbps;
     }
 };
 

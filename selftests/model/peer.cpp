@@ -17,13 +17,26 @@ Kind kind_of(const mrc_header& header)
     return probes_path || header.opcode == MRC_OP_PROBE ? Kind::probe : Kind::control;
 }
 
+// An all-to-all among 1024 hosts has a million tables, which whole would take 14 GB.
+size_t table_words(const Setup& setup)
+{
+    const size_t entries = std::min(2 * (setup.paths + setup.shape.planes), unsigned{MRC_MAX_PATHS});
+    return (offsetof(mrc_paths, path) + entries * sizeof(mrc_path)) / sizeof(u64);
+}
+
 } // namespace
 
 Peer::Peer(World& world, u32 local, u32 remote)
-    : world_(world), local_(local), remote_(remote), timer_(world.clock, [this] { poll(); })
+    : world_(world), local_(local), remote_(remote), memory_(table_words(world.setup)),
+      paths_(*reinterpret_cast<mrc_paths*>(memory_.data())), timer_(world.clock, [this] { poll(); })
 {
+    paths_.budget = &world.probe_budgets[local];
     mrc_paths_shape(&paths_, (1U << world.setup.shape.planes) - 1, world.setup.paths,
                     world.clock.now());
+    for (unsigned plane = 0; plane < world.setup.shape.planes; plane++) {
+        mrc_load_set_speed(&paths_.load, plane,
+                           world.setup.claimed_rate_mbps / world.setup.shape.planes);
+    }
     timer_.set(paths_.due_ns);
 }
 
@@ -110,6 +123,15 @@ void Peer::check(u16 path)
 {
     if (path != MRC_NO_PATH) {
         mrc_paths_check(&paths_, path, world_.clock.now());
+        timer_.set(paths_.due_ns);
+    }
+}
+
+void Peer::check_silence(Time since)
+{
+    const u16 path = mrc_paths_pin(&paths_, world_.random.word(), usable_planes());
+    if (path != MRC_NO_PATH) {
+        mrc_paths_check_silence(&paths_, path, since, world_.clock.now());
         timer_.set(paths_.due_ns);
     }
 }

@@ -20,9 +20,12 @@ public:
 
     void report(const mrc_findings& findings, u32 rtt_ns);
     void check(u16 path);
+    void check_silence(Time since);
 
     // The timer does this, and the host when one of its planes comes or goes.
     void poll();
+
+    bool has_sent_data = false;
 
 private:
     void answer(const Packet& packet, const mrc_header& request);
@@ -30,7 +33,8 @@ private:
     World& world_;
     u32 local_;
     u32 remote_;
-    mrc_paths paths_{};
+    std::vector<u64> memory_; // holds paths_, less the entries that its layout leaves unused
+    mrc_paths& paths_;
     Timer timer_;
     u64 probes_sent_ = 0;
 };

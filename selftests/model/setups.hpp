@@ -31,7 +31,7 @@ inline Setup lab_setup()
 }
 
 // Eight planes of 100 Gb/s with an 8 us round trip, not oversubscribed, whose switches mark and
-// trim. The hosts take no time over a packet, but allow for jitter as the module does.
+// trim. The hosts take no time over a packet, and are never late.
 inline Setup cluster_setup(unsigned leaves, unsigned hosts_per_leaf, unsigned spines)
 {
     constexpr u32 ethernet_bytes = 8 + 14 + 4 + 12; // preamble, header, FCS, gap

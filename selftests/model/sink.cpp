@@ -135,6 +135,11 @@ void Sink::send_sacks(const Packet& packet, const mrc_header& trigger)
         sack.answers_probe
             ? static_cast<s16>(trigger.probe_id)
             : mrc_rx_window_offset(&window_, mrc_rx_window_expand(&window_, trigger.psn));
+    if (!sack.answers_probe) {
+        const Time now = world_.clock.now();
+        header.in_turn = mrc_newcomers_note(&world_.newcomers[packet.dest], &peer_.has_sent_data,
+                                            std::exchange(reported_at_, now), now);
+    }
     mrc_rx_window_pressure(&window_, held_.size(), world_.setup.held_budget);
     for (bool more = true; more; counters_.sacks++) {
         more = mrc_rx_window_report(&window_, &sack);

@@ -65,6 +65,7 @@ private:
     u16 feedback_path_ = MRC_NO_PATH;
     std::unordered_map<u32, Held> held_;
     Counters counters_;
+    Time reported_at_ = 0;
     Time delivered_at_;
     Time longest_pause_ = 0;
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source.hpp"
 
-#include <bit>
-
 namespace model {
 
 namespace {
@@ -18,7 +16,7 @@ u16 nominal_size(const mrc_header& header, u32 payload_size)
 } // namespace
 
 Source::Source(World& world, Peer& peer, u32 qpn, u32 first_psn)
-    : world_(world), peer_(peer), qpn_(qpn), slots_(first_capacity), pieces_(MRC_TX_MAX_SLOTS),
+    : world_(world), peer_(peer), qpn_(qpn), slots_(first_capacity), pieces_(first_capacity),
       timer_(world.clock, [this] { time_out(); })
 {
     const u32 full_size = mrc_packet_size(MRC_MAX_DATA_HEADER_SIZE, world.setup.mtu);
@@ -36,15 +34,23 @@ void Source::post(u64 message_bytes, u64 messages)
     pump();
 }
 
+void Source::grow_rings()
+{
+    std::vector<struct mrc_tx_slot> slots(2 * slots_.size());
+    mrc_tx_window_move(&sender_.window, slots.data(), slots.size());
+    slots_.swap(slots);
+    // A serial number then finds its piece in whichever half it falls.
+    pieces_.resize(slots_.size());
+    std::copy_n(pieces_.begin(), slots.size(), pieces_.begin() + std::ssize(slots));
+}
+
 bool Source::has_new_packet()
 {
     if (posted_.empty()) {
         return false;
     }
     if (sender_.window.next - sender_.window.oldest == slots_.size()) {
-        std::vector<struct mrc_tx_slot> larger(2 * slots_.size());
-        mrc_tx_window_move(&sender_.window, larger.data(), larger.size());
-        slots_.swap(larger);
+        grow_rings();
     }
     return !mrc_tx_window_full(&sender_.window);
 }
@@ -75,6 +81,7 @@ u32 Source::cut_piece()
     piece.ends_message = message_offset_ == batch.message_bytes;
     if (piece.ends_message) {
         message_offset_ = 0;
+        ends_.push_back(sender_.window.next + 1);
         if (--batch.messages == 0) {
             posted_.pop_front();
         }
@@ -82,7 +89,7 @@ u32 Source::cut_piece()
     return next_serial_++;
 }
 
-const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
+Source::Piece Source::transmit(u32 psn, u32 serial, u16 path)
 {
     const Piece& piece = pieces_[serial % pieces_.size()];
     mrc_header header{};
@@ -107,12 +114,10 @@ const Source::Piece& Source::transmit(u32 psn, u32 serial, u16 path)
     return piece;
 }
 
-// Sends the new packets that share one frame, and returns its payload. As in the module, the middle
+// Sends the new packets that share one frame. As in the module, the middle
 // of a message may overstep the congestion window, and only a frame's last packet may be shorter.
-u32 Source::send_burst(u16 path)
+void Source::send_burst(u16 path, u32 limit)
 {
-    const u32 limit = mrc_sender_burst_limit(
-        &sender_, world_.setup.burst, std::countr_zero(world_.setup.mtu), peer_.usable_planes());
     const u32 segment_size = next_payload_size();
     const auto may_follow = [&](const Piece& before) {
         if (repeats(before) && !mrc_tx_window_full(&sender_.window)) {
@@ -122,20 +127,48 @@ u32 Source::send_burst(u16 path)
                before.payload_size == segment_size && next_payload_size() <= segment_size;
     };
     for (u32 packets = 1;; packets++) {
-        const Piece& piece = transmit(sender_.window.next, cut_piece(), path);
+        const Piece piece = transmit(sender_.window.next, cut_piece(), path);
         if (packets == limit || !may_follow(piece)) {
-            return packets * segment_size;
+            return;
         }
     }
 }
 
-// As in the module, a short frame after a long one may leave its plane's turn unused.
-void Source::break_step(u32 frame_bytes)
+// As far as a window could reach.
+u32 Source::waiting_packets() const
 {
-    if (frame_bytes < frame_bytes_ / 2 && world_.random.chance(0.5)) {
-        sender_.cursor.plane--;
+    constexpr u64 enough = MRC_WINDOW_PACKETS;
+    const u64 mtu = world_.setup.mtu;
+    const u64 sent = message_offset_ / mtu;
+    u64 count = 0;
+    for (auto batch = posted_.begin(); batch != posted_.end() && count < sent + enough; ++batch) {
+        count += std::min(batch->messages, enough) *
+                 std::max<u64>((batch->message_bytes + mtu - 1) / mtu, 1);
     }
-    frame_bytes_ = frame_bytes;
+    return std::min(count - sent, enough);
+}
+
+bool Source::send_new()
+{
+    mrc_header header{};
+    header.opcode = MRC_OP_WRITE_MIDDLE;
+    const u32 size = nominal_size(header, next_payload_size());
+    mrc_plane_choice choice{};
+    const u16 planes = mrc_sender_plan(&sender_, size, world_.setup.burst, waiting_packets(), peer_.usable_planes(), &choice);
+    const u16 path = mrc_sender_choose_path(&sender_, sender_.window.next, planes);
+    if (path != MRC_NO_PATH) {
+        send_burst(path, mrc_sender_take(&sender_, &choice, path));
+    }
+    return path != MRC_NO_PATH;
+}
+
+bool Source::resend(u32 psn)
+{
+    const u16 path = mrc_sender_choose_path(&sender_, psn, peer_.usable_planes());
+    if (path != MRC_NO_PATH) {
+        transmit(psn, mrc_tx_slot(&sender_.window, psn)->cookie, path);
+    }
+    return path != MRC_NO_PATH;
 }
 
 void Source::pump()
@@ -146,15 +179,8 @@ void Source::pump()
         if ((!lost && !has_new_packet()) || !mrc_sender_may_send(&sender_)) {
             break;
         }
-        psn = lost ? psn : sender_.window.next;
-        const u16 path = mrc_sender_choose_path(&sender_, psn, peer_.usable_planes());
-        if (path == MRC_NO_PATH) {
+        if (!(lost ? resend(psn) : send_new())) {
             break;
-        }
-        if (lost) {
-            break_step(transmit(psn, mrc_tx_slot(&sender_.window, psn)->cookie, path).payload_size);
-        } else {
-            break_step(send_burst(path));
         }
     }
     arm();
@@ -172,11 +198,18 @@ void Source::time_out()
         arm();
         return;
     }
+    if (mrc_findings findings{}; mrc_sender_give_up_tail(&sender_, world_.clock.now(), &findings)) {
+        peer_.report(findings, sender_.loss.rtt_ns);
+        pump();
+        return;
+    }
     mrc_header header{};
     header.opcode = MRC_OP_PROBE;
     header.dest_qpn = qpn_;
     header.probe_id = mrc_sender_probe(&sender_, world_.clock.now());
     counters_.timeouts++;
+    counters_.longest_silence =
+        std::max(counters_.longest_silence, world_.clock.now() - sender_.progress_ns);
 
     const auto probe_on = [&](u16 planes) {
         peer_.send(header, mrc_paths_spray(&peer_.paths(), &sender_.cursor, planes));
@@ -187,6 +220,7 @@ void Source::time_out()
         for (unsigned plane = 0; plane < MRC_MAX_PLANES; plane++) {
             probe_on(peer_.usable_planes() & BIT(plane));
         }
+        peer_.check_silence(sender_.progress_ns);
     }
     pump();
 }
@@ -205,6 +239,12 @@ void Source::receive(const mrc_header& header)
         mrc_sender_ack(&sender_, psn + 1, now, &findings);
     }
     peer_.report(findings, sender_.loss.rtt_ns);
+    while (!ends_.empty() && !mrc_psn_before(sender_.window.oldest, ends_.front())) {
+        ends_.pop_front();
+        if (on_completion) {
+            on_completion();
+        }
+    }
     pump();
 }
 

@@ -14,6 +14,7 @@ public:
         u64 resends = 0;
         u64 nacks = 0;
         u64 timeouts = 0;
+        Time longest_silence = 0; // from progress to a timeout
         std::array<u64, MRC_MAX_PLANES> by_plane{};
     };
 
@@ -25,6 +26,8 @@ public:
     bool idle() const { return posted_.empty() && mrc_tx_window_empty(&sender_.window); }
     const mrc_sender& sender() const { return sender_; }
     const Counters& counters() const { return counters_; }
+
+    std::function<void()> on_completion;
 
 private:
     struct Batch {
@@ -40,13 +43,16 @@ private:
         mrc_data data; // its address is its offset in the message
     };
 
+    void grow_rings();
     bool has_new_packet();
     u32 next_payload_size() const;
     bool repeats(const Piece& before) const;
     u32 cut_piece();
-    const Piece& transmit(u32 psn, u32 serial, u16 path);
-    u32 send_burst(u16 path);
-    void break_step(u32 frame_bytes);
+    Piece transmit(u32 psn, u32 serial, u16 path);
+    void send_burst(u16 path, u32 limit);
+    u32 waiting_packets() const;
+    bool send_new();
+    bool resend(u32 psn);
     void pump();
     void arm();
     void time_out();
@@ -60,9 +66,9 @@ private:
     Timer timer_;
     std::deque<Batch> posted_;
     u64 message_offset_ = 0;
+    std::deque<u32> ends_; // of the messages that are sent and not complete: the PSN after each
     u16 msn_ = 0;
     u32 next_serial_ = 0;
-    u32 frame_bytes_ = 0; // of the latest frame
     Counters counters_;
 };
 

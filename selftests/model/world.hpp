@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "proto/defaults.h"
+#include "proto/newcomers.h"
 }
 
 namespace model {
@@ -26,8 +27,12 @@ struct Setup {
 struct World {
     World(const Setup& setup, u64 seed, Fabric::Deliver deliver)
         : setup(setup), random(seed), fabric(setup.shape, clock, random, std::move(deliver)),
-          up_planes(setup.shape.hosts(), (1U << setup.shape.planes) - 1)
+          up_planes(setup.shape.hosts(), (1U << setup.shape.planes) - 1),
+          probe_budgets(setup.shape.hosts()), newcomers(setup.shape.hosts())
     {
+        for (mrc_probe_budget& budget : probe_budgets) {
+            mrc_probe_budget_set_rate(&budget, setup.claimed_rate_mbps);
+        }
     }
 
     const Setup setup;
@@ -35,6 +40,8 @@ struct World {
     Random random;
     Fabric fabric;
     std::vector<u16> up_planes; // by host: those with a carrier, and not drained
+    std::vector<mrc_probe_budget> probe_budgets; // by host
+    std::vector<mrc_newcomers> newcomers;        // by host
 };
 
 } // namespace model

@@ -16,16 +16,32 @@ typedef int16_t s16;
 typedef int32_t s32;
 typedef int64_t s64;
 
+typedef struct {
+    int counter;
+} atomic_t;
+
+typedef struct {
+    s64 counter;
+} atomic64_t;
+
 #define BIT(n) (1UL << (n))
 #define U32_MAX UINT32_MAX
 #define READ_ONCE(x) (x)
+#define WRITE_ONCE(x, value) ((x) = (value))
 #define ____cacheline_aligned_in_smp
 
 #ifndef __cplusplus
 #define BIT_ULL(n) (1ULL << (n))
 #define U8_MAX UINT8_MAX
 #define fallthrough __attribute__((fallthrough))
-#define WRITE_ONCE(x, value) ((x) = (value))
+#define U64_MAX UINT64_MAX
+#define U16_MAX UINT16_MAX
+#define atomic_read(v) ((v)->counter)
+#define atomic_fetch_add(n, v) (((v)->counter += (int)(n)) - (int)(n))
+#define atomic_sub(n, v) ((v)->counter -= (int)(n))
+#define atomic64_read(v) ((v)->counter)
+#define atomic64_set(v, n) ((v)->counter = (s64)(n))
+#define atomic64_sub(n, v) ((v)->counter -= (s64)(n))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))

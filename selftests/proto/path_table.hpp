@@ -17,9 +17,17 @@ constexpr u64 millisecond = 1'000'000;
 struct Table {
     Table()
     {
-        mrc_paths_shape(&paths, all_planes, 128, now);
+        mrc_probe_budget_set_rate(&budget, 800'000);
+        start_afresh();
         run(3 * millisecond);
         requests.clear();
+    }
+
+    void start_afresh()
+    {
+        paths = {};
+        paths.budget = &budget;
+        mrc_paths_shape(&paths, all_planes, 128, now);
     }
 
     void step()
@@ -66,6 +74,7 @@ struct Table {
     unsigned index(u16 id) const { return paths.first[mrc_path_plane(id)] + mrc_path_slot(id); }
     int health(u16 id) const { return paths.health[index(id)]; }
 
+    mrc_probe_budget budget{};
     mrc_paths paths{};
     mrc_path_cursor cursor{};
     mrc_timing timing{.assumed_rtt_ns = millisecond, .jitter_ns = millisecond / 10};

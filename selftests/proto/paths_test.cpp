@@ -199,20 +199,6 @@ TEST_CASE_METHOD(Table, "a denied path is neither used nor probed, and is probed
     CHECK_FALSE(mrc_paths_deny(&paths, mrc_path_id(8, 0), true, now));
 }
 
-TEST_CASE_METHOD(Table, "a plane sheds load for a longer queue than the others', not for distance")
-{
-    const bool queued = GENERATE(true, false);
-    std::ranges::fill(paths.base_rtt.plane_ns, millisecond);
-    std::ranges::fill(paths.data_rtt.plane_ns, 2 * millisecond);
-    paths.base_rtt.plane_ns[3] = queued ? millisecond : 5 * millisecond;
-    mrc_paths_weigh(&paths, 3, 6 * millisecond, millisecond);
-    std::array<int, 8> uses{};
-    while (uses[0] < 100) {
-        uses.at(mrc_path_plane(mrc_paths_balance(&paths, &cursor, all_planes)))++;
-    }
-    CHECK(uses[3] == Approx(queued ? 50 : 100).margin(1));
-}
-
 TEST_CASE_METHOD(Table, "a burst lost on one path does not take its plane out")
 {
     for (int packet = 0; packet < 8; packet++) {
@@ -226,8 +212,7 @@ TEST_CASE("Probes slow down until a round trip far above the assumed one fits th
     const u64 round_trip = GENERATE(5 * millisecond, 900 * millisecond);
     Table table;
     std::deque<std::pair<u64, u16>> answers;
-    table.paths = {};
-    mrc_paths_shape(&table.paths, all_planes, 128, table.now);
+    table.start_afresh();
     table.works = [&](const mrc_path_probe& probe) {
         answers.emplace_back(table.now + round_trip, probe.id);
         return false;
@@ -247,27 +232,61 @@ TEST_CASE("Probes slow down until a round trip far above the assumed one fits th
     CHECK(table.spray(1280).size() == 128);
 }
 
-TEST_CASE_METHOD(
-    Table, "a silent peer draws one probe a plane in each timeout, however many paths are in doubt")
+TEST_CASE_METHOD(Table, "a silent peer draws no more than the budget, however many paths are in doubt")
 {
+    mrc_probe_budget_set_rate(&budget, 1000);
     works = [](auto&) { return false; };
     for (unsigned plane = 0; plane < 8; plane++)
         for (unsigned slot = 0; slot < 16; slot++)
             lose(mrc_path_id(plane, slot));
-    step();
-    step();
-    CHECK(requests.size() <= 8 * 4);
-    run(30 * millisecond);
+    run(10 * millisecond);
+    CHECK(requests.size() <= 128 + 8);
 
-    const u64 timeout = 2 * (paths.rtt_ns + timing.jitter_ns);
     requests.clear();
-    run(20 * timeout);
-    CHECK(requests.size() <= 8 * 21);
-    CHECK(requests.size() >= 8 * 16);
+    run(1000 * millisecond);
+    CHECK(requests.size() <= 758); // 1 Mb/s
+    CHECK(requests.size() >= 500);
 
     works = [](auto&) { return true; };
-    run(20 * millisecond);
+    run(100 * millisecond);
     CHECK(spray(1280).size() == 128);
+}
+
+TEST_CASE_METHOD(Table, "other peers' lost probes leave room for a new doubt, and answers pay back")
+{
+    mrc_probe_budget_set_rate(&budget, 1000);
+    while (mrc_probe_budget_spend(&budget, false, false, now)) {
+    }
+    for (int doubt = 0; doubt < 200; doubt++) {
+        const u16 path = mrc_path_id(doubt % 8, doubt / 8 % 16);
+        mrc_paths_restart(&paths, path, false, now);
+        step();
+        REQUIRE(health(path) == MRC_PATH_GOOD);
+    }
+}
+
+TEST_CASE_METHOD(Table, "one loss finds the plane's other dead paths, before any data does")
+{
+    works = [](auto& probe) { return probe.path != victim && probe.path != mrc_path_id(3, 12); };
+    run(200 * millisecond);
+    lose(victim);
+    run(millisecond);
+    CHECK(health(mrc_path_id(3, 12)) != MRC_PATH_GOOD);
+}
+
+TEST_CASE_METHOD(Table, "probes wait as long as a stream has, if the whole peer is silent")
+{
+    const u64 since = now;
+    now += 40 * millisecond;
+    mrc_paths_check_silence(&paths, victim, since, now);
+    CHECK(paths.rtt_ns == 40 * millisecond);
+}
+
+TEST_CASE_METHOD(Table, "a peer with more paths is answered on the plane that it used")
+{
+    mrc_path_cursor cursor{};
+    CHECK(mrc_paths_mirror(&paths, &cursor, mrc_path_id(5, 37), all_planes) == mrc_path_id(5, 5));
+    CHECK(mrc_paths_mirror(&paths, &cursor, mrc_path_id(5, 21), all_planes) == mrc_path_id(5, 5));
 }
 
 TEST_CASE_METHOD(Table, "dead paths keep no other path of their plane waiting for a probe")
@@ -309,9 +328,8 @@ TEST_CASE_METHOD(Table, "repaired paths return in one round of probes, wherever 
 
 TEST_CASE_METHOD(Table, "a peer that is slow to answer at first loses no whole plane for it")
 {
-    paths = {};
     works = [](auto&) { return false; };
-    mrc_paths_shape(&paths, all_planes, 128, now);
+    start_afresh();
     run(10 * millisecond);
     CHECK(paths.good_planes == all_planes);
 }
@@ -333,23 +351,4 @@ TEST_CASE_METHOD(Table, "quick answers do not bring the timeout below a slow pat
         run(10 * millisecond);
     }
     CHECK(paths.rtt_ns < millisecond);
-}
-
-TEST_CASE_METHOD(Table, "an overloaded plane gets one probe at a time, each path in turn")
-{
-    constexpr u32 round_trip = 300 * millisecond;
-    works = [](auto&) { return false; };
-    for (unsigned slot = 0; slot < 16; slot++)
-        mrc_paths_lost(&paths, mrc_path_id(3, slot), round_trip, now);
-    run(u64{round_trip} * 2 * 16);
-
-    std::set<u16> probed;
-    for (const mrc_path_probe& request : requests)
-        probed.insert(request.path);
-    CHECK(requests.size() == 16);
-    CHECK(probed.size() == 16);
-
-    works = [](auto&) { return true; };
-    run(3 * u64{round_trip});
-    CHECK(spray(1280).size() == 128);
 }

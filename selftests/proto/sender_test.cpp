@@ -68,6 +68,8 @@ struct Stream {
         receive(4 * millisecond, sack(2, 1, 0));
     }
 
+    int load(unsigned plane) const { return paths.load.plane[plane].bytes.counter; }
+
     bool has_lost(u32 expected) const
     {
         u32 psn = 0;
@@ -112,7 +114,8 @@ TEST_CASE("repeating a packet does what sending each one would, until the window
         CHECK((count == 6 || requests >> (count - 1) == 1));
     }
     CHECK(at_once.sender.window.bytes_in_flight == std::min(range, 256U) * packet_size);
-    CHECK(std::ranges::equal(at_once.sender.window.plane_bytes, window.plane_bytes));
+    for (const unsigned plane : {0, 1})
+        CHECK(at_once.load(plane) == singly.load(plane));
     CHECK(std::ranges::equal(at_once.slots, singly.slots, {}, fields, fields));
 }
 
@@ -180,6 +183,36 @@ TEST_CASE_METHOD(Stream, "a lost tail is found by a probe, and not by the timeou
     receive(millisecond, sack(3, 2, 0));
     CHECK(findings.needless_resends == 1);
     CHECK(paths.data_rtt.plane_ns[0] > 10 * millisecond);
+}
+
+TEST_CASE_METHOD(Stream, "after a loss, a last packet is given up without asking, until that errs")
+{
+    const auto gives_up = [&](u32 psn) {
+        send(psn, 0, true);
+        now = mrc_sender_deadline(&sender, 1000 * millisecond);
+        return mrc_sender_give_up_tail(&sender, now, &findings);
+    };
+    measure();
+    CHECK_FALSE(gives_up(2));
+    receive(0, sack(3, 2, 0));
+    mrc_loss_found(&sender.loss);
+    REQUIRE(gives_up(3));
+    CHECK(has_lost(3));
+    send(3, 1);
+    receive(millisecond, sack(4, 3, 0));
+    CHECK(findings.needless_resends == 1);
+    CHECK_FALSE(gives_up(4));
+}
+
+TEST_CASE_METHOD(Stream, "a plane's load is what is in flight on it, and ends with the sender")
+{
+    for (u32 psn = 0; psn < 4; psn++)
+        send(psn, psn % 2);
+    receive(millisecond, sack(1, 0, 0));
+    nack(1, MRC_NACK_TRIMMED);
+    CHECK((load(0) == packet_size && load(1) == packet_size));
+    mrc_sender_stop(&sender);
+    CHECK((load(0) == 0 && load(1) == 0));
 }
 
 TEST_CASE_METHOD(Stream, "timeouts back off to a limit, which a long wait raises to a second")

@@ -24,6 +24,7 @@ for kind in srv6 ecmp; do
 		sprays_over_spines $family
 		sprays family=$family target=h3
 	done
+	expect "paths to a peer, at least" "$(query h1 path 'group_by(.peer) | map(length) | min')" -ge 128
 	expect "paths with an outer header" "$(query h1 path 'map(.srv6 != null) | unique | .[]')" = \
 		"$([[ $kind == srv6 ]] && echo true || echo false)"
 	remove_fabric
@@ -34,5 +35,7 @@ for kind in switched cables; do
 	fabric $kind planes=4
 	sprays family=6
 	sprays family=4
+	expect "paths to a peer that each plane reaches in one way" \
+		"$(query h1 path 'group_by(.peer) | map(length) | unique | .[]')" = 16
 	remove_fabric
 done

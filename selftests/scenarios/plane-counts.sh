@@ -8,6 +8,8 @@ source "$LAB/scenario.sh"
 for planes in 1 16; do
 	step "Planes: $planes"
 	fabric srv6 planes=$planes spines=1
+	# Only the CPU limits this stream, so no plane is needed for its speed.
+	set_everywhere equal-turns on
 	STREAM_SECONDS=0.05 sprays
 	expect "planes with good paths" \
 		"$(query h1 path 'map(select(.state == "good").plane) | unique | length')" = $planes

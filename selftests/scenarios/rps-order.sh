@@ -9,6 +9,6 @@ remove_fabric
 
 step "On clean cables, the processors alone put packets out of order"
 fabric cables
-set_burst 1
+set_everywhere burst 1
 verbs_test "[order],[mixed]"
 expect "packets that h2 held for their turn" "$(counter h2 held)" -gt 0

@@ -5,6 +5,8 @@
 source "$LAB/scenario.sh"
 
 fabric srv6
+# These runs are so short that a plane which a busy host delays once would stay behind.
+set_everywhere equal-turns on
 
 step "ibv_rc_pingpong, checking what it receives"
 output=$(pair ibv_rc_pingpong -c -n 50 -s 16384)

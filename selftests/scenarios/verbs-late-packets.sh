@@ -3,5 +3,6 @@
 source "$LAB/../verbs/scenario.sh"
 
 fabric srv6 planes=4
-set_burst 1
+# Or a plane that was held once would get nothing to hold the next time.
+set_everywhere burst 1 equal-turns on
 verbs_test "[late]"

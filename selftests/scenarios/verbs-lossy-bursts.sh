@@ -4,7 +4,7 @@
 source "$LAB/../verbs/scenario.sh"
 
 fabric srv6
-set_burst 8
+set_everywhere burst 8
 segment_bursts h1
 segment_bursts h2
 lossy_and_skewed

@@ -4,7 +4,7 @@
 source "$LAB/../verbs/scenario.sh"
 
 fabric srv6
-set_burst 1
+set_everywhere burst 1
 lossy_and_skewed
 verbs_test "[rc],[read],[atomic],[window],[extended],[srq],[events],[uc]"
 expect_disorder

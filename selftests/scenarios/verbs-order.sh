@@ -14,7 +14,7 @@ expect "duplicates that h2 dropped" "$(counter h2 duplicates)" -gt 0
 
 for burst in 1 8; do
 	step "Both kinds of region, in bursts of $burst"
-	set_burst $burst
+	set_everywhere burst $burst
 	verbs_test "[order],[relaxed],[nccl]"
 done
 expect "packets placed early" "$(counter h2 placed_early)" -gt 0

@@ -3,5 +3,5 @@
 source "$LAB/../verbs/scenario.sh"
 
 fabric srv6
-set_burst 1
+set_everywhere burst 1
 verbs_test "[silence],[port]"

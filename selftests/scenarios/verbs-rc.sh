@@ -6,6 +6,6 @@ source "$LAB/../verbs/scenario.sh"
 fabric cables
 for burst in 1 8; do
 	step "Bursts of $burst"
-	set_burst $burst
+	set_everywhere burst $burst
 	verbs_test "[rc]"
 done

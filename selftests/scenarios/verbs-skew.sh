@@ -6,4 +6,6 @@ source "$LAB/../verbs/scenario.sh"
 
 fabric cables
 shape delay_us=200 skew_us=715
+# A lone transfer would otherwise avoid the long planes.
+set_everywhere equal-turns on
 verbs_test "[skew]"

@@ -114,6 +114,14 @@ TEST_CASE_METHOD(Patient, "trouble in the fabric does not condemn the node, but 
     CHECK_FALSE(diagnosis::judge(facts).healthy());
 }
 
+TEST_CASE_METHOD(Patient, "a plane that delivers far less than the others is named, once")
+{
+    node.paths[2].slow_mbps = node.paths[3].slow_mbps = 95;
+    CHECK_THAT(complaints(), StartsWith("warning: plane 1 (eth2) delivers only 95M to "));
+    CHECK(std::ranges::count(complaints(), '\n') == 1);
+    CHECK(diagnosis::judge(facts).healthy());
+}
+
 TEST_CASE_METHOD(Patient, "a queue pair to the node itself needs no path, unlike one to a peer")
 {
     QueuePair& qp = node.queue_pairs.emplace_back();

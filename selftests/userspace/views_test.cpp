@@ -60,6 +60,7 @@ TEST_CASE("a device is shown")
                        R"("min_decrease_factor_permille":null,)"
                        R"("adapt_gate":null,)"
                        R"("adapt_delay_us":null,)"
+                       R"("equal_turns":null,)"
                        R"("counters":{"sent":9223372036854775808}})");
 }
 
@@ -127,7 +128,7 @@ TEST_CASE("a path is shown")
     check_json(path, R"({"dev":"mrc0","local":"fd00::1","peer":"fd00::7","plane":3,"slot":2,)"
                      R"("entropy":49153,"srv6":"fc00:3::","state":"bad","rtt_ns":12345,)"
                      R"("losses":5,"sent":900,"uplink":1,"state_age_ms":61000,"mtu_hole":true,)"
-                     R"("srh":null,"profile":null})");
+                     R"("srh":null,"profile":null,"slow_mbps":null})");
 }
 
 TEST_CASE("a queue pair is shown")

@@ -12,6 +12,9 @@ add_library(mrc_verbs_layer STATIC
 target_include_directories(mrc_verbs_layer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mrc_verbs_layer PUBLIC PkgConfig::IBVERBS)
 
+add_executable(mrc-all-to-all all_to_all.cpp)
+target_link_libraries(mrc-all-to-all PRIVATE mrc_verbs_layer)
+
 add_executable(mrc-stream stream/main.cpp stream/meeting.cpp stream/stream.cpp)
 target_link_libraries(mrc-stream PRIVATE mrc_verbs_layer CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The inlined option parser takes the optimiser far longer than it ever runs.

@@ -371,9 +371,27 @@ private:
                  fix);
     }
 
+    void report_slow_planes()
+    {
+        const auto& paths = facts_.snapshot.paths;
+        for (const Plane& plane : planes_) {
+            const auto slow = std::ranges::find_if(paths, [&](const Path& path) {
+                return path.dev == dev_ && path.plane == plane.index && path.slow_mbps &&
+                       path.state == PathState::good;
+            });
+            if (slow != paths.end())
+                warn(fmt::format("plane {} ({}) delivers only {} to {}, far less than the others",
+                                 plane.index, plane.port,
+                                 text::format_speed(slow->slow_mbps.value_or(0)),
+                                 to_string(slow->peer)),
+                     "look for a slow link, a shaper or other traffic on that plane");
+        }
+    }
+
     std::string check_paths()
     {
         report_bad_paths(find_dead_planes());
+        report_slow_planes();
         const auto peers = summarize_peers(facts_.snapshot, dev_);
         const auto cut_off = std::count_if(peers.begin(), peers.end(),
                                            [](const auto& peer) { return peer.paths.good == 0; });

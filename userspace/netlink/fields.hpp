@@ -122,6 +122,7 @@ void for_each_field(Is<Path> auto& path, auto field)
     field(path.mtu_hole, {"mtu_hole", {MRC_A_PATH_MTU_HOLE, flag}});
     field(path.srh, {"srh", MRC_A_PATH_SRH});
     field(path.profile, {"profile", MRC_A_PROFILE_ID});
+    field(path.slow_mbps, {"slow_mbps", MRC_A_PATH_SLOW_MBPS});
 }
 
 /// The keys are also its keywords in commands and files.

@@ -29,7 +29,9 @@ constexpr auto table = std::to_array<Setting>({
     {"burst", MRC_A_DEV_BURST, &Settings::burst, number, one_to(16), 8,
      "How many packets in a row share one path and one GSO buffer", nullptr, "BURST"},
     {"paths", MRC_A_DEV_PATHS, &Settings::paths, number, one_to(256), 128,
-     "How many paths lead to each peer, over all the planes", nullptr, "PATHS"},
+     "How many paths lead to each peer, over all the planes; at the default, a peer on the same "
+     "links gets fewer",
+     nullptr, "PATHS"},
     {"base-rtt", MRC_A_DEV_BASE_RTT_US, &Settings::base_rtt_us, time_us, times, 0,
      "The round trip of the idle fabric; with auto, the module measures it", &CcConfig::base_rtt_ns,
      "BASE-RTT"},
@@ -73,6 +75,8 @@ constexpr auto table = std::to_array<Setting>({
     {"adapt-delay", MRC_A_DEV_ADAPT_DELAY_US, &Settings::adapt_delay_us, time_us, times, 0,
      "A delay of this length sets off quick-adapt, as a trimmed packet does",
      &CcConfig::adapt_delay_ns},
+    {"equal-turns", MRC_A_DEV_EQUAL_TURNS, &Settings::equal_turns, on_off, up_to(1), 0,
+     "Whether planes take equal turns however slow they are, which is for testing a fabric"},
 });
 
 std::string with_underscores(std::string name)

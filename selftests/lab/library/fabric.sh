@@ -12,7 +12,8 @@ wire() {
 	local hosts=2 planes=$((NIC_PLANES ? NIC_PLANES : 8)) spines=2 mtu=9000 number plane switches="" links=""
 	local -A commands=() nic_ends=()
 	set_options "hosts planes spines mtu" "${@:2}"
-	[[ $hosts == [1-9] ]] || fail "a fabric has 1 to 9 hosts, not $hosts"
+	[[ $hosts == [1-9] ]] || { [[ $1 == switched ]] && ((hosts >= 1 && hosts <= 32)); } ||
+		fail "a fabric has 1 to 9 hosts, or up to 32 if switched, not $hosts"
 	((planes >= 1 && planes <= 16)) || fail "a fabric has 1 to 16 planes, not $planes"
 	((spines >= 1 && spines <= 16)) || fail "a plane has 1 to 16 spines, not $spines"
 	FABRIC=$1 PLANES=$planes SPINES=$spines HOSTS=() NEXT_HOP=

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The hosts h1 to h9: their names, their addresses and their mrc devices.
+# The hosts h1 to h32: their names, their addresses and their mrc devices.
 
 # By the host's number.
-LEAF_OF=([1]=1 2 1 2 1 2 1 2 1)
+LEAF_OF=([1]=1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2)
 
 # on HOST|SWITCH COMMAND...
 on() {
@@ -31,7 +31,7 @@ find_gid() {
 	if [[ ${2:-6} == 4 ]]; then
 		printf -v wanted 0000:0000:0000:0000:0000:ffff:0a00:%02x%02x "${LEAF_OF[number]}" "$number"
 	else
-		printf -v wanted fd00:0000:0000:%04x:0000:0000:0000:%04x "${LEAF_OF[number]}" "$number"
+		printf -v wanted fd00:0000:0000:%04x:0000:0000:0000:%04d "${LEAF_OF[number]}" "$number"
 	fi
 	for index in {0..15}; do
 		read -r gid 2>/dev/null <"$port/gids/$index" && [[ $gid == "$wanted" ]] &&
@@ -81,10 +81,10 @@ add_device() {
 	gid_index "$1" 4 >/dev/null
 }
 
-# set_burst N: on every host.
-set_burst() {
+# set_everywhere SETTING VALUE...: on every host.
+set_everywhere() {
 	local host
 	for host in "${HOSTS[@]}"; do
-		on "$host" mrcctl dev set "$(device "$host")" burst "$1"
+		on "$host" mrcctl dev set "$(device "$host")" "$@"
 	done
 }

@@ -174,7 +174,8 @@ void Stream::verify(const ibv_wc& completion)
 
 void Stream::account(Seconds now)
 {
-    if (result_.writes++ > 0 && now - last_completion_ > result_.longest_pause) {
+    if (result_.writes++ > 0 && last_completion_ >= settings_.settling &&
+        now - last_completion_ > result_.longest_pause) {
         result_.longest_pause = now - last_completion_;
         result_.longest_pause_start = last_completion_;
     }

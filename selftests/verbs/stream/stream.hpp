@@ -23,6 +23,7 @@ struct Settings {
     bool after_atomic = false;
     Seconds duration{2};
     Seconds interval{0.1};
+    Seconds settling{}; // pauses that begin within it are not counted
 };
 
 struct Result {

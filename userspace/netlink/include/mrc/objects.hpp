@@ -64,6 +64,8 @@ struct Settings {
     std::optional<std::uint32_t> adapt_gate{};
     std::optional<std::uint32_t> adapt_delay_us{};
 
+    std::optional<std::uint32_t> equal_turns{}; ///< 0 or 1
+
     bool operator==(const Settings&) const = default;
 };
 
@@ -128,6 +130,8 @@ struct Path {
     bool mtu_hole = false;                  ///< small probes pass, and full-size ones do not
     std::optional<Ipv6> srh{};              ///< the SRH's entry, if there is one
     std::optional<std::uint64_t> profile{}; ///< the EV profile, unless it is the device's own path
+    /// What its plane delivers to the peer, if for its speed that is far less than another does.
+    std::optional<std::uint32_t> slow_mbps{};
 };
 
 /// Chooses the paths that agree with every member that is given.
