@@ -26,6 +26,7 @@ export MRC_CPUS := $(CPUS)
 
 LAB := selftests/lab
 INSTALL := $(LAB)/install-packages
+LONG_TESTS_BORROW := iscsistart prometheus-node-exporter
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 CTEST := ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 CTEST_ALL := MRC_GUESTS=$(GUESTS) $(CTEST) -j $(JOBS)
@@ -76,11 +77,12 @@ lab: guest
 
 test: guest programs
 	@$(INSTALL) scenarios
-	@$(LAB)/promtool --version >/dev/null
+	@$(LAB)/borrow promtool $(if $(ONLY),$(LONG_TESTS_BORROW))
 	@$(if $(ONLY),$(CTEST) -C alone -LE shared -R '$(ONLY)',$(CTEST_ALL) -LE long)
 
 test-long: guest programs
 	@$(INSTALL) scenarios
+	@$(LAB)/borrow $(LONG_TESTS_BORROW)
 	@$(CTEST_ALL) -L long $(if $(EXCEPT),-LE $(EXCEPT))
 
 test-install:

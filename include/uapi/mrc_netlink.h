@@ -224,6 +224,19 @@ enum mrc_attribute {
 	MRC_A_PATH_SLOW_MBPS,
 
 	MRC_A_DEV_EQUAL_TURNS,	/* a u32 setting, 0 or 1: planes are not chosen by their speed */
+	MRC_A_DEV_PIN_CLASSES,	/* the same: the DSCPs that programs ask for are overruled */
+
+	MRC_A_DEV_MAC_DERIVED,	/* flag: making the device anew would give it the same MAC address */
+	MRC_A_PLANE_MISSING,	/* flag: its port does not exist at present, and so it is down */
+	MRC_A_PATH_UNRESOLVED,	/* flag: it does not work, and its next hop's link address is unknown */
+	MRC_A_PATH_UNANSWERED,	/* flag: its peer has been probed, and has never answered */
+
+	/* The latest node that did something differently in the last ten minutes; each optional */
+	MRC_A_DEV_ROCE_PEER,		/* address: it sent plain RoCE */
+	MRC_A_DEV_UDP_PORT_PEER,	/* address */
+	MRC_A_DEV_PEER_UDP_PORT,	/* u32: that node's */
+	MRC_A_DEV_RDMA_MTU_PEER,	/* address */
+	MRC_A_DEV_PEER_RDMA_MTU,	/* u32: that node's, or its queue pair's */
 
 	__MRC_A_COUNT
 };
@@ -248,7 +261,7 @@ enum mrc_path_state {
 	MRC_PATH_STATE_GOOD,
 	MRC_PATH_STATE_SUSPECT,	/* lost a packet; avoided while probes decide */
 	MRC_PATH_STATE_BAD,	/* its probes fail while other paths answer */
-	MRC_PATH_STATE_DOWN,	/* its plane is down or drained, at either end */
+	MRC_PATH_STATE_DOWN,	/* its plane is down or drained at either end, or leads elsewhere */
 	MRC_PATH_STATE_DENIED,	/* by the operator */
 	MRC_PATH_STATE_SKIPPED,	/* good, but it has just met congestion and sits out a turn */
 	MRC_PATH_STATE_SPARE,	/* only in events: no longer needed to stand in for another */

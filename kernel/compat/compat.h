@@ -13,6 +13,10 @@
 
 #include "mrc_features.h"
 
+#ifdef MRC_HAVE_NET_GSO_H
+#include <net/gso.h>
+#endif
+
 #ifdef MRC_HAVE_LINUX_UNALIGNED_H
 #include <linux/unaligned.h>
 #else

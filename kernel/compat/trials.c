@@ -7,6 +7,10 @@
 #include <linux/unaligned.h>
 #endif
 
+#ifdef TRY_NET_GSO_H
+#include <net/gso.h>
+#endif
+
 #ifdef TRY_NETNS_IMMUTABLE
 #include <linux/netdevice.h>
 #define TRIAL	(((struct net_device *)0)->netns_immutable)

@@ -26,14 +26,15 @@ int mrc_cmd_dev_new(struct sk_buff *request, struct genl_info *info)
 
 int mrc_cmd_dev_del(struct sk_buff *request, struct genl_info *info)
 {
-	unregister_netdevice(net_of(info)->netdev);
-	return 0;
+	return mrc_device_delete(genl_info_net(info), info->attrs[MRC_A_DEV_NAME], info->extack);
 }
 
 int mrc_cmd_dev_set(struct sk_buff *request, struct genl_info *info)
 {
 	mrc_settings_read(&net_of(info)->settings, info->attrs);
 	mrc_net_changed(net_of(info));
+	if (info->attrs[MRC_A_DEV_UDP_PORT])
+		mrc_ports_review(net_of(info));
 	return 0;
 }
 
@@ -52,9 +53,13 @@ static struct net_device *find_port(struct genl_info *info)
 
 static struct mrc_plane *find_plane(struct genl_info *info)
 {
-	struct net_device *port = find_port(info);
-	struct mrc_plane *plane;
+	const struct nlattr *name = info->attrs[MRC_A_PORT_NAME];
+	struct mrc_plane *plane = name ? mrc_port_find_missing(net_of(info), nla_data(name)) : NULL;
+	struct net_device *port;
 
+	if (plane)
+		return plane;
+	port = find_port(info);
 	if (IS_ERR(port))
 		return ERR_CAST(port);
 	plane = mrc_plane_of(port);

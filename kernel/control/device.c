@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <net/addrconf.h>
-
 #include "control/device.h"
+#include "control/netdev.h"
 #include "fabric/denial.h"
 
-int mrc_device_init(struct mrc_device *device, struct net_device *netdev,
-		    const struct mrc_settings *settings, mrc_announce *announce)
+LIST_HEAD(mrc_devices);
+struct workqueue_struct *mrc_reconcile_queue;
+
+int mrc_device_init(struct mrc_device *device, struct net_device *netdev, mrc_announce announce)
 {
 	struct mrc_net *net = &device->net;
 
 	net->netdev = netdev;
-	net->settings = *settings;
+	spin_lock_init(&net->mismatches.lock);
 	INIT_LIST_HEAD(&net->denials);
 	mrc_profiles_init(net);
 	mrc_line_init(net);
-	put_unaligned_be16(0xfe80, net->link_local.bytes);
-	addrconf_addr_eui48(net->link_local.bytes + 8, netdev->dev_addr);
+	mrc_netdev_follow_mac(net);
 
 	net->counters = mrc_counters_alloc(MRC_COUNTERS);
 	if (!net->counters)
@@ -26,9 +26,14 @@ int mrc_device_init(struct mrc_device *device, struct net_device *netdev,
 		goto release_history;
 	if (mrc_peers_init(&device->peers, net))
 		goto release_routes;
-	if (!mrc_transport_init(&device->transport, &device->peers))
+	if (mrc_transport_init(&device->transport, &device->peers))
+		goto release_peers;
+	device->ip_order = mrc_ip_order_create(netdev);
+	if (device->ip_order)
 		return 0;
 
+	mrc_transport_release(&device->transport);
+release_peers:
 	mrc_peers_release(&device->peers);
 release_routes:
 	mrc_routes_release(net);
@@ -43,6 +48,7 @@ void mrc_device_release(struct mrc_device *device)
 {
 	struct mrc_net *net = &device->net;
 
+	mrc_ip_order_destroy(device->ip_order);
 	mrc_line_release(net);
 	mrc_transport_release(&device->transport);
 	mrc_peers_release(&device->peers);

@@ -1,22 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/etherdevice.h>
+
 #include "control/events.h"
+#include "control/ip_send.h"
 #include "control/lifetime.h"
 #include "control/netdev.h"
-#include "control/plain_ip.h"
 #include "control/ports.h"
 #include "control/receive.h"
+#include "qp/engine.h"
 #include "verbs/registration.h"
 
 /* Long enough for the ib_unregister_driver() that took the device to have finished. */
 #define REREGISTER_DELAY	HZ
 
-static struct workqueue_struct *lifetime_queue;
+/* How long a request to remove a device waits for its clients. The removal goes on afterwards. */
+#define REMOVAL_PATIENCE	(60 * HZ)
+
+static DECLARE_WAIT_QUEUE_HEAD(removals);
+
+/* A removal waits for a release, and both for a reconciling. On one queue they could fill it. */
+static struct workqueue_struct *remove_queue, *release_queue;
 
 /* Unloading rdma_rxe unregisters every device with its driver id, and so ours too. */
 static void rdma_unregistered(struct mrc_transport *transport)
 {
-	queue_delayed_work(lifetime_queue, &mrc_device_of(transport->net)->reconcile,
-			   REREGISTER_DELAY);
+	struct mrc_device *device = mrc_device_of(transport->net);
+
+	if (!READ_ONCE(device->leaving))
+		queue_delayed_work(mrc_reconcile_queue, &device->reconcile, REREGISTER_DELAY);
 }
 
 static void set_rdma(struct mrc_device *device, struct mrc_rdma *rdma)
@@ -35,6 +46,19 @@ static void drop_rdma(struct mrc_device *device)
 	mrc_rdma_put(rdma);
 }
 
+static bool refresh_rdma(struct mrc_device *device)
+{
+	struct device *pci_device;
+	bool alive;
+
+	rtnl_lock();
+	pci_device = get_device(mrc_ports_pci_device(&device->net));
+	rtnl_unlock();
+	alive = mrc_rdma_refresh(device->rdma, pci_device);
+	put_device(pci_device);
+	return alive;
+}
+
 static void add_rdma(struct mrc_device *device)
 {
 	struct mrc_rdma *rdma = mrc_rdma_create(&device->transport, rdma_unregistered);
@@ -42,23 +66,25 @@ static void add_rdma(struct mrc_device *device)
 
 	if (!err) {
 		set_rdma(device, rdma);
-		device->had_rdma = true;
-	} else if (device->had_rdma) {
+		refresh_rdma(device);
+	} else {
 		if (err != device->rdma_error)
-			netdev_warn(device->net.netdev,
-				    "cannot register the RDMA device again (%pe); still trying\n", rdma);
-		queue_delayed_work(lifetime_queue, &device->reconcile, REREGISTER_DELAY);
+			netdev_warn(device->net.netdev, "cannot register the RDMA device: %pe\n", rdma);
+		queue_delayed_work(mrc_reconcile_queue, &device->reconcile, REREGISTER_DELAY);
 	}
-	device->rdma_error = err;
+	WRITE_ONCE(device->rdma_error, err);
 }
 
 static void reconcile(struct work_struct *work)
 {
 	struct mrc_device *device = container_of(work, struct mrc_device, reconcile.work);
 
-	if (READ_ONCE(device->net.netdev->dismantle))
+	if (READ_ONCE(device->leaving)) {
+		if (device->rdma)
+			drop_rdma(device);
 		return;
-	if (device->rdma && !mrc_rdma_refresh(device->rdma)) {
+	}
+	if (device->rdma && !refresh_rdma(device)) {
 		netdev_warn(device->net.netdev,
 			    "the RDMA device was removed, as unloading rdma_rxe does; registering it again\n");
 		drop_rdma(device);
@@ -67,85 +93,147 @@ static void reconcile(struct work_struct *work)
 		add_rdma(device);
 }
 
-/* Frees all but the netdev, once that is unregistered. */
-static void free_parts(struct mrc_device *device)
+static void reconcile_now(struct mrc_device *device)
 {
-	cancel_work_sync(&device->speed_reader);
-	mrc_device_release(device);
+	mod_delayed_work(mrc_reconcile_queue, &device->reconcile, 0);
+	flush_delayed_work(&device->reconcile);
+}
+
+/* Puts a reference to the netdev, first unregistering that if nobody else has. */
+static void unregister_and_put(struct net_device *netdev)
+{
+	rtnl_lock();
+	if (netdev->reg_state == NETREG_REGISTERED)
+		unregister_netdevice(netdev);
+	dev_put(netdev);
+	rtnl_unlock();
+}
+
+/*
+ * The GIDs go with the netdev, and without its GID a client cannot disconnect. NFS would then hold
+ * on to the RDMA device for good.
+ */
+static void remove(struct work_struct *work)
+{
+	struct mrc_device *device = container_of(work, struct mrc_device, remove);
+
+	reconcile_now(device);
+	unregister_and_put(device->net.netdev);
+	wake_up_all(&removals);
+}
+
+static void begin_removal(struct mrc_device *device)
+{
+	if (device->leaving)
+		return;
+	WRITE_ONCE(device->leaving, true);
+	dev_hold(device->net.netdev);
+	queue_work(remove_queue, &device->remove);
 }
 
 static void release(struct work_struct *work)
 {
 	struct mrc_device *device = container_of(work, struct mrc_device, release);
 
-	if (device->rdma)
-		drop_rdma(device);
-	/* It cannot be running, since the queue is ordered. */
-	cancel_delayed_work_sync(&device->reconcile);
+	reconcile_now(device);
 	/* Whoever removed the netdev waits for the last of its senders; so must we. */
 	synchronize_net();
-	free_parts(device);
+	cancel_work_sync(&device->port_review);
+	cancel_delayed_work_sync(&device->reconcile);
+	mrc_device_release(device);
 	netdev_put(device->net.netdev, &device->tracker);
 }
 
-/* The netdev is being unregistered. It lives until the last reference is put. */
+static int mrc_netdev_init(struct net_device *netdev)
+{
+	struct mrc_device *device = netdev_priv(netdev);
+	int err = mrc_device_init(device, netdev, mrc_event_announce);
+
+	if (err)
+		return err;
+	mrc_planes_update(&device->net);
+	err = netdev_rx_handler_register(netdev, mrc_receive_loopback, &device->net);
+	if (err)
+		mrc_device_release(device);
+	return err;
+}
+
+/* The netdev is being unregistered, or its registration has failed. */
 static void mrc_netdev_uninit(struct net_device *netdev)
 {
 	struct mrc_device *device = netdev_priv(netdev);
 
-	if (!device->registered)
-		return;
+	WRITE_ONCE(device->leaving, true);
 	mrc_ports_detach_all(&device->net);
 	netdev_rx_handler_unregister(netdev);
-	queue_work(lifetime_queue, &device->release);
+	if (list_empty(&device->node)) {
+		mrc_device_release(device);
+		return;
+	}
+	list_del_init(&device->node);
+	queue_work(release_queue, &device->release);
 }
 
 static const struct net_device_ops mrc_netdev_ops = {
+	.ndo_init = mrc_netdev_init,
 	.ndo_uninit = mrc_netdev_uninit,
 	.ndo_start_xmit = mrc_ip_transmit,
+	.ndo_set_mac_address = eth_mac_addr,
+	.ndo_validate_addr = eth_validate_addr,
 };
 
-static struct mrc_device *alloc_device(struct net *namespace, const char *name,
-				       const struct mrc_settings *settings)
+static void setup(struct net_device *netdev)
 {
-	struct net_device *netdev =
-		alloc_netdev(sizeof(struct mrc_device), name, NET_NAME_USER, mrc_netdev_setup);
-	struct mrc_device *device;
+	struct mrc_device *device = netdev_priv(netdev);
 
-	if (!netdev)
-		return NULL;
+	mrc_netdev_setup(netdev);
 	netdev->netdev_ops = &mrc_netdev_ops;
-	dev_net_set(netdev, namespace);
-	device = netdev_priv(netdev);
+	device->net.settings = mrc_default_settings;
+	INIT_LIST_HEAD(&device->node);
 	INIT_DELAYED_WORK(&device->reconcile, reconcile);
+	INIT_WORK(&device->remove, remove);
 	INIT_WORK(&device->release, release);
-	INIT_WORK(&device->speed_reader, mrc_ports_read_speeds);
-	if (!mrc_device_init(device, netdev, settings, mrc_event_announce))
-		return device;
-	free_netdev(netdev);
-	return NULL;
+	INIT_WORK(&device->port_review, mrc_ports_run_review);
 }
 
-/* Consumes the device if it fails. Otherwise the caller gets a reference to the netdev. */
-static int register_device(struct mrc_device *device)
+/* `ip link add` would be content with the owner of a user namespace. */
+static int validate(struct nlattr *link[], struct nlattr *data[], struct netlink_ext_ack *extack)
 {
-	struct net_device *netdev = device->net.netdev;
+	if (!capable(CAP_NET_ADMIN)) {
+		NL_SET_ERR_MSG(extack, "this needs CAP_NET_ADMIN in the initial user namespace");
+		return -EPERM;
+	}
+	if (link[IFLA_ADDRESS] && (nla_len(link[IFLA_ADDRESS]) != ETH_ALEN ||
+				   !is_valid_ether_addr(nla_data(link[IFLA_ADDRESS])))) {
+		NL_SET_ERR_MSG(extack, "the address must be a unicast Ethernet address");
+		return -EADDRNOTAVAIL;
+	}
+	return 0;
+}
+
+/* This cannot wait under RTNL, so a device with clients in the kernel goes a moment later. */
+static void dellink(struct net_device *netdev, struct list_head *doomed)
+{
+	struct mrc_device *device = netdev_priv(netdev);
+
+	if (check_net(dev_net(netdev)) && mrc_transport_has_kernel_connections(&device->transport))
+		begin_removal(device);
+	else
+		unregister_netdevice_queue(netdev, doomed);
+}
+
+/* Consumes the netdev if it fails. Otherwise the caller gets a reference. */
+static int register_and_hold(struct net_device *netdev)
+{
 	int err;
 
 	rtnl_lock();
-	mrc_planes_update(&device->net);
-	err = netdev_rx_handler_register(netdev, mrc_receive_loopback, &device->net) ?:
-	      register_netdevice(netdev);
-	device->registered = !err;
-	if (err) {
-		free_parts(device);
-		/* Under RTNL, this copes with a netdev that got halfway. */
+	err = register_netdevice(netdev);
+	/* Under RTNL, freeing copes with a netdev that got halfway. */
+	if (err)
 		free_netdev(netdev);
-	} else {
-		netdev_hold(netdev, &device->tracker, GFP_KERNEL);
+	else
 		dev_hold(netdev);
-		mod_delayed_work(lifetime_queue, &device->reconcile, 0);
-	}
 	rtnl_unlock();
 	return err;
 }
@@ -153,16 +241,14 @@ static int register_device(struct mrc_device *device)
 /* Puts the caller's reference, and removes the netdev if it got no RDMA device. */
 static int await_rdma(struct mrc_device *device)
 {
-	struct net_device *netdev = device->net.netdev;
 	int err;
 
 	flush_delayed_work(&device->reconcile);
-	rtnl_lock();
-	err = device->had_rdma ? 0 : device->rdma_error;
-	if (err && netdev->reg_state == NETREG_REGISTERED)
-		unregister_netdevice(netdev);
-	dev_put(netdev);
-	rtnl_unlock();
+	err = READ_ONCE(device->rdma_error);
+	if (err)
+		unregister_and_put(device->net.netdev);
+	else
+		dev_put(device->net.netdev);
 	return err;
 }
 
@@ -170,16 +256,20 @@ int mrc_device_create(struct net *namespace, const char *name, const struct mrc_
 		      struct netlink_ext_ack *extack)
 {
 	struct mrc_device *device;
+	struct net_device *netdev;
 	int err;
 
 	if (!dev_valid_name(name) || strchr(name, '%')) {
 		NL_SET_ERR_MSG(extack, "the name is not valid for a network interface");
 		return -EINVAL;
 	}
-	device = alloc_device(namespace, name, settings);
-	if (!device)
+	netdev = alloc_netdev(sizeof(*device), name, NET_NAME_USER, setup);
+	if (!netdev)
 		return -ENOMEM;
-	err = register_device(device);
+	dev_net_set(netdev, namespace);
+	device = netdev_priv(netdev);
+	device->net.settings = *settings;
+	err = register_and_hold(netdev);
 	if (err == -EEXIST)
 		NL_SET_ERR_MSG(extack, "a network interface has this name");
 	if (err)
@@ -192,46 +282,76 @@ int mrc_device_create(struct net *namespace, const char *name, const struct mrc_
 	return -EEXIST;
 }
 
-static int netdev_event(struct notifier_block *notifier, unsigned long event, void *info)
+static bool is_gone(struct net *namespace, int ifindex)
 {
-	struct net_device *netdev = netdev_notifier_info_to_dev(info);
-	struct mrc_plane *plane = mrc_plane_of(netdev);
-	struct mrc_net *net = mrc_net_of(netdev);
+	bool gone;
 
-	if (plane)
-		return mrc_port_event(plane, event);
-	if (net && (event == NETDEV_UP || event == NETDEV_DOWN))
-		mod_delayed_work(lifetime_queue, &mrc_device_of(net)->reconcile, 0);
-	return NOTIFY_DONE;
+	rcu_read_lock();
+	gone = !dev_get_by_index_rcu(namespace, ifindex);
+	rcu_read_unlock();
+	return gone;
 }
 
-static struct notifier_block netdev_notifier = {
-	.notifier_call = netdev_event,
-};
+int mrc_device_delete(struct net *namespace, const struct nlattr *name,
+		      struct netlink_ext_ack *extack)
+{
+	struct mrc_device *device;
+	int ifindex = 0;
+
+	rtnl_lock();
+	device = mrc_device_find(namespace, name, extack);
+	if (!IS_ERR(device)) {
+		ifindex = device->net.netdev->ifindex;
+		begin_removal(device);
+	}
+	rtnl_unlock();
+	if (IS_ERR(device))
+		return PTR_ERR(device);
+	if (wait_event_killable_timeout(removals, is_gone(namespace, ifindex), REMOVAL_PATIENCE) > 0)
+		return 0;
+	NL_SET_ERR_MSG(extack, "a client such as NFS still holds the device, which goes once it is let go");
+	return -EBUSY;
+}
+
+/* Each first finishes its works. */
+static void destroy_queues(void)
+{
+	if (remove_queue)
+		destroy_workqueue(remove_queue);
+	if (release_queue)
+		destroy_workqueue(release_queue);
+	if (mrc_reconcile_queue)
+		destroy_workqueue(mrc_reconcile_queue);
+}
 
 int mrc_devices_init(void)
 {
-	int err;
+	int err = -ENOMEM;
 
-	lifetime_queue = alloc_ordered_workqueue("mrc_lifetime", 0);
-	if (!lifetime_queue)
-		return -ENOMEM;
-	err = register_netdevice_notifier(&netdev_notifier);
+	mrc_reconcile_queue = alloc_workqueue("mrc_reconcile", WQ_UNBOUND, 0);
+	remove_queue = alloc_workqueue("mrc_remove", WQ_UNBOUND, 0);
+	release_queue = alloc_workqueue("mrc_release", WQ_UNBOUND, 0);
+	mrc_link_ops.priv_size = sizeof(struct mrc_device);
+	mrc_link_ops.setup = setup;
+	mrc_link_ops.validate = validate;
+	mrc_link_ops.dellink = dellink;
+	if (mrc_reconcile_queue && remove_queue && release_queue)
+		err = rtnl_link_register(&mrc_link_ops);
 	if (err)
-		goto destroy_queue;
-	err = rtnl_link_register(&mrc_link_ops);
-	if (!err)
-		return 0;
-
-	unregister_netdevice_notifier(&netdev_notifier);
-destroy_queue:
-	destroy_workqueue(lifetime_queue);
+		destroy_queues();
 	return err;
 }
 
 void mrc_devices_exit(void)
 {
+	struct mrc_device *device;
+
+	rtnl_lock();
+	list_for_each_entry(device, &mrc_devices, node)
+		begin_removal(device);
+	rtnl_unlock();
+	flush_workqueue(remove_queue);
+	/* This takes any that `ip link` has added meanwhile. */
 	rtnl_link_unregister(&mrc_link_ops);
-	unregister_netdevice_notifier(&netdev_notifier);
-	destroy_workqueue(lifetime_queue);
+	destroy_queues();
 }

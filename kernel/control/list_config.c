@@ -3,6 +3,7 @@
 #include "control/attributes.h"
 #include "control/dump.h"
 #include "control/listings.h"
+#include "control/netdev.h"
 #include "control/settings.h"
 #include "fabric/plane.h"
 #include "fabric/routes.h"
@@ -18,10 +19,32 @@ static bool put_counters(struct sk_buff *message, const u64 __percpu *counters,
 	return false;
 }
 
+/* The attribute of the value follows that of the peer. */
+static bool put_mismatch(struct sk_buff *message, struct mrc_net *net, enum mrc_mismatch_kind kind,
+			 u32 ours, int type)
+{
+	struct mrc_mismatch found;
+
+	return mrc_mismatch_get(&net->mismatches, kind, ours, &found) &&
+	       (mrc_nla_put_address(message, type, &found.peer) ||
+		(kind != MRC_MISMATCH_ROCE && nla_put_u32(message, type + 1, found.value)));
+}
+
+static bool put_mismatches(struct sk_buff *message, struct mrc_net *net)
+{
+	u32 udp_port = net->settings.udp_port;
+
+	return put_mismatch(message, net, MRC_MISMATCH_ROCE, udp_port, MRC_A_DEV_ROCE_PEER) ||
+	       put_mismatch(message, net, MRC_MISMATCH_UDP_PORT, udp_port,
+			    MRC_A_DEV_UDP_PORT_PEER) ||
+	       put_mismatch(message, net, MRC_MISMATCH_RDMA_MTU, net->rdma_mtu,
+			    MRC_A_DEV_RDMA_MTU_PEER);
+}
+
 static bool list_device(struct mrc_dump *dump)
 {
 	const struct mrc_rdma *rdma = dump->device->rdma;
-	const struct mrc_net *net = &dump->device->net;
+	struct mrc_net *net = &dump->device->net;
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
@@ -33,7 +56,8 @@ static bool list_device(struct mrc_dump *dump)
 		     nla_put_u32(message, MRC_A_MTU, net->netdev->mtu) ||
 		     nla_put_u32(message, MRC_A_DEV_RDMA_MTU, net->rdma_mtu) ||
 		     nla_put_u32(message, MRC_A_SPEED_MBPS, net->speed_mbps) ||
-		     mrc_settings_put(message, &net->settings) ||
+		     (mrc_netdev_mac_is_derived(net) && nla_put_flag(message, MRC_A_DEV_MAC_DERIVED)) ||
+		     mrc_settings_put(message, &net->settings) || put_mismatches(message, net) ||
 		     put_counters(message, net->counters, mrc_counter_names, MRC_COUNTERS);
 	return mrc_dump_end(dump, overflowed);
 }
@@ -63,11 +87,12 @@ static bool list_plane(struct mrc_dump *dump, const struct mrc_plane *plane)
 
 	overflowed =
 		mrc_dump_begin(dump) || nla_put_u32(message, MRC_A_PLANE_INDEX, plane->index) ||
-		nla_put_string(message, MRC_A_PORT_NAME, plane->port->name) ||
+		nla_put_string(message, MRC_A_PORT_NAME, plane->port_name) ||
+		(!plane->port && nla_put_flag(message, MRC_A_PLANE_MISSING)) ||
 		(plane->has_via && mrc_nla_put_address(message, MRC_A_PLANE_VIA, &plane->via)) ||
 		nla_put_u8(message, MRC_A_PLANE_STATE, mrc_plane_state(plane)) ||
 		nla_put_u8(message, MRC_A_PLANE_DRAINED, plane->drained) ||
-		nla_put_u32(message, MRC_A_MTU, plane->port->mtu) ||
+		nla_put_u32(message, MRC_A_MTU, plane->port ? plane->port->mtu : 0) ||
 		nla_put_u32(message, MRC_A_SPEED_MBPS, plane->speed_mbps) ||
 		nla_put_u64_64bit(message, MRC_A_STATE_AGE_MS, mrc_plane_age_ms(plane),
 				  MRC_A_PAD) ||
@@ -83,7 +108,7 @@ static bool list_planes(struct mrc_dump *dump)
 	unsigned long *index = &dump->cursor->index;
 
 	for (; *index < MRC_MAX_PLANES; (*index)++) {
-		const struct mrc_plane *plane = rtnl_dereference(dump->device->net.planes[*index]);
+		const struct mrc_plane *plane = mrc_plane_at(&dump->device->net, *index);
 
 		if (plane && !list_plane(dump, plane))
 			return false;

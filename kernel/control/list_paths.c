@@ -3,6 +3,7 @@
 #include "control/dump.h"
 #include "control/listings.h"
 #include "fabric/ev_set.h"
+#include "fabric/plane.h"
 #include "peer/peer.h"
 
 /* A turn that is owed for longer than this only shows that nothing is being sent. */
@@ -16,6 +17,8 @@ struct path_snapshot {
 	u64 age_ms;
 	u32 slow_mbps;
 	bool spare;
+	bool unresolved;
+	bool unanswered;
 };
 
 static enum mrc_path_state state_of(const struct mrc_paths *paths, unsigned int index, u16 usable)
@@ -43,6 +46,26 @@ static struct path_snapshot snapshot_of(const struct mrc_paths *paths, const str
 	};
 }
 
+/* The table takes a path for good until it fails, and knows nothing of neighbours. */
+static void add_contact(struct path_snapshot *snapshot, const struct mrc_peer *peer,
+			const struct mrc_view *view)
+{
+	unsigned int index = mrc_path_plane(snapshot->path.id);
+	const struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+
+	snapshot->unanswered = peer->greeting.over && !peer->paths.answered_ns && !peer->profile &&
+			       !READ_ONCE(peer->paths.load.sampled_ns);
+	if (snapshot->unanswered && snapshot->state == MRC_PATH_STATE_GOOD)
+		snapshot->state = MRC_PATH_STATE_SUSPECT;
+	if (snapshot->state != MRC_PATH_STATE_SUSPECT && snapshot->state != MRC_PATH_STATE_BAD)
+		return;
+	snapshot->unresolved = !mrc_view_resolved_planes(view, BIT(index));
+	/* Where hosts are cabled to each other, a port that leads to another node is not at fault. */
+	if (snapshot->unresolved && mrc_view_is_direct(view) && plane && READ_ONCE(plane->met_node) &&
+	    !(peer->paths.answered_planes & BIT(index)))
+		snapshot->state = MRC_PATH_STATE_DOWN;
+}
+
 static bool take_snapshot(struct mrc_peer *peer, const struct mrc_view *view, unsigned int index,
 			  struct path_snapshot *snapshot)
 {
@@ -52,6 +75,7 @@ static bool take_snapshot(struct mrc_peer *peer, const struct mrc_view *view, un
 	exists = index < mrc_paths_count(&peer->paths);
 	if (exists) {
 		*snapshot = snapshot_of(&peer->paths, view, index);
+		add_contact(snapshot, peer, view);
 		snapshot->profile = peer->profile;
 		snapshot->spare |= view->evs && !mrc_ev_of(view->evs, snapshot->path.id);
 		snapshot->sent = (unsigned long)atomic_long_read(&peer->log.sent[index]);
@@ -93,6 +117,8 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 		(snapshot->profile && nla_put_u64_64bit(message, MRC_A_PROFILE_ID,
 							snapshot->profile->key.id, MRC_A_PAD)) ||
 		(mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
+		(snapshot->unresolved && nla_put_flag(message, MRC_A_PATH_UNRESOLVED)) ||
+		(snapshot->unanswered && nla_put_flag(message, MRC_A_PATH_UNANSWERED)) ||
 		(snapshot->slow_mbps &&
 		 nla_put_u32(message, MRC_A_PATH_SLOW_MBPS, snapshot->slow_mbps)) ||
 		(path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));

@@ -3,6 +3,7 @@
 
 #include "control/lifetime.h"
 #include "control/netlink.h"
+#include "control/notifiers.h"
 #include "frame/frame.h"
 #include "qp/engine.h"
 #include "verbs/registration.h"
@@ -17,6 +18,7 @@ static const struct {
 	{ mrc_engines_init, mrc_engines_exit },
 	{ mrc_lanes_init, mrc_lanes_exit },
 	{ mrc_rdma_init, mrc_rdma_exit },
+	{ mrc_notifiers_init, mrc_notifiers_exit },
 	{ mrc_devices_init, mrc_devices_exit },
 	{ mrc_netlink_init, mrc_netlink_exit },
 };
@@ -62,3 +64,4 @@ MODULE_VERSION(MRC_VERSION);
 MODULE_SOFTDEP("pre: ib_uverbs rdma_ucm");
 /* Asking for an interface of this name loads the module, given CAP_NET_ADMIN. mrcctl does so. */
 MODULE_ALIAS_NETDEV(MRC_GENL_NAME);
+MODULE_ALIAS_RTNL_LINK(KBUILD_MODNAME);

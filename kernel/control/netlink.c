@@ -98,7 +98,7 @@ static void unlock_device(const struct mrc_genl_op *command, struct sk_buff *req
 
 static const struct genl_small_ops commands[] = {
 	{ .cmd = MRC_CMD_DEV_NEW, .doit = mrc_cmd_dev_new, .flags = GENL_ADMIN_PERM },
-	CHANGE(MRC_CMD_DEV_DEL, mrc_cmd_dev_del),
+	{ .cmd = MRC_CMD_DEV_DEL, .doit = mrc_cmd_dev_del, .flags = GENL_ADMIN_PERM },
 	CHANGE(MRC_CMD_DEV_SET, mrc_cmd_dev_set),
 	CHANGE(MRC_CMD_PLANE_NEW, mrc_cmd_plane_new),
 	CHANGE(MRC_CMD_PLANE_DEL, mrc_cmd_plane_del),

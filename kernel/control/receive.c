@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_vlan.h>
+#include <rdma/ib_verbs.h>
 
 #include "control/device.h"
-#include "control/plain_ip.h"
+#include "control/ip_receive.h"
 #include "control/receive.h"
 #include "fabric/discovery.h"
 #include "frame/intake.h"
@@ -17,9 +18,18 @@ static __always_inline bool is_for(const struct mrc_net *net, const struct mrc_e
 }
 
 /* Returns whether the frame is MRC and for this device. */
-static bool open_envelope(struct mrc_intake *intake, const struct mrc_net *net, struct sk_buff *skb)
+static bool open_envelope(struct mrc_intake *intake, struct mrc_net *net, struct sk_buff *skb)
 {
-	return mrc_intake_open(intake, skb) && is_for(net, &intake->packet.envelope);
+	const struct mrc_envelope *envelope = &intake->packet.envelope;
+
+	if (!mrc_intake_open(intake, skb))
+		return false;
+	if (likely(is_for(net, envelope)))
+		return true;
+	if (envelope->dest_port == ROCE_V2_UDP_DPORT && mrc_net_owns(net, &envelope->dest))
+		mrc_mismatch_note(&net->mismatches, MRC_MISMATCH_ROCE, &envelope->source,
+				  ROCE_V2_UDP_DPORT, 0);
+	return false;
 }
 
 /* @turn is the QP that has been kept locked for the packets so far, or NULL. So is the result. */
@@ -28,13 +38,13 @@ static struct mrc_qp *dispatch(struct mrc_device *device, const struct mrc_packe
 {
 	bool endpoint = packet->traits & (MRC_HAS_ERTH | MRC_HAS_EETH);
 
-	if (likely(!endpoint && packet->header.opcode != MRC_OP_IP))
+	if (likely(!endpoint && packet->header.opcode < MRC_OP_IP))
 		return mrc_transport_receive(&device->transport, packet, turn);
 	mrc_qp_end_turn(turn);
 	if (endpoint)
 		mrc_endpoint_receive(&device->peers, packet);
 	else
-		mrc_ip_receive(&device->net, packet);
+		mrc_ip_receive(device, packet);
 	return NULL;
 }
 
@@ -92,6 +102,8 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 		consume_skb(packet->skb);
 		return 1;
 	}
+	if (mrc_intake_opcode(intake) == MRC_OP_TCP)
+		return mrc_tcp_receive(mrc_device_of(net), packet);
 	if (!mrc_intake_begin(intake)) {
 		mrc_count(net, MRC_COUNT_RX_MALFORMED);
 		kfree_skb(packet->skb);

@@ -1,193 +1,169 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/etherdevice.h>
+#include <linux/inetdevice.h>
 #include <net/addrconf.h>
 #include <net/arp.h>
-#include <net/ip6_checksum.h>
 #include <net/ndisc.h>
+#include <net/route.h>
 
 #include "fabric/discovery.h"
+#include "fabric/link_messages.h"
 
-/* No router can have forwarded a message that still has it. */
-#define ND_HOP_LIMIT		255
+/* The answers of a node's ports to one request all come within this time. */
+#define ROUND_OF_ANSWERS	(HZ / 10)
 
-struct arp_message {
-	struct arphdr header;
-	u8 sender_mac[ETH_ALEN];
-	__be32 sender;
-	u8 target_mac[ETH_ALEN];
-	__be32 target;
-} __packed __aligned(2);
-
-/* A solicitation or an advertisement. One that arrives may have other options, or none. */
-struct nd_message {
-	struct ipv6hdr ip;
-	struct icmp6hdr icmp;
-	struct in6_addr target;
-	struct nd_opt_hdr option;
-	u8 mac[ETH_ALEN];
-};
-
-#define ND_PAYLOAD_SIZE		(sizeof(struct nd_message) - sizeof(struct ipv6hdr))
-
-static bool answer_arp(const struct mrc_plane *plane, const struct sk_buff *skb)
+struct neighbour *mrc_discovery_entry(const struct mrc_plane *plane,
+				      const union mrc_address *address)
 {
-	union mrc_address target, sender;
-	struct arp_message request;
-	struct neighbour *asker;
-	struct sk_buff *reply;
-	__be32 sender_ip;
-
-	if (skb_copy_bits(skb, 0, &request, sizeof(request)) ||
-	    request.header.ar_op != htons(ARPOP_REQUEST) ||
-	    request.header.ar_pro != htons(ETH_P_IP) || request.header.ar_hln != ETH_ALEN ||
-	    request.header.ar_pln != sizeof(sender_ip) || !is_valid_ether_addr(request.sender_mac))
-		return false;
-	sender_ip = request.sender;
-	mrc_address_set_ipv4(&sender, sender_ip);
-	mrc_address_set_ipv4(&target, request.target);
-	if (!mrc_net_owns(plane->net, &target) || mrc_net_owns(plane->net, &sender))
-		return false;
-
-	/* Whoever asks is about to send, and will want an answer. */
-	asker = sender_ip ? neigh_event_ns(&arp_tbl, request.sender_mac, &sender_ip, plane->port) :
-			    NULL;
-	if (asker)
-		neigh_release(asker);
-	reply = arp_create(ARPOP_REPLY, ETH_P_ARP, sender_ip, plane->port, request.target,
-			   request.sender_mac, NULL, request.sender_mac);
-	if (reply)
-		dev_queue_xmit(reply);
-	return true;
+	if (mrc_address_is_ipv4(address))
+		return __ipv4_neigh_lookup_noref(plane->port,
+						 (__force u32)mrc_address_ipv4(address));
+	return __ipv6_neigh_lookup_noref(plane->port, address);
 }
 
-/* The caller has set the addresses, the types and the flags of @message. */
-static void send_nd(struct net_device *port, const u8 *to_mac, struct nd_message *message)
+void mrc_discovery_solicit(const struct mrc_plane *plane, const union mrc_address *address,
+			   const u8 *mac)
 {
-	struct sk_buff *skb = alloc_skb(LL_RESERVED_SPACE(port) + sizeof(*message) +
-					port->needed_tailroom, GFP_ATOMIC | __GFP_NOWARN);
+	struct mrc_link_message request = { .subject = *address, .asker = plane->net->link_local };
 
-	if (!skb)
-		return;
-	ip6_flow_hdr(&message->ip, 0, 0);
-	message->ip.payload_len = htons(ND_PAYLOAD_SIZE);
-	message->ip.nexthdr = IPPROTO_ICMPV6;
-	message->ip.hop_limit = ND_HOP_LIMIT;
-	message->option.nd_opt_len = 1;
-	memcpy(message->mac, port->dev_addr, ETH_ALEN);
-	message->icmp.icmp6_cksum =
-		csum_ipv6_magic(&message->ip.saddr, &message->ip.daddr, ND_PAYLOAD_SIZE,
-				IPPROTO_ICMPV6, csum_partial(&message->icmp, ND_PAYLOAD_SIZE, 0));
-
-	skb_reserve(skb, LL_RESERVED_SPACE(port));
-	skb_reset_network_header(skb);
-	skb_set_transport_header(skb, sizeof(message->ip));
-	skb_put_data(skb, message, sizeof(*message));
-	skb->dev = port;
-	skb->protocol = htons(ETH_P_IPV6);
-	if (dev_hard_header(skb, port, ETH_P_IPV6, to_mac, NULL, skb->len) < 0)
-		kfree_skb(skb);
-	else
-		dev_queue_xmit(skb);
+	if (mrc_address_is_ipv4(address))
+		mrc_address_set_ipv4(&request.asker,
+				     inet_select_addr(plane->port, mrc_address_ipv4(address),
+						      RT_SCOPE_LINK));
+	mrc_link_message_send(plane->port, mac, &request);
 }
 
-void mrc_discovery_solicit(const struct mrc_plane *plane, struct neighbour *neighbour)
+void mrc_discovery_announce(const struct mrc_plane *plane, const u8 *mac)
 {
-	const struct in6_addr *target = (const struct in6_addr *)neighbour->primary_key;
-	struct nd_message solicitation = {
-		.ip.saddr = *mrc_address_in6(&plane->net->link_local),
-		.ip.daddr = *target,
-		.icmp.icmp6_type = NDISC_NEIGHBOUR_SOLICITATION,
-		.target = *target,
-		.option.nd_opt_type = ND_OPT_SOURCE_LL_ADDR,
+	const struct mrc_net *net = plane->net;
+	struct mrc_link_message message = {
+		.subject = net->link_local,
+		.label = mrc_label_make(plane, 0),
+		.is_answer = true,
 	};
-	char mac[MAX_ADDR_LEN];
+	const struct in_device *ipv4 = __in_dev_get_rcu(net->netdev);
+	const struct inet6_dev *ipv6 = __in6_dev_get(net->netdev);
+	const struct inet6_ifaddr *ifa6;
+	const struct in_ifaddr *ifa;
 
-	if (READ_ONCE(neighbour->nud_state) & NUD_VALID) {
-		neigh_ha_snapshot(mac, neighbour, plane->port);
-	} else {
-		addrconf_addr_solict_mult(target, &solicitation.ip.daddr);
-		ipv6_eth_mc_map(&solicitation.ip.daddr, mac);
-	}
-	send_nd(plane->port, mac, &solicitation);
-}
-
-static void advertise(struct net_device *port, const struct nd_message *solicitation,
-		      const u8 *asker_mac)
-{
-	struct nd_message advertisement = {
-		.ip.saddr = solicitation->target,
-		.ip.daddr = solicitation->ip.saddr,
-		.icmp.icmp6_type = NDISC_NEIGHBOUR_ADVERTISEMENT,
-		.icmp.icmp6_solicited = true,
-		.icmp.icmp6_override = true,
-		.target = solicitation->target,
-		.option.nd_opt_type = ND_OPT_TARGET_LL_ADDR,
-	};
-
-	if (is_valid_ether_addr(asker_mac))
-		send_nd(port, asker_mac, &advertisement);
-}
-
-/* The answer to a unicast solicitation need not repeat the link address. */
-static void learn(struct net_device *port, const struct nd_message *advertisement)
-{
-	struct neighbour *neighbour = neigh_lookup(&nd_tbl, &advertisement->target, port);
-	bool has_mac = advertisement->option.nd_opt_type == ND_OPT_TARGET_LL_ADDR &&
-		       advertisement->option.nd_opt_len == 1;
-	u32 flags = NEIGH_UPDATE_F_WEAK_OVERRIDE;
-
-	if (!neighbour)
+	if (!netif_running(net->netdev) || !ipv4 || (plane->port->flags & IFF_NOARP))
 		return;
-	if (advertisement->icmp.icmp6_override)
-		flags |= NEIGH_UPDATE_F_OVERRIDE;
-	neigh_update(neighbour, has_mac ? advertisement->mac : NULL,
-		     advertisement->icmp.icmp6_solicited ? NUD_REACHABLE : NUD_STALE, flags, 0);
-	neigh_release(neighbour);
+	mrc_link_message_send(plane->port, mac, &message);
+	in_dev_for_each_ifa_rcu(ifa, ipv4) {
+		mrc_address_set_ipv4(&message.subject, ifa->ifa_local);
+		mrc_link_message_send(plane->port, mac, &message);
+	}
+	if (!ipv6)
+		return;
+	list_for_each_entry_rcu(ifa6, &ipv6->addr_list, if_list) {
+		mrc_address_set(&message.subject, &ifa6->addr);
+		if (!mrc_address_equal(&message.subject, &net->link_local))
+			mrc_link_message_send(plane->port, mac, &message);
+	}
 }
 
-/* Returns whether @skb is sound as neighbour discovery, whatever its type. */
-static bool read_nd(struct nd_message *message, const struct sk_buff *skb)
+/*
+ * Linux would take any request between two nodes as news of the asker's link address, and so
+ * send to whichever of its ports spoke last.
+ */
+static bool is_between_other_nodes(const struct mrc_net *net, const struct mrc_link_message *request)
 {
-	const struct ipv6hdr *ip = &message->ip;
-	unsigned int length;
+	const struct in_device *ipv4 = __in_dev_get_rcu(net->netdev);
+	__be32 subject = mrc_address_ipv4(&request->subject);
+	__be32 asker = mrc_address_ipv4(&request->asker);
+	const struct in_ifaddr *ifa;
 
-	if (skb_copy_bits(skb, 0, message, offsetof(struct nd_message, option)) ||
-	    ip->nexthdr != IPPROTO_ICMPV6 || ip->hop_limit != ND_HOP_LIMIT ||
-	    message->icmp.icmp6_code || !(ipv6_addr_type(&ip->saddr) & IPV6_ADDR_UNICAST) ||
-	    ipv6_addr_v4mapped(&message->target))
+	if (!ipv4 || !mrc_address_is_ipv4(&request->subject) || subject == asker)
 		return false;
-	length = ntohs(ip->payload_len);
-	if (length > skb->len - sizeof(*ip) || length < sizeof(struct nd_msg) ||
-	    csum_ipv6_magic(&ip->saddr, &ip->daddr, length, IPPROTO_ICMPV6,
-			    skb_checksum(skb, sizeof(*ip), length, 0)))
-		return false;
-	return length < ND_PAYLOAD_SIZE || !skb_copy_bits(skb, 0, message, sizeof(*message));
-}
-
-static bool receive_nd(const struct mrc_plane *plane, const struct sk_buff *skb)
-{
-	struct nd_message message = {};
-	union mrc_address target;
-
-	if (!read_nd(&message, skb))
-		return false;
-	mrc_address_set(&target, &message.target);
-	if (message.icmp.icmp6_type == NDISC_NEIGHBOUR_SOLICITATION &&
-	    mrc_net_owns(plane->net, &target)) {
-		advertise(plane->port, &message, eth_hdr(skb)->h_source);
-		return true;
-	}
-	if (message.icmp.icmp6_type == NDISC_NEIGHBOUR_ADVERTISEMENT &&
-	    ipv6_addr_equal(&message.ip.daddr, mrc_address_in6(&plane->net->link_local))) {
-		learn(plane->port, &message);
-		return true;
-	}
+	in_dev_for_each_ifa_rcu(ifa, ipv4)
+		if (inet_ifa_match(subject, ifa) && inet_ifa_match(asker, ifa))
+			return inet_addr_type(dev_net(net->netdev), subject) != RTN_LOCAL;
 	return false;
 }
 
-bool mrc_discovery_receive(const struct mrc_plane *plane, const struct sk_buff *skb)
+/* Whoever asks by ARP is about to send, and will want an answer. Any of its ports will do for that. */
+static void remember_asker(const struct mrc_plane *plane, struct mrc_link_message *request)
 {
-	if (skb->protocol == htons(ETH_P_ARP))
-		return answer_arp(plane, skb);
-	return skb->protocol == htons(ETH_P_IPV6) && receive_nd(plane, skb);
+	struct neighbour *entry = mrc_discovery_entry(plane, &request->asker);
+	__be32 asker = mrc_address_ipv4(&request->asker);
+
+	if (!asker || (entry && (READ_ONCE(entry->nud_state) & NUD_VALID)))
+		return;
+	entry = neigh_event_ns(&arp_tbl, request->mac, &asker, plane->port);
+	if (entry)
+		neigh_release(entry);
+}
+
+static bool answer(const struct mrc_plane *plane, struct mrc_link_message *message, bool unicast)
+{
+	if (!mrc_net_owns(plane->net, &message->subject))
+		return is_between_other_nodes(plane->net, message);
+	if (mrc_net_owns(plane->net, &message->asker) || !is_valid_ether_addr(message->mac))
+		return true;
+	if (mrc_address_is_ipv4(&message->subject))
+		remember_asker(plane, message);
+	message->is_answer = true;
+	message->solicited = true;
+	message->label = mrc_label_make(plane, unicast ? MRC_LABEL_SOLE_ANSWER : 0);
+	mrc_link_message_send(plane->port, message->mac, message);
+	return true;
+}
+
+/* Takes any of the node's ports at first, and its partner for good. */
+static void choose_port(const struct mrc_plane *plane, const struct mrc_link_message *message)
+{
+	struct neighbour *entry = mrc_discovery_entry(plane, &message->subject);
+	bool is_partner = mrc_label_is_partner(plane, &message->label);
+
+	if (!entry)
+		return;
+	if (is_partner || !mrc_entry_confirmed_within(entry, ROUND_OF_ANSWERS))
+		neigh_update(entry, message->mac, NUD_REACHABLE, NEIGH_UPDATE_F_OVERRIDE, 0);
+	if (!is_partner && (message->label.flags & MRC_LABEL_SOLE_ANSWER))
+		mrc_discovery_solicit(plane, &message->subject, NULL);
+}
+
+static void hear_node(struct mrc_plane *plane, const struct mrc_link_message *message, bool unicast)
+{
+	bool differs;
+
+	if (mrc_net_owns(plane->net, &message->subject) || !is_valid_ether_addr(message->mac))
+		return;
+	WRITE_ONCE(plane->met_node, true);
+	differs = mrc_label_compare(plane->net, &message->subject, &message->label);
+	choose_port(plane, message);
+	/* Of a node's announcements, one is of its link-local address. */
+	if (!unicast && (differs || (message->label.flags & MRC_LABEL_LONELY)) &&
+	    (ipv6_addr_type(mrc_address_in6(&message->subject)) & IPV6_ADDR_LINKLOCAL))
+		mrc_discovery_announce(plane, message->mac);
+}
+
+/* Linux would drop an answer to the device's link-local address, which the port does not have. */
+static void hear_other(const struct mrc_plane *plane, const struct mrc_link_message *message)
+{
+	struct neighbour *entry = mrc_discovery_entry(plane, &message->subject);
+
+	if (entry)
+		neigh_update(entry, is_valid_ether_addr(message->mac) ? message->mac : NULL,
+			     message->solicited ? NUD_REACHABLE : NUD_STALE,
+			     NEIGH_UPDATE_F_WEAK_OVERRIDE |
+			     (message->overrides ? NEIGH_UPDATE_F_OVERRIDE : 0), 0);
+}
+
+bool mrc_discovery_receive(struct mrc_plane *plane, const struct sk_buff *skb)
+{
+	bool unicast = skb->pkt_type == PACKET_HOST;
+	struct mrc_link_message message;
+
+	if (!mrc_link_message_read(&message, skb))
+		return false;
+	if (!message.is_answer)
+		return answer(plane, &message, unicast);
+	if (mrc_label_is_valid(&message.label))
+		hear_node(plane, &message, unicast);
+	else if (mrc_address_equal(&message.asker, &plane->net->link_local))
+		hear_other(plane, &message);
+	else
+		return false;
+	return true;
 }

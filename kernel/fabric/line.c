@@ -214,8 +214,10 @@ void mrc_line_release(struct mrc_net *net)
  */
 int mrc_gate_init(struct mrc_plane *plane)
 {
-	int err = sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0, &plane->gate.socket);
+	int err;
 
+	memset(&plane->gate, 0, sizeof(plane->gate));
+	err = sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0, &plane->gate.socket);
 	if (err)
 		return err;
 	init_waitqueue_func_entry(&plane->gate.watcher, frame_freed);

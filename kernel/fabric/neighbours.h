@@ -6,8 +6,17 @@
 #include "fabric/plane.h"
 
 /* Sets @hop to the gateway towards @dest on this plane, and leaves it alone if there is none. */
-void mrc_neighbour_find_gateway(const struct mrc_plane *plane, const union mrc_address *dest,
-				union mrc_address *hop);
+void mrc_neighbour_find_gateway(const struct mrc_plane *plane, const union mrc_address *source,
+				const union mrc_address *dest, union mrc_address *hop);
+
+/* Whether its link address is. */
+bool mrc_neighbour_is_known(const struct mrc_plane *plane, const union mrc_address *hop);
+
+/* Asks for it once, unless the kernel has an entry. */
+void mrc_neighbour_prepare(const struct mrc_plane *plane, const union mrc_address *hop);
+
+/* What is sent to it goes unanswered, so asks everybody whether it has another link address. */
+void mrc_neighbour_doubt(struct mrc_plane *plane, const union mrc_address *hop);
 
 /*
  * Consumes @skb, which begins at its IP header. Returns false if the port refused it. If @counted,

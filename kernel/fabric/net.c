@@ -4,10 +4,8 @@
 
 #include "fabric/net.h"
 
-/* It has no setup function, so `ip link` can delete a device but not add one. */
 struct rtnl_link_ops mrc_link_ops __read_mostly = {
 	.kind = KBUILD_MODNAME,
-	.dellink = unregister_netdevice_queue,
 };
 
 struct mrc_net *mrc_net_of(struct net_device *netdev)

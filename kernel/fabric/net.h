@@ -11,6 +11,7 @@
 
 #include "fabric/counters.h"
 #include "fabric/events.h"
+#include "fabric/mismatch.h"
 #include "fabric/settings.h"
 #include "frame/address.h"
 #include "proto/newcomers.h"
@@ -55,8 +56,9 @@ struct mrc_net {
 	u32 generation;
 
 	struct mrc_plane __rcu *planes[MRC_MAX_PLANES];
-	u16 attached_planes;			/* these two have a bit for each plane */
-	u16 up_planes[MRC_MTU_CLASSES];		/* by the payload that they can carry */
+	struct mrc_plane *missing[MRC_MAX_PLANES];	/* those that wait for their port */
+	u16 attached_planes;			/* a bit for each of both kinds */
+	u16 up_planes[MRC_MTU_CLASSES];		/* likewise, by the payload that they can carry */
 	u32 speed_mbps;
 	u32 top_port_mbps;			/* never falls, so that a flap changes no paths */
 	u32 rdma_mtu;				/* bytes */
@@ -69,8 +71,12 @@ struct mrc_net {
 	u32 denial_count;
 	struct xarray profiles;
 	struct mrc_history history;
+	struct mrc_mismatches mismatches;
+	u64 departed[MRC_PLANE_COUNTERS];	/* what is counted in none of @planes */
+	u32 plane_failures;			/* how often one that was up has gone down */
 };
 
+/* control/ fills it in. */
 extern struct rtnl_link_ops mrc_link_ops;
 
 /* NULL for any other kind of netdev. */

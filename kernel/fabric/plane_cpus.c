@@ -7,7 +7,7 @@
 /* A virtio port's device has no node of its own, but the PCI device above it has. */
 static int node_of(const struct net_device *port)
 {
-	struct device *device = port->dev.parent;
+	struct device *device = port ? port->dev.parent : NULL;
 
 	while (device && dev_to_node(device) == NUMA_NO_NODE)
 		device = device->parent;

@@ -17,7 +17,7 @@ static inline const struct cpumask *mrc_plane_cpus_mask(const struct mrc_plane_c
 	return to_cpumask(cpus->bits);
 }
 
-/* A NULL @chosen stands for the housekeeping CPUs of the port's NUMA node. */
+/* A NULL @chosen stands for the housekeeping CPUs of the port's NUMA node, if there is a port. */
 int mrc_plane_cpus_set(struct mrc_plane_cpus __rcu **place, const struct net_device *port,
 		       const struct cpumask *chosen);
 

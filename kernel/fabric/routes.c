@@ -20,7 +20,7 @@ int mrc_routes_init(struct mrc_net *net)
 
 static void free_route(void *route, void *unused)
 {
-	kvfree(route);
+	kfree(route);
 }
 
 void mrc_routes_release(struct mrc_net *net)
@@ -95,27 +95,25 @@ static int check_template(const struct mrc_net *net, const struct mrc_usid_templ
 	return -EINVAL;
 }
 
+static struct mrc_route_fields fields_of(const struct mrc_usid_template *usid)
+{
+	return (struct mrc_route_fields){ mrc_usid_fields_of(&usid->plane_mask),
+					  mrc_usid_fields_of(&usid->uplink_mask) };
+}
+
 static struct mrc_route *new_route(const struct mrc_prefix *prefix,
 				   const struct mrc_usid_template *usid,
 				   const struct mrc_usid_template *srh)
 {
-	struct mrc_route *route;
-	unsigned int i;
+	struct mrc_route *route = kzalloc(sizeof(*route), GFP_KERNEL_ACCOUNT);
 
-	route = kvzalloc(struct_size(route, uplink_bits, usid->uplinks), GFP_KERNEL_ACCOUNT);
 	if (!route)
 		return NULL;
 	route->prefix = *prefix;
 	route->usid = *usid;
 	route->srh = *srh;
-	for (i = 0; i < MRC_MAX_PLANES; i++) {
-		mrc_usid_fill_number(&route->plane_bits[i].dest, &usid->plane_mask, i);
-		mrc_usid_fill_number(&route->plane_bits[i].srh, &srh->plane_mask, i);
-	}
-	for (i = 0; i < usid->uplinks; i++) {
-		mrc_usid_fill_number(&route->uplink_bits[i].dest, &usid->uplink_mask, i);
-		mrc_usid_fill_number(&route->uplink_bits[i].srh, &srh->uplink_mask, i);
-	}
+	route->usid_fields = fields_of(usid);
+	route->srh_fields = fields_of(srh);
 	return route;
 }
 
@@ -160,7 +158,7 @@ int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
 erase:
 	xa_erase(&table->by_id, route->id);
 free:
-	kvfree(route);
+	kfree(route);
 	return err;
 }
 
@@ -177,6 +175,6 @@ int mrc_route_remove(struct mrc_net *net, const struct mrc_prefix *prefix,
 	xa_erase(&net->routes.by_id, route->id);
 	/* Views that point at the route go out of date before its grace period begins. */
 	count_route(net, route, -1);
-	kvfree_rcu(route, rcu);
+	kfree_rcu(route, rcu);
 	return 0;
 }

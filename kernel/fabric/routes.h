@@ -15,9 +15,9 @@ struct mrc_prefix {
 	u64 length;		/* wide, to leave no padding in a hash key */
 };
 
-struct mrc_route_bits {
-	union mrc_address dest;
-	union mrc_address srh;
+struct mrc_route_fields {
+	struct mrc_usid_fields plane;
+	struct mrc_usid_fields uplink;
 };
 
 struct mrc_route {
@@ -27,9 +27,8 @@ struct mrc_route {
 	struct mrc_usid_template usid;
 	struct mrc_usid_template srh;	/* all zeros without an SRH */
 	u32 id;
-	/* The templates' fields, filled in beforehand for every value. */
-	struct mrc_route_bits plane_bits[MRC_MAX_PLANES];
-	struct mrc_route_bits uplink_bits[];
+	struct mrc_route_fields usid_fields;
+	struct mrc_route_fields srh_fields;
 };
 
 static inline bool mrc_route_has_srh(const struct mrc_route *route)

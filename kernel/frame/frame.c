@@ -272,10 +272,22 @@ static void mark_as_burst(struct mrc_frame *frame)
 	skb_set_inner_protocol(skb, ip_protocol(envelope->ipv4));
 }
 
+void mrc_frame_describe(struct sk_buff *skb, const struct mrc_envelope *envelope)
+{
+	bool ipv4_outermost = envelope->ipv4 && !envelope->encapsulated;
+
+	skb->protocol = ip_protocol(ipv4_outermost);
+	/* As on RoCE NICs, the class selector is the priority, by which VLANs and qdiscs go. */
+	skb->priority = envelope->traffic_class >> 5;
+	skb_reset_network_header(skb);
+	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
+	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
+	__skb_set_sw_hash(skb, (envelope->flow_label ?: envelope->source_port) * GOLDEN_RATIO_32,
+			  true);
+}
+
 struct sk_buff *mrc_frame_finish(struct mrc_frame *frame)
 {
-	const struct mrc_envelope *envelope = &frame->envelope;
-	bool ipv4_outermost = envelope->ipv4 && !envelope->encapsulated;
 	struct sk_buff *skb = frame->skb;
 
 	mrc_crc_end(frame->method);
@@ -283,12 +295,7 @@ struct sk_buff *mrc_frame_finish(struct mrc_frame *frame)
 		kfree_skb(skb);
 		return NULL;
 	}
-	skb->protocol = ip_protocol(ipv4_outermost);
-	skb_reset_network_header(skb);
-	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
-	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
-	__skb_set_sw_hash(skb, (envelope->flow_label ?: envelope->source_port) * GOLDEN_RATIO_32,
-			  true);
+	mrc_frame_describe(skb, &frame->envelope);
 	if (frame->packets > 1)
 		mark_as_burst(frame);
 	return skb;

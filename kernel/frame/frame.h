@@ -82,6 +82,9 @@ void mrc_frame_add_padded(struct mrc_frame *frame, struct mrc_header *header, un
 /* Of a frame that has a packet. Returns its skb, which begins at the IP header; or NULL. */
 struct sk_buff *mrc_frame_finish(struct mrc_frame *frame);
 
+/* Tells Linux what it needs to know of an @skb that begins with @envelope. */
+void mrc_frame_describe(struct sk_buff *skb, const struct mrc_envelope *envelope);
+
 /* Frees the pages that the CPUs were copying into. */
 void mrc_frame_exit(void);
 

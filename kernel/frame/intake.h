@@ -54,6 +54,17 @@ static inline bool mrc_intake_is_short(const struct mrc_intake *intake)
 	return intake->packet.envelope.udp_length > MRC_UDP_SIZE + mrc_intake_size(intake);
 }
 
+/* That of the frame's first packet, or 0. */
+static inline u8 mrc_intake_opcode(const struct mrc_intake *intake)
+{
+	const struct mrc_packet *packet = &intake->packet;
+	const u8 *opcode;
+	u8 copy;
+
+	opcode = skb_header_pointer(packet->skb, mrc_envelope_size(&packet->envelope), 1, &copy);
+	return opcode ? *opcode : 0;
+}
+
 /* Describes a short frame as what a switch left of a packet, if it can be. It has no iCRC. */
 bool mrc_intake_take_trimmed(struct mrc_intake *intake, enum mrc_nack_reason reason);
 

@@ -16,7 +16,8 @@ static void respond(const struct mrc_view *view, u16 path, const struct mrc_head
 		.endpoint.op = request->endpoint.op,
 	};
 
-	mrc_transmit_header(view, path, READ_ONCE(view->net->settings.dscp_control), &response);
+	mrc_transmit_header(view, path, mrc_control_class(&view->net->settings, MRC_ANY_CLASS),
+			    &response);
 }
 
 /* Which of @usable may carry the response: the request's own plane, unless it wants a detour. */
@@ -95,7 +96,7 @@ static void take_request(struct mrc_peer_table *peers, const struct mrc_peer_key
 
 	rhl_for_each_entry_rcu(peer, position, mrc_peers_at(peers, key), node) {
 		if (mrc_peer_view(peer) && update)
-			mrc_peer_port_status(peer, &request->header);
+			mrc_peer_port_status(peer, request);
 		if (!best || merit(peer) > merit(best))
 			best = peer;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fabric/ev_set.h"
-#include "fabric/plane.h"
+#include "fabric/neighbours.h"
 #include "peer/peer.h"
 #include "peer/transmit.h"
 
@@ -147,7 +147,7 @@ static void send_port_status(const struct mrc_peer *peer, const struct mrc_view 
 
 	header.endpoint.op = MRC_ENDPOINT_PORT_STATUS;
 	header.endpoint.port_mask = usable;
-	mrc_transmit_header(view, probe->path, READ_ONCE(view->net->settings.dscp_control),
+	mrc_transmit_header(view, probe->path, mrc_control_class(&view->net->settings, MRC_ANY_CLASS),
 			    &header);
 	mrc_count(view->net, MRC_COUNT_PORT_UPDATES_SENT);
 }
@@ -161,9 +161,42 @@ static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
 
 	header.endpoint.op = MRC_ENDPOINT_PROBE;
 	/* In the data class, so that it meets what data would. */
-	mrc_transmit_padded(view, probe->path, READ_ONCE(view->net->settings.dscp_data), &header,
-			    mrc_probe_padding(view->net, &header, size));
+	mrc_transmit_padded(view, probe->path, mrc_data_class(&view->net->settings, MRC_ANY_CLASS),
+			    &header, mrc_probe_padding(view->net, &header, size));
 	mrc_count(view->net, MRC_COUNT_PATH_PROBES_SENT);
+}
+
+/* By now the planes that lead to the peer have found their next hops. */
+static void end_greeting(struct mrc_peer *peer, const struct mrc_view *view)
+{
+	struct sk_buff_head waiting;
+	u16 usable, resolved;
+
+	if (likely(READ_ONCE(peer->greeting.over)) || !view)
+		return;
+	usable = mrc_view_planes(view, 0);
+	resolved = view->local ? usable : mrc_view_resolved_planes(view, usable);
+	__skb_queue_head_init(&waiting);
+	spin_lock(&peer->lock);
+	WRITE_ONCE(peer->greeting.over, true);
+	skb_queue_splice_init(&peer->greeting.waiting, &waiting);
+	if (resolved && mrc_view_is_direct(view))
+		mrc_paths_suspect(&peer->paths, usable & ~resolved, ktime_get_ns());
+	unlock_and_arm(peer);
+	mrc_greeting_release(&waiting, view, resolved);
+}
+
+/* The peer, or the switch in between, may have another link address by now. */
+static void doubt_hops(const struct mrc_view *view, unsigned long planes)
+{
+	unsigned int index;
+
+	for_each_set_bit(index, &planes, MRC_MAX_PLANES) {
+		struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+
+		if (plane && !view->local)
+			mrc_neighbour_doubt(plane, &view->hop[index]);
+	}
 }
 
 static enum hrtimer_restart probe_paths(struct hrtimer *timer)
@@ -173,7 +206,7 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	struct mrc_path_probe probes[PROBES_PER_RUN];
 	const struct mrc_view *view;
 	unsigned int count, i;
-	u16 usable;
+	u16 usable, silent = 0;
 
 	rcu_read_lock();
 	view = mrc_peer_view(peer);
@@ -184,11 +217,18 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 			       probes_allowed(peer));
 	WRITE_ONCE(peer->probe_ration, peer->probe_ration - min_t(u16, count, peer->probe_ration));
 	unlock_and_arm(peer);
-	for (i = 0; i < count; i++)
+	for (i = 0; i < count; i++) {
+		if (probes[i].repeats)
+			silent |= BIT(mrc_path_plane(probes[i].path));
 		if (probes[i].port_status)
 			send_port_status(peer, view, &probes[i], usable);
 		else
 			send_probe(peer, view, &probes[i]);
+	}
+	if (silent && view) {
+		end_greeting(peer, view);
+		doubt_hops(view, silent);
+	}
 	rcu_read_unlock();
 	return HRTIMER_NORESTART;
 }
@@ -208,6 +248,30 @@ void mrc_peer_renew_ration(struct mrc_peer *peer, const struct mrc_view *view)
 			       NULL, 0);
 	WRITE_ONCE(peer->probe_ration, ration);
 	unlock_and_arm(peer);
+}
+
+u16 mrc_peer_pin(struct mrc_peer *peer, const struct mrc_view *view, u32 hash,
+		 unsigned int mtu_class)
+{
+	u16 path = mrc_paths_pin(&peer->paths, hash, mrc_view_planes(view, mtu_class));
+
+	mrc_peer_check_path(peer, path);
+	return path;
+}
+
+bool mrc_peer_send_datagram(struct mrc_peer *peer, const struct mrc_view *view, u16 path,
+			    struct mrc_frame *frame, enum mrc_traffic traffic)
+{
+	struct mrc_way way = mrc_way_of(view, path, traffic);
+	struct sk_buff *skb = mrc_frame_finish(frame);
+	bool held = false;
+
+	if (skb && unlikely(!READ_ONCE(peer->greeting.over))) {
+		spin_lock(&peer->lock);
+		held = !peer->dead && mrc_greeting_hold(&peer->greeting, view, way.plane, skb);
+		spin_unlock(&peer->lock);
+	}
+	return held || (skb && mrc_transmit_skb(&way, skb, (struct mrc_cut){ 1, 0, skb->len }));
 }
 
 void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings, u32 rtt_ns,
@@ -252,13 +316,25 @@ void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
 	else
 		mrc_paths_status_answered(&peer->paths, response->psn, ktime_get_ns());
 	unlock_and_arm(peer);
+	end_greeting(peer, mrc_peer_view(peer));
 }
 
-void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request)
+/*
+ * Hosts that are cabled to each other give a cable's two ends different numbers. The plane that
+ * brought the update is then up, whatever that says of the peer's plane of the same number.
+ */
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request)
 {
+	u32 mask = request->header.endpoint.port_mask;
+	u16 source_port = request->envelope.source_port;
+	const struct mrc_view *view = mrc_peer_view(peer);
+
+	if (view && mrc_view_is_direct(view) && !peer->profile &&
+	    source_port != mrc_path_source_port(request->path) &&
+	    mask & BIT(mrc_path_plane(source_port)))
+		mask |= BIT(mrc_path_plane(request->path));
 	spin_lock(&peer->lock);
-	mrc_paths_port_status(&peer->paths, request->endpoint.port_mask, request->psn,
-			      ktime_get_ns());
+	mrc_paths_port_status(&peer->paths, mask, request->header.psn, ktime_get_ns());
 	unlock_and_arm(peer);
 }
 
@@ -275,18 +351,24 @@ void mrc_peer_start(struct mrc_peer *peer)
 	peer->log.net = peer->net;
 	peer->log.paths = &peer->paths;
 	spin_lock_init(&peer->lock);
+	__skb_queue_head_init(&peer->greeting.waiting);
 	hrtimer_setup(&peer->timer, probe_paths, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 }
 
 void mrc_peer_stop(struct mrc_peer *peer)
 {
+	struct mrc_peer_sprayer *sprayer;
 	struct mrc_view *view;
 
 	spin_lock_bh(&peer->lock);
 	peer->dead = true;
 	view = rcu_replace_pointer(peer->view, NULL, lockdep_is_held(&peer->lock));
+	sprayer = rcu_replace_pointer(peer->tcp.sprayer, NULL, lockdep_is_held(&peer->lock));
+	__skb_queue_purge(&peer->greeting.waiting);
 	spin_unlock_bh(&peer->lock);
 	hrtimer_cancel(&peer->timer);
 	if (view)
 		kfree_rcu(view, rcu);
+	if (sprayer)
+		kfree_rcu(sprayer, rcu);
 }

@@ -12,7 +12,10 @@
 #include <linux/rhashtable-types.h>
 
 #include "fabric/profile.h"
+#include "frame/packet.h"
+#include "peer/greeting.h"
 #include "peer/path_log.h"
+#include "proto/tcp_sprayer.h"
 
 /*
  * Endpoint requests may carry a private timestamp, whose echo shows who asked. Surveys use
@@ -23,6 +26,21 @@
 struct mrc_peer_key {
 	union mrc_address local;
 	union mrc_address remote;
+};
+
+struct mrc_peer_sprayer {
+	struct rcu_head rcu;
+	spinlock_t lock;		/* nothing is taken under it */
+	struct mrc_tcp_sprayer state;
+};
+
+/* See tcp.h. Any CPU writes these, without a lock. */
+struct mrc_peer_tcp {
+	struct mrc_peer_sprayer __rcu *sprayer;	/* set under the peer's lock, once it is needed */
+	unsigned long heard;		/* jiffies, when its latest buffer came; or 0 */
+	u16 heard_path;
+	bool understood;		/* it takes MRC_OP_TCP */
+	u32 latest_psn;
 };
 
 struct mrc_peer {
@@ -43,10 +61,12 @@ struct mrc_peer {
 	u64 armed_ns;			/* when @timer fires; 0 if it is idle */
 	u16 largest_lost;		/* of the data packets, in nominal bytes */
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
+	struct mrc_greeting greeting;
 	bool dead;
 	bool has_sent_data;		/* for mrc_newcomers_note(), without @lock */
 	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
+	struct mrc_peer_tcp tcp;
 };
 
 static inline u16 mrc_peer_tag(const struct mrc_peer *peer)
@@ -65,6 +85,14 @@ const struct mrc_view *mrc_peer_view(struct mrc_peer *peer);
 /* A datagram is about to leave, which pays for probes to a peer that has never answered. */
 void mrc_peer_renew_ration(struct mrc_peer *peer, const struct mrc_view *view);
 
+/* For a datagram of the flow @hash: a path that is then kept under watch, or MRC_NO_PATH. */
+u16 mrc_peer_pin(struct mrc_peer *peer, const struct mrc_view *view, u32 hash,
+		 unsigned int mtu_class);
+
+/* mrc_transmit(), for a frame of one packet that nobody will resend. */
+bool mrc_peer_send_datagram(struct mrc_peer *peer, const struct mrc_view *view, u16 path,
+			    struct mrc_frame *frame, enum mrc_traffic traffic);
+
 /* Tells the path table what a sender with this round trip has found out. */
 void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings, u32 rtt_ns,
 		     u64 now_ns);
@@ -77,6 +105,6 @@ void mrc_peer_check_silence(struct mrc_peer *peer, u16 path, u64 since_ns);
 
 /* An endpoint response, and a Port Status Update, have come from the peer. */
 void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response);
-void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_header *request);
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request);
 
 #endif

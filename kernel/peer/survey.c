@@ -52,13 +52,13 @@ static void steer(struct mrc_frame *frame, struct mrc_view *view, const struct m
 
 	view->local = false;
 	mrc_view_drop_route(view);
-	mrc_transmit_open(view, probe->path, frame, dscp << 2);
+	mrc_transmit_open(view, probe->path, frame, (struct mrc_class){ dscp });
 	mrc_ev_apply(envelope, probe->ev, probe->format);
 	dest = envelope->encapsulated ? &envelope->outer_dest : &envelope->dest;
 	view->hop[plane->index] = envelope->dest;
 	if (mrc_address_equal(&envelope->source, &envelope->dest))
 		view->hop[plane->index] = *dest;
-	mrc_neighbour_find_gateway(plane, dest, &view->hop[plane->index]);
+	mrc_neighbour_find_gateway(plane, &envelope->source, dest, &view->hop[plane->index]);
 }
 
 static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned int index)
@@ -83,7 +83,7 @@ static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned 
 	if (probe->format)
 		steer(&frame, &view, plane, probe, survey->dscp);
 	else
-		mrc_transmit_open(&view, probe->path, &frame, survey->dscp << 2);
+		mrc_transmit_open(&view, probe->path, &frame, (struct mrc_class){ survey->dscp });
 	WRITE_ONCE(survey->sent_ns[index], ktime_get_ns());
 	mrc_frame_add_padded(&frame, &header,
 			     mrc_probe_padding(net, &header, probe->full_size ? U32_MAX : 0));

@@ -93,6 +93,15 @@ static struct mrc_peer *insert_peer(struct mrc_peer_table *table, struct mrc_pee
 	return peer;
 }
 
+/* As RoCE does when a QP connects. Probes begin only with the first packet. */
+static noinline void resolve_next_hops(struct mrc_net *net, const struct mrc_peer_key *key)
+{
+	struct mrc_view view;
+
+	mrc_view_init(&view, net, &key->local, &key->remote, U16_MAX);
+	mrc_greeting_prepare(&view);
+}
+
 struct mrc_peer *mrc_peer_get(struct mrc_peer_table *table, const struct mrc_peer_key *key,
 			      struct mrc_profile *profile)
 {
@@ -112,13 +121,14 @@ struct mrc_peer *mrc_peer_get(struct mrc_peer_table *table, const struct mrc_pee
 	/* Its probes may have been resting for lack of a ration. */
 	if (first_user && rcu_access_pointer(peer->view))
 		mrc_peer_wake(peer);
+	else if (first_user)
+		resolve_next_hops(table->net, key);
 	local_bh_enable();
 	rcu_read_unlock();
 	return peer;
 }
 
-static struct mrc_peer *peer_for_datagram(struct mrc_peer_table *table,
-					  const struct mrc_peer_key *key)
+static struct mrc_peer *find_or_make(struct mrc_peer_table *table, const struct mrc_peer_key *key)
 {
 	struct mrc_peer *peer = mrc_peer_find(table, key, 0);
 
@@ -134,21 +144,18 @@ static struct mrc_peer *peer_for_datagram(struct mrc_peer_table *table,
 	return IS_ERR(peer) ? NULL : peer;
 }
 
-const struct mrc_view *mrc_peer_route_datagram(struct mrc_peer_table *table,
-					       const struct mrc_peer_key *key, u32 hash,
-					       unsigned int mtu_class, u16 *path)
+struct mrc_peer *mrc_peer_for_datagram(struct mrc_peer_table *table, const struct mrc_peer_key *key,
+				       const struct mrc_view **view)
 {
-	struct mrc_peer *peer = peer_for_datagram(table, key);
-	const struct mrc_view *view = peer ? mrc_peer_view(peer) : NULL;
+	struct mrc_peer *peer = find_or_make(table, key);
 
-	if (!view)
+	*view = peer ? mrc_peer_view(peer) : NULL;
+	if (!*view)
 		return NULL;
 	if (time_before(READ_ONCE(peer->last_used), jiffies))
 		WRITE_ONCE(peer->last_used, jiffies);
-	mrc_peer_renew_ration(peer, view);
-	*path = mrc_paths_pin(&peer->paths, hash, mrc_view_planes(view, mtu_class));
-	mrc_peer_check_path(peer, *path);
-	return *path == MRC_NO_PATH ? NULL : view;
+	mrc_peer_renew_ration(peer, *view);
+	return peer;
 }
 
 static void free_peer(struct mrc_peer *peer)

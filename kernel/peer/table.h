@@ -48,12 +48,8 @@ struct rhlist_head *mrc_peers_at(struct mrc_peer_table *table, const struct mrc_
 struct mrc_peer *mrc_peer_find(struct mrc_peer_table *table, const struct mrc_peer_key *key,
 			       u16 tag);
 
-/*
- * For a datagram of the flow @hash: finds or makes the peer, and chooses a path
- * that is then kept under watch. Returns NULL if there is none.
- */
-const struct mrc_view *mrc_peer_route_datagram(struct mrc_peer_table *table,
-					       const struct mrc_peer_key *key, u32 hash,
-					       unsigned int mtu_class, u16 *path);
+/* Finds or makes the peer for a datagram, and sets *@view. Returns NULL if it cannot. */
+struct mrc_peer *mrc_peer_for_datagram(struct mrc_peer_table *table, const struct mrc_peer_key *key,
+				       const struct mrc_view **view);
 
 #endif

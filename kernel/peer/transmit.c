@@ -14,14 +14,12 @@ static bool loop_back(struct net_device *netdev, struct sk_buff *skb)
 	return netif_rx(skb) == NET_RX_SUCCESS;
 }
 
-static bool send_on_plane(const struct mrc_way *way, const struct mrc_frame *frame,
-			  struct sk_buff *skb)
+static bool send_on_plane(const struct mrc_way *way, struct sk_buff *skb, struct mrc_cut cut)
 {
 	struct mrc_plane *plane = rcu_dereference(way->net->planes[way->plane]);
-	unsigned int envelope_size = mrc_envelope_size(&frame->envelope);
-	unsigned int bytes = skb->len + (frame->packets - 1) * envelope_size;
+	unsigned int bytes = skb->len + (cut.packets - 1) * cut.header_size;
 
-	if (!plane || envelope_size + frame->segment_size > READ_ONCE(plane->port->mtu) ||
+	if (!plane || cut.header_size + cut.segment_size > READ_ONCE(plane->port->mtu) ||
 	    skb_cow_head(skb, LL_RESERVED_SPACE(plane->port))) {
 		kfree_skb(skb);
 		return false;
@@ -33,32 +31,38 @@ static bool send_on_plane(const struct mrc_way *way, const struct mrc_frame *fra
 		mrc_line_refused(plane);
 		return false;
 	}
-	this_cpu_add(plane->counters[MRC_PLANE_TX_PACKETS], frame->packets);
+	this_cpu_add(plane->counters[MRC_PLANE_TX_PACKETS], cut.packets);
 	this_cpu_add(plane->counters[MRC_PLANE_TX_BYTES], bytes);
 	mrc_line_sent(plane);
 	return true;
 }
 
-bool mrc_transmit_by(const struct mrc_way *way, struct mrc_frame *frame)
+bool mrc_transmit_skb(const struct mrc_way *way, struct sk_buff *skb, struct mrc_cut cut)
 {
-	struct sk_buff *skb = mrc_frame_finish(frame);
-
-	if (!skb)
-		return false;
-	return way->local ? loop_back(way->net->netdev, skb) : send_on_plane(way, frame, skb);
+	return way->local ? loop_back(way->net->netdev, skb) : send_on_plane(way, skb, cut);
 }
 
-void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
-			 unsigned int padding)
+bool mrc_transmit_by(const struct mrc_way *way, struct mrc_frame *frame)
+{
+	struct mrc_cut cut = { frame->packets, mrc_envelope_size(&frame->envelope),
+			       frame->segment_size };
+	struct sk_buff *skb = mrc_frame_finish(frame);
+
+	return skb && mrc_transmit_skb(way, skb, cut);
+}
+
+void mrc_transmit_padded(const struct mrc_view *view, u16 path, struct mrc_class class,
+			 struct mrc_header *header, unsigned int padding)
 {
 	u32 feedback = MRC_HAS_AETH | MRC_HAS_SETH | MRC_HAS_NETH;
 	struct mrc_frame frame __uninitialized;
 
 	if (path == MRC_NO_PATH)
 		return;
-	mrc_transmit_open(view, path, &frame, dscp << 2);
+	mrc_transmit_open(view, path, &frame, class);
 	mrc_frame_add_padded(&frame, header, padding);
 	feedback &= mrc_opcode_traits(header->opcode);
+	feedback |= header->opcode == MRC_OP_TCP_RECEIPT;
 	mrc_transmit(view, path, &frame, feedback ? MRC_TRAFFIC_FEEDBACK : MRC_TRAFFIC_OTHER);
 }
 

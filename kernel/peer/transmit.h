@@ -3,6 +3,7 @@
 #ifndef MRC_PEER_TRANSMIT_H
 #define MRC_PEER_TRANSMIT_H
 
+#include "fabric/class.h"
 #include "frame/frame.h"
 #include "peer/view.h"
 #include "proto/paths.h"
@@ -32,12 +33,22 @@ static inline struct mrc_way mrc_way_of(const struct mrc_view *view, u16 path,
 
 /* Opens a frame in the envelope of @path. */
 static inline void mrc_transmit_open(const struct mrc_view *view, u16 path, struct mrc_frame *frame,
-				     u8 traffic_class)
+				     struct mrc_class class)
 {
 	mrc_frame_open(frame);
 	mrc_view_envelope(view, path, &frame->envelope);
-	frame->envelope.traffic_class = traffic_class;
+	mrc_class_apply(&frame->envelope, class);
 }
+
+/* How a buffer will be cut up for the wire. */
+struct mrc_cut {
+	unsigned int packets;
+	unsigned int header_size;	/* the bytes that each packet repeats */
+	unsigned int segment_size;	/* what follows those, in all but the last */
+};
+
+/* Consumes @skb, which begins at its outermost IP header. Returns false if it did not leave. */
+bool mrc_transmit_skb(const struct mrc_way *way, struct sk_buff *skb, struct mrc_cut cut);
 
 /* Finishes and sends a frame that has a packet. Returns false if it did not leave. */
 bool mrc_transmit_by(const struct mrc_way *way, struct mrc_frame *frame);
@@ -51,13 +62,13 @@ static inline bool mrc_transmit(const struct mrc_view *view, u16 path, struct mr
 }
 
 /* Sends one packet, whose payload is @padding zeros; or nothing, for MRC_NO_PATH. */
-void mrc_transmit_padded(const struct mrc_view *view, u16 path, u8 dscp, struct mrc_header *header,
-			 unsigned int padding);
+void mrc_transmit_padded(const struct mrc_view *view, u16 path, struct mrc_class class,
+			 struct mrc_header *header, unsigned int padding);
 
-static inline void mrc_transmit_header(const struct mrc_view *view, u16 path, u8 dscp,
-				       struct mrc_header *header)
+static inline void mrc_transmit_header(const struct mrc_view *view, u16 path,
+				       struct mrc_class class, struct mrc_header *header)
 {
-	mrc_transmit_padded(view, path, dscp, header, 0);
+	mrc_transmit_padded(view, path, class, header, 0);
 }
 
 /* The zeros that bring a probe to @size nominal bytes, but not beyond a full data packet. */

@@ -12,11 +12,11 @@
 #define VIEW_LIFETIME		HZ
 #define HOP_LIMIT		64
 
-static void merge(union mrc_address *address, const union mrc_address *plane_bits,
-		  const union mrc_address *uplink_bits)
+static void fill_in(union mrc_address *address, const struct mrc_route_fields *fields,
+		    unsigned int plane, unsigned int uplink)
 {
-	address->halves[0] |= plane_bits->halves[0] | uplink_bits->halves[0];
-	address->halves[1] |= plane_bits->halves[1] | uplink_bits->halves[1];
+	mrc_usid_fill_number(address, fields->plane, plane);
+	mrc_usid_fill_number(address, fields->uplink, uplink);
 }
 
 static unsigned int uplink_of(const struct mrc_view *view, u16 path)
@@ -39,7 +39,7 @@ static unsigned int paths_wanted(const struct mrc_view *view, u16 planes)
 {
 	unsigned int setting = READ_ONCE(view->net->settings.paths);
 
-	if (view->route || view->has_gateway || setting != MRC_DEFAULT_PATHS)
+	if (!mrc_view_is_direct(view) || setting != MRC_DEFAULT_PATHS)
 		return setting;
 	return mrc_direct_paths(hweight16(planes), READ_ONCE(view->net->top_port_mbps));
 }
@@ -99,7 +99,7 @@ static void apply_ev(const struct mrc_profile_version *evs, u16 path, struct mrc
 void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelope *envelope)
 {
 	const struct mrc_route *route = view->route;
-	const struct mrc_route_bits *plane, *uplink;
+	unsigned int uplink;
 
 	*envelope = view->envelope;
 	envelope->source_port = mrc_path_source_port(path);
@@ -109,11 +109,10 @@ void mrc_view_envelope(const struct mrc_view *view, u16 path, struct mrc_envelop
 		apply_ev(view->evs, path, envelope);
 	if (!route)
 		return;
-	plane = &route->plane_bits[mrc_path_plane(path)];
-	uplink = &route->uplink_bits[uplink_of(view, path)];
-	merge(&envelope->outer_dest, &plane->dest, &uplink->dest);
+	uplink = uplink_of(view, path);
+	fill_in(&envelope->outer_dest, &route->usid_fields, mrc_path_plane(path), uplink);
 	if (envelope->has_srh)
-		merge(&envelope->srh_entry, &plane->srh, &uplink->srh);
+		fill_in(&envelope->srh_entry, &route->srh_fields, mrc_path_plane(path), uplink);
 }
 
 static void find_hop(struct mrc_view *view, unsigned int index)
@@ -124,8 +123,8 @@ static void find_hop(struct mrc_view *view, unsigned int index)
 	mrc_view_envelope(view, mrc_path_id(index, 0), &envelope);
 	view->hop[index] = envelope.dest;
 	if (plane)
-		mrc_neighbour_find_gateway(plane, envelope.encapsulated ? &envelope.outer_dest :
-									  &envelope.dest,
+		mrc_neighbour_find_gateway(plane, &envelope.source,
+					   envelope.encapsulated ? &envelope.outer_dest : &envelope.dest,
 					   &view->hop[index]);
 	view->has_gateway |= !mrc_address_equal(&view->hop[index], &envelope.dest);
 }
@@ -171,6 +170,20 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 	}
 	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
 		find_hop(view, index);
+}
+
+u16 mrc_view_resolved_planes(const struct mrc_view *view, u16 planes)
+{
+	unsigned long each = planes;
+	unsigned int index;
+
+	for_each_set_bit(index, &each, MRC_MAX_PLANES) {
+		const struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+
+		if (!plane || !mrc_neighbour_is_known(plane, &view->hop[index]))
+			planes &= ~BIT(index);
+	}
+	return planes;
 }
 
 void mrc_view_drop_route(struct mrc_view *view)

@@ -47,6 +47,15 @@ bool mrc_view_shape(const struct mrc_view *view, struct mrc_paths *paths, u64 no
 /* Denies and allows each path of a table that has that shape. */
 void mrc_view_deny(const struct mrc_view *view, struct mrc_paths *paths, u64 now_ns);
 
+/* Those of @planes on which the next hop's link address is known. */
+u16 mrc_view_resolved_planes(const struct mrc_view *view, u16 planes);
+
+/* Whether the address is taken to be on the ports' own links. */
+static inline bool mrc_view_is_direct(const struct mrc_view *view)
+{
+	return !view->route && !view->has_gateway;
+}
+
 /* The planes that can carry payloads of 256 << @mtu_class bytes. Loopback is plane 0. */
 static inline u16 mrc_view_planes(const struct mrc_view *view, unsigned int mtu_class)
 {

@@ -7,7 +7,6 @@
 #define MAX_FLAPS		12
 #define PROBES_STILL_HEEDED	8
 #define LOSSES_PER_FULL_PROBE	4
-#define CHECK_INTERVAL_NS	100000000ULL
 #define CALM_ROUND_TRIPS	32
 #define MAX_HOLD_NS		2000000000ULL
 
@@ -218,6 +217,14 @@ void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns)
 	paths->path[index].losses++;
 }
 
+void mrc_paths_suspect(struct mrc_paths *paths, u16 planes, u64 now_ns)
+{
+	unsigned long rest;
+
+	for (rest = planes & paths->planes; rest; rest &= rest - 1)
+		suspect_plane(paths, __ffs(rest), now_ns);
+}
+
 void mrc_paths_delivered(struct mrc_paths *paths, u16 planes)
 {
 	unsigned long cleared;
@@ -246,7 +253,7 @@ void mrc_paths_check(struct mrc_paths *paths, u16 id, u64 now_ns)
 void mrc_paths_check_silence(struct mrc_paths *paths, u16 id, u64 since_ns, u64 now_ns)
 {
 	/* If the whole peer is silent, that may be a queue, and probes will wait in it as long. */
-	if (max(paths->answered_ns, READ_ONCE(paths->load.sampled_ns)) <= since_ns)
+	if (last_heard_ns(paths) <= since_ns)
 		raise_rtt(paths, min_t(u64, now_ns - since_ns, CHECK_INTERVAL_NS), now_ns);
 	mrc_paths_check(paths, id, now_ns);
 }
@@ -427,6 +434,7 @@ void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
 	if (age >= min_t(u8, path->unanswered, PROBES_STILL_HEEDED))
 		return;
 	paths->answered_ns = now_ns;
+	paths->answered_planes |= BIT(mrc_path_plane(path->id));
 	mrc_paths_delivered(paths, BIT(mrc_path_plane(path->id)));
 
 	if (path->proof == MRC_PROOF_SMALL_THEN_FULL) {

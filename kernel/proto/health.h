@@ -6,6 +6,12 @@
 #include "proto/paths.h"
 
 #define PROBES_TO_CONDEMN	3
+#define CHECK_INTERVAL_NS	100000000ULL
+
+static inline u64 last_heard_ns(const struct mrc_paths *paths)
+{
+	return max(paths->answered_ns, READ_ONCE(paths->load.sampled_ns));
+}
 
 static inline void wake_at(struct mrc_paths *paths, u64 due_ns)
 {

@@ -104,6 +104,7 @@ struct mrc_paths {
 	u32 lost_ticks[MRC_MAX_PLANES];	/* when a good path last lost data, in 2^20 ns */
 	u8 control_plane;		/* of the latest witness or Port Status Update */
 	u16 out_planes;			/* down at either end, as last acted on */
+	u16 answered_planes;		/* those on which a probe has ever been */
 	u16 failures;			/* losses on good paths; wraps */
 	u32 rtt_ns;			/* recent peak; 0 until measured */
 	u64 rtt_changed_ns;
@@ -157,6 +158,7 @@ struct mrc_path_cursor {
 struct mrc_path_probe {
 	u16 path;
 	u16 id;
+	bool repeats;		/* the path has missed one, and its plane may be at fault */
 	bool full_size;		/* pad it to the size of a full data packet */
 	bool port_status;	/* not a probe: an update, whose mask is the poll's @usable */
 };
@@ -218,6 +220,9 @@ bool mrc_paths_shape_exactly(struct mrc_paths *paths, u16 planes, unsigned int p
 
 /* A data packet was lost on @id, by a sender whose round trip is @rtt_ns (0: unknown). */
 void mrc_paths_lost(struct mrc_paths *paths, u16 id, u32 rtt_ns, u64 now_ns);
+
+/* These planes may not lead to the peer at all. */
+void mrc_paths_suspect(struct mrc_paths *paths, u16 planes, u64 now_ns);
 
 /* Packets arrived on these planes. Needed only for those in @struck_planes. */
 void mrc_paths_delivered(struct mrc_paths *paths, u16 planes);

@@ -4,8 +4,8 @@
 /* Taking turns among near equals may cost 1/64 of a transfer's time, and trials as much again. */
 #define WASTE_SHIFT	6
 
-static u32 predict(const struct mrc_load *load, const struct mrc_base_rtt *base, unsigned int index,
-		   u32 bytes)
+u32 mrc_plane_predict(const struct mrc_load *load, const struct mrc_base_rtt *base,
+		      unsigned int index, u32 bytes)
 {
 	const struct mrc_plane_load *plane = &load->plane[index];
 	s64 rtt_ns = mrc_load_line_ns(plane, mrc_load_slope(load, plane),
@@ -82,7 +82,7 @@ static void add_trials(const struct mrc_load *load, const struct mrc_base_rtt *b
 		if (atomic_read(&plane->bytes) && idle_ns < MRC_MAX_RTT_NS)
 			continue;
 		if (measured & BIT(index))
-			cost_ns = predict(load, base, index, choice->packet_size);
+			cost_ns = mrc_plane_predict(load, base, index, choice->packet_size);
 		if (idle_ns >= cost_ns * hweight16(late) << READ_ONCE(plane->trials))
 			choice->trials |= BIT(index);
 	}
@@ -99,7 +99,8 @@ void mrc_plane_choose(const struct mrc_load *load, const struct mrc_base_rtt *ba
 	for (rest = known; rest; rest &= rest - 1) {
 		unsigned int index = __ffs(rest);
 
-		frame_ns[index] = predict(load, base, index, choice->packets * choice->packet_size);
+		frame_ns[index] = mrc_plane_predict(load, base, index,
+						    choice->packets * choice->packet_size);
 		soonest_ns = min(soonest_ns, frame_ns[index]);
 		choice->limit_ns[index] = 0;
 	}
@@ -120,7 +121,8 @@ void mrc_plane_choose(const struct mrc_load *load, const struct mrc_base_rtt *ba
 		if (frame_ns[index] <= choice->limit_ns[index])
 			choice->whole |= BIT(index);
 		else if (choice->packets > 1 &&
-			 predict(load, base, index, choice->packet_size) <= choice->limit_ns[index])
+			 mrc_plane_predict(load, base, index, choice->packet_size) <=
+			 choice->limit_ns[index])
 			choice->planes |= BIT(index);
 	}
 	if (choice->whole != known)

@@ -24,6 +24,10 @@ struct mrc_plane_choice {
 	u32 limit_ns[MRC_MAX_PLANES];	/* for the others: the round trip that is soon enough */
 };
 
+/* The round trip of @bytes more on a plane that has been measured. */
+u32 mrc_plane_predict(const struct mrc_load *load, const struct mrc_base_rtt *base,
+		      unsigned int plane, u32 bytes);
+
 /* Fills in the second half of @choice, with at least one of @planes if there is any. */
 void mrc_plane_choose(const struct mrc_load *load, const struct mrc_base_rtt *base, u16 planes,
 		      struct mrc_plane_choice *choice);

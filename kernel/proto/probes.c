@@ -64,6 +64,17 @@ static void call_witness(struct mrc_paths *paths, u16 usable, u64 now_ns)
 	set_due(paths, &paths->path[index], now_ns);
 }
 
+/* Timeouts are long while the whole peer is silent, and a second miss would come too late. */
+static bool follows_silence(const struct mrc_paths *paths, unsigned int index, u64 now_ns)
+{
+	const struct mrc_path *path = &paths->path[index];
+
+	if (paths->health[index] == MRC_PATH_BAD)
+		return !(paths->good_planes & BIT(mrc_path_plane(path->id)));
+	return path->unanswered > 1 ||
+	       (!mrc_path_good(paths, index) && now_ns > last_heard_ns(paths) + CHECK_INTERVAL_NS);
+}
+
 static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct mrc_timing *timing,
 					 unsigned int index, u64 now_ns)
 {
@@ -82,6 +93,7 @@ static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct m
 	return (struct mrc_path_probe){
 		.path = path->id,
 		.id = index << 8 | path->sequence,
+		.repeats = follows_silence(paths, index, now_ns),
 		.full_size = path->proof == MRC_PROOF_FULL_SENT,
 	};
 }

@@ -80,21 +80,20 @@ void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
 			set_address_bit(address, bit);
 }
 
-/* Every switch on a path belongs to its plane, so a template names the plane several times. */
-void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value)
+struct mrc_usid_fields mrc_usid_fields_of(const union mrc_address *mask)
 {
-	unsigned int bit;
-	u32 rest = value;
+	u64 high = get_unaligned_be64(mask->bytes), low = get_unaligned_be64(mask->bytes + 8);
 
-	for (bit = 0; bit < 128; bit++) {
-		if (!bit_is_set(mask, bit)) {
-			rest = value;
-			continue;
-		}
-		if (rest & 1)
-			set_address_bit(address, bit);
-		rest >>= 1;
-	}
+	return (struct mrc_usid_fields){ high & ~(high << 1 | low >> 63), low & ~(low << 1) };
+}
+
+void mrc_usid_fill_number(union mrc_address *address, struct mrc_usid_fields fields, u32 value)
+{
+	u64 carry = ((fields.low >> 32) * value + ((u64)(u32)fields.low * value >> 32)) >> 32;
+	u8 *high = address->bytes, *low = address->bytes + 8;
+
+	put_unaligned_be64(get_unaligned_be64(high) | (fields.high * value + carry), high);
+	put_unaligned_be64(get_unaligned_be64(low) | fields.low * value, low);
 }
 
 u32 mrc_uplink_stride(u32 salt, u32 uplinks)

@@ -32,8 +32,19 @@ enum mrc_usid_fault mrc_usid_check(const struct mrc_usid_template *usid,
 void mrc_usid_fill(union mrc_address *address, const union mrc_address *mask,
 		   const union mrc_address *value);
 
-/* Writes @value into each field of @mask: each run of adjacent bits. */
-void mrc_usid_fill_number(union mrc_address *address, const union mrc_address *mask, u32 value);
+/*
+ * The lowest bit of each field of a mask, where a field is a run of adjacent bits. Every switch on a
+ * path belongs to its plane, so a template names the plane several times.
+ */
+struct mrc_usid_fields {
+	u64 high;
+	u64 low;
+};
+
+struct mrc_usid_fields mrc_usid_fields_of(const union mrc_address *mask);
+
+/* Writes @value, which must fit, into each field. That is one multiplication of 128 bits. */
+void mrc_usid_fill_number(union mrc_address *address, struct mrc_usid_fields fields, u32 value);
 
 /*
  * A pair of nodes walks the uplinks from a start and with a stride of its own, and meets each

@@ -77,6 +77,8 @@ static const struct {
 	[MRC_OP_DATAGRAM]		= OPCODE(MRC_HAS_DETH | MRC_HAS_PAYLOAD),
 	[MRC_OP_DATAGRAM_IMM]		= OPCODE(MRC_HAS_DETH | MRC_HAS_PAYLOAD | MRC_HAS_IMM),
 	[MRC_OP_IP]			= OPCODE(MRC_HAS_PAYLOAD),
+	[MRC_OP_TCP]			= OPCODE(MRC_HAS_PAYLOAD | MRC_HAS_IMM),
+	[MRC_OP_TCP_RECEIPT]		= OPCODE(ONLY),
 };
 
 u32 mrc_opcode_traits(u8 opcode)
@@ -344,7 +346,7 @@ unsigned int mrc_header_write(u8 *to, const struct mrc_header *header)
 	to += MRC_BTH_SIZE;
 	if (traits & MRC_HAS_AETH)
 		write_aeth(to, &header->ack);
-	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH))
+	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
 		write_data(to, header, traits);
 	else if (traits & MRC_HAS_SETH)
 		write_seth(to, header);
@@ -376,7 +378,7 @@ unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigne
 	from += MRC_BTH_SIZE;
 	if (traits & MRC_HAS_AETH)
 		parse_aeth(&header->ack, from);
-	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH))
+	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
 		parse_data(header, from, traits);
 	else if (traits & MRC_HAS_SETH)
 		parse_seth(header, from);

@@ -50,7 +50,9 @@ enum mrc_opcode {
 	MRC_OP_REPLY_PROBE	= 0xdf,	/* ours */
 	MRC_OP_DATAGRAM		= 0xe4,	/* ours */
 	MRC_OP_DATAGRAM_IMM	= 0xe5,	/* ours */
-	MRC_OP_IP		= 0xe8,	/* ours */
+	MRC_OP_IP		= 0xe8,	/* ours, as are the rest */
+	MRC_OP_TCP		= 0xe9,
+	MRC_OP_TCP_RECEIPT	= 0xea,
 };
 
 /* What an opcode implies. The headers are in their order on the wire. */
@@ -166,7 +168,7 @@ struct mrc_header {
 	bool resent;
 	/*
 	 * Ours. A WRITE: do not place it early. An answer: we heed that. A SACK for a probe: replies
-	 * wait. Any other SACK: let the queues drain.
+	 * wait. Any other SACK: let the queues drain. An IP packet: we take MRC_OP_TCP.
 	 */
 	bool in_turn;
 

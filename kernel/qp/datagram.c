@@ -60,20 +60,22 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	unsigned int mtu_class = order_base_2(DIV_ROUND_UP(wqe->length, 256));
 	const struct mrc_view *view;
 	struct mrc_frame frame;
+	struct mrc_peer *peer;
 
-	view = mrc_peer_route_datagram(qp->transport->peers, &wqe->datagram.ends,
-				       jhash_2words(qp->number, header.dest_qpn, 0), mtu_class,
-				       &path);
-	if (!view)
+	peer = mrc_peer_for_datagram(qp->transport->peers, &wqe->datagram.ends, &view);
+	if (!peer)
+		return true;
+	path = mrc_peer_pin(peer, view, jhash_2words(qp->number, header.dest_qpn, 0), mtu_class);
+	if (path == MRC_NO_PATH)
 		return true;
 	plane = view->local ? 0 : BIT(mrc_path_plane(path));
 	if (mrc_line_open_planes(qp->net, plane) != plane && !(plane & granted))
 		return !wait_in_line(qp, plane);
-	mrc_transmit_open(view, path, &frame, READ_ONCE(qp->net->settings.dscp_data) << 2);
+	mrc_transmit_open(view, path, &frame, mrc_data_class(&qp->net->settings, wqe->class));
 	mrc_frame_begin(&frame, &header, wqe->length);
 	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
 	mrc_frame_end(&frame);
-	if (!mrc_transmit(view, path, &frame, MRC_TRAFFIC_DATA))
+	if (!mrc_peer_send_datagram(peer, view, path, &frame, MRC_TRAFFIC_DATA))
 		return !plane || ++qp->requester.refusals == MAX_REFUSALS ||
 		       !wait_in_line(qp, plane);
 	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);

@@ -235,6 +235,19 @@ void mrc_qp_unlock(struct mrc_qp *qp)
 	local_bh_enable();
 }
 
+bool mrc_transport_has_kernel_connections(struct mrc_transport *transport)
+{
+	unsigned long number;
+	struct mrc_qp *qp;
+	bool found = false;
+
+	rcu_read_lock();
+	xa_for_each(&transport->qps, number, qp)
+		found |= !qp->creator.pid && qp->type == IB_QPT_RC;
+	rcu_read_unlock();
+	return found;
+}
+
 void mrc_transport_fail_all(struct mrc_transport *transport)
 {
 	unsigned long number;

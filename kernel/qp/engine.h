@@ -37,4 +37,7 @@ void mrc_qp_unlock(struct mrc_qp *qp) __releases(&qp->lock) __releases(RCU);
 /* Moves every QP that is in use to the error state, and flushes it. May sleep. */
 void mrc_transport_fail_all(struct mrc_transport *transport);
 
+/* Whether a client in the kernel, such as NFS or NVMe, has an RC queue pair. */
+bool mrc_transport_has_kernel_connections(struct mrc_transport *transport);
+
 #endif

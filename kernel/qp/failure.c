@@ -26,6 +26,26 @@ static void suggest_routable_gid(const struct mrc_qp *qp)
 	}
 }
 
+/* The RDMA core refuses GIDs of different families before it calls us, so only this shows them. */
+void mrc_failure_log_unconnected(const struct mrc_qp *qp)
+{
+	struct ib_device *device = qp->ib->device;
+	int index, ipv4 = 0, ipv6 = 0;
+	union ib_gid gid;
+
+	for (index = 0; index < device->port_data[MRC_PORT].immutable.gid_tbl_len; index++) {
+		if (rdma_query_gid(device, MRC_PORT, index, &gid) || is_link_local(&gid))
+			continue;
+		if (ipv6_addr_v4mapped((struct in6_addr *)&gid))
+			ipv4 = ipv4 ?: index;
+		else
+			ipv6 = ipv6 ?: index;
+	}
+	if (ipv4 && ipv6)
+		net_info_ratelimited("%s: QP %u of %s never connected; if RTR failed, check that both ends chose one family: here GID %d is IPv4 and %d is IPv6\n",
+				     qp->net->netdev->name, qp->number, qp->creator.name, ipv4, ipv6);
+}
+
 void mrc_failure_log_silence(const struct mrc_qp *qp)
 {
 	net_info_ratelimited("%s: QP %u gave up on QP %u at %pI6c after %llu ms without progress\n",

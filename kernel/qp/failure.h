@@ -11,4 +11,7 @@ void mrc_failure_log_silence(const struct mrc_qp *qp);
 /* Keeps the reason in the QP, and in the device's history, which outlives it. */
 void mrc_failure_record(struct mrc_qp *qp, enum mrc_qp_error cause);
 
+/* A program destroys a QP that it has left in INIT. */
+void mrc_failure_log_unconnected(const struct mrc_qp *qp);
+
 #endif

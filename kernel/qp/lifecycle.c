@@ -2,6 +2,7 @@
 #include "qp/completion.h"
 #include "qp/datagram.h"
 #include "qp/engine.h"
+#include "qp/failure.h"
 #include "qp/lifecycle.h"
 #include "qp/rc.h"
 #include "qp/replier.h"
@@ -100,6 +101,7 @@ static void configure(struct mrc_qp *qp, const struct mrc_qp_config *config)
 {
 	qp->config = *config;
 	qp->channel.remote_id = config->remote_qpn;
+	qp->channel.class = config->class;
 	qp->channel.mtu_class = config->mtu_class;
 }
 
@@ -235,6 +237,8 @@ void mrc_qp_destroy(struct mrc_qp *qp)
 {
 	const struct mrc_qp_config blank = {};
 
+	if (qp->kind->connected && qp->creator.pid && READ_ONCE(qp->state) == IB_QPS_INIT)
+		mrc_failure_log_unconnected(qp);
 	xa_erase(&qp->transport->qps, qp->number);
 	mrc_qp_modify(qp, IB_QPS_RESET, IB_QPS_RESET, &blank);
 	mrc_engine_stop(qp);

@@ -16,6 +16,7 @@
 /* What ib_modify_qp() sets. Times and retry counts are in InfiniBand's codes. */
 struct mrc_qp_config {
 	struct mrc_peer_key ends;
+	struct mrc_class class;
 	u32 remote_qpn;
 	u32 rq_psn;
 	u32 sq_psn;

@@ -185,10 +185,25 @@ static u8 execute_with_reply(struct mrc_qp *qp, const struct mrc_packet *packet)
 	return DONE;
 }
 
+/* The usual cause is that the two ends were given different path MTUs. */
+static noinline u8 refuse_malformed(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	u32 size = mrc_packet_payload_of_each(packet), mtu = mrc_qp_mtu(qp);
+
+	if ((packet->traits & MRC_IS_LAST) ? size > mtu : size != mtu && size >= 256) {
+		net_info_ratelimited("%s: QP %u has path MTU %u, but %pI6c sent it a packet of %u bytes\n",
+				     qp->net->netdev->name, qp->number, mtu,
+				     &qp->config.ends.remote, size);
+		mrc_mismatch_note(&qp->net->mismatches, MRC_MISMATCH_RDMA_MTU,
+				  &qp->config.ends.remote, roundup_pow_of_two(size), mtu);
+	}
+	return MRC_SYNDROME_INVALID_REQUEST;
+}
+
 static u8 dispatch(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
-	if (!is_well_formed(qp, packet))
-		return MRC_SYNDROME_INVALID_REQUEST;
+	if (unlikely(!is_well_formed(qp, packet)))
+		return refuse_malformed(qp, packet);
 	if (qp->responder.discarding)
 		return DONE;
 	if (packet->traits & MRC_IS_WRITE)

@@ -5,6 +5,7 @@
 /* The RDMA core frees a handle without a grace period, so the table holds copies. */
 struct entry {
 	struct mrc_peer_key ends;
+	struct mrc_class class;
 	const struct ib_pd *pd;
 	struct rcu_head rcu;
 };
@@ -16,6 +17,7 @@ int mrc_handle_publish(struct xarray *handles, struct mrc_handle *handle)
 	if (!entry)
 		return -ENOMEM;
 	entry->ends = handle->ends;
+	entry->class = handle->class;
 	entry->pd = handle->ib.pd;
 	if (!xa_alloc(handles, &handle->number, entry, XA_LIMIT(1, MRC_MAX_HANDLES), GFP_KERNEL))
 		return 0;
@@ -31,12 +33,13 @@ void mrc_handle_withdraw(struct xarray *handles, const struct mrc_handle *handle
 }
 
 bool mrc_handle_resolve(struct xarray *handles, const struct ib_pd *pd, u32 number,
-			struct mrc_peer_key *ends)
+			struct mrc_peer_key *ends, struct mrc_class *class)
 {
 	const struct entry *entry = xa_load(handles, number);
 
 	if (!entry || entry->pd != pd)
 		return false;
 	*ends = entry->ends;
+	*class = entry->class;
 	return true;
 }

@@ -11,6 +11,7 @@ struct mrc_handle {
 	struct ib_ah ib;
 	struct rdma_ah_attr attributes;	/* as given, for queries */
 	struct mrc_peer_key ends;
+	struct mrc_class class;
 	u32 number;			/* 0 for a kernel client's */
 };
 
@@ -31,6 +32,6 @@ void mrc_handle_withdraw(struct xarray *handles, const struct mrc_handle *handle
 
 /* Under RCU. Returns false unless @pd has a handle with this number. */
 bool mrc_handle_resolve(struct xarray *handles, const struct ib_pd *pd, u32 number,
-			struct mrc_peer_key *ends);
+			struct mrc_peer_key *ends, struct mrc_class *class);
 
 #endif

@@ -128,6 +128,7 @@ static int post_one(struct mrc_send_queue *queue, const struct ib_send_wr *reque
 		return err;
 	if (queue->handles && is_send(wqe)) {
 		wqe->datagram.ends = mrc_handle_of(ud_wr(request)->ah)->ends;
+		wqe->class = mrc_handle_of(ud_wr(request)->ah)->class;
 		wqe->datagram.qpn = ud_wr(request)->remote_qpn;
 		wqe->datagram.qkey = ud_wr(request)->remote_qkey;
 	}
@@ -163,7 +164,7 @@ static void fetch_shared(struct mrc_send_queue *queue)
 	mrc_abi_read_send(wqe, mrc_ring_entry(&queue->ring, queue->fetched++), queue->data_size,
 			  &handle);
 	if (queue->handles && is_send(wqe) &&
-	    !mrc_handle_resolve(queue->handles, queue->pd, handle, &wqe->datagram.ends))
+	    !mrc_handle_resolve(queue->handles, queue->pd, handle, &wqe->datagram.ends, &wqe->class))
 		wqe->status = IB_WC_LOC_QP_OP_ERR;
 }
 

@@ -24,6 +24,8 @@ struct mrc_send_wqe {
 	u16 receive_msn;
 	bool replied;
 
+	struct mrc_class class;	/* a datagram's; here it takes no room */
+
 	union {
 		struct {
 			u64 address;

@@ -3,12 +3,13 @@
 
 static DEFINE_PER_CPU(struct mrc_part, draft[MRC_MAX_BURST]);
 
-void mrc_burst_open(struct mrc_burst *burst, const struct mrc_view *view, u16 path, u8 dscp,
-		    u32 first_psn)
+void mrc_burst_open(struct mrc_burst *burst, const struct mrc_view *view, u16 path,
+		    struct mrc_class class, u32 first_psn)
 {
 	burst->way = mrc_way_of(view, path, MRC_TRAFFIC_DATA);
 	mrc_view_envelope(view, path, &burst->envelope);
-	burst->envelope.traffic_class = dscp << 2 | MRC_ECN_CAPABLE;
+	mrc_class_apply(&burst->envelope, class);
+	burst->envelope.traffic_class |= MRC_ECN_CAPABLE;
 	burst->parts = this_cpu_ptr(&draft[0]);
 	burst->first_psn = first_psn;
 	burst->payload_size = 0;

@@ -42,8 +42,8 @@ struct mrc_burst_job {
 };
 
 /* Begins a burst on @path. Its parts are in this CPU's one draft, until the next is opened. */
-void mrc_burst_open(struct mrc_burst *burst, const struct mrc_view *view, u16 path, u8 dscp,
-		    u32 first_psn);
+void mrc_burst_open(struct mrc_burst *burst, const struct mrc_view *view, u16 path,
+		    struct mrc_class class, u32 first_psn);
 
 /*
  * Whether a packet of mrc_packet_size() @size may follow the one or more in it. GSO cuts a buffer

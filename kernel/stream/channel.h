@@ -20,6 +20,7 @@ struct mrc_channel {
 	struct mrc_profile *cc;		/* NULL for the device's own settings */
 	u32 local_id;			/* the numbers that packets give the two ends */
 	u32 remote_id;
+	struct mrc_class class;		/* as the owner asked */
 	u8 mtu_class;
 	bool halted;			/* the owner has failed: nothing more is sent or executed */
 

@@ -146,7 +146,7 @@ void mrc_inbound_answer(struct mrc_channel *channel, struct mrc_inbound *stream,
 	header->sender_id = channel->remote_id;
 	header->receiver_id = channel->local_id;
 	mrc_transmit_header(channel->view, stream->feedback_path,
-			    READ_ONCE(channel->net->settings.dscp_control), header);
+			    mrc_control_class(&channel->net->settings, channel->class), header);
 }
 
 static struct mrc_trigger trigger_of(const struct mrc_channel *channel,

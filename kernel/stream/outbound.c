@@ -288,7 +288,8 @@ static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
 	const struct mrc_settings *settings = &channel->net->settings;
 	struct mrc_sender *sender = &stream->sender;
 	bool resend = packet->psn != sender->window.next, bulk;
-	u8 dscp = resend ? READ_ONCE(settings->dscp_resend) : READ_ONCE(settings->dscp_data);
+	struct mrc_class class = resend ? mrc_resend_class(settings, channel->class) :
+					  mrc_data_class(settings, channel->class);
 	u16 path = mrc_sender_choose_path(sender, packet->psn, planes);
 	struct mrc_burst burst __uninitialized;
 	u32 limit, bytes;
@@ -296,7 +297,7 @@ static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
 	if (path == MRC_NO_PATH)
 		return 0;
 	limit = resend ? 1 : mrc_sender_take(sender, choice, path);
-	mrc_burst_open(&burst, channel->view, path, dscp, packet->psn);
+	mrc_burst_open(&burst, channel->view, path, class, packet->psn);
 	do {
 		add_packet(channel, stream, &burst, limit, path, packet);
 	} while (burst.packets < limit && pick(channel, stream, packet) &&
@@ -444,8 +445,8 @@ void mrc_outbound_send_again(struct mrc_channel *channel, struct mrc_outbound *s
 	if (path == MRC_NO_PATH)
 		return;
 	stream->source->describe(channel, &packet);
-	mrc_burst_open(&burst, channel->view, path, READ_ONCE(channel->net->settings.dscp_resend),
-		       psn);
+	mrc_burst_open(&burst, channel->view, path,
+		       mrc_resend_class(&channel->net->settings, channel->class), psn);
 	*mrc_burst_next_part(&burst) = packet.part;
 	mrc_burst_add(&burst, &packet.part, 0);
 	count_sent(channel, stream, 1, true);
@@ -518,7 +519,7 @@ static void send_probe(struct mrc_channel *channel, struct mrc_outbound *stream,
 
 	mrc_transmit_header(channel->view,
 			    mrc_paths_spray(&channel->peer->paths, &stream->sender.cursor, planes),
-			    READ_ONCE(channel->net->settings.dscp_data), &header);
+			    mrc_data_class(&channel->net->settings, channel->class), &header);
 }
 
 /* If one probe brought no progress, the next goes on every plane. */

@@ -12,8 +12,22 @@ static bool is_multicast(const union mrc_address *address)
 	return ipv6_addr_is_multicast(mrc_address_in6(address));
 }
 
+/*
+ * A service level stands for the class selector of that number, as on RoCE NICs. Programs ask for a
+ * hop limit of 1, which the RDMA core replaces with the route's for them but not for kernel clients.
+ */
+static struct mrc_class class_of(const struct rdma_ah_attr *vector)
+{
+	const struct ib_global_route *route = rdma_ah_read_grh(vector);
+
+	return (struct mrc_class){
+		.dscp = route->traffic_class >> 2 ?: (rdma_ah_get_sl(vector) & 7) << 3,
+		.hop_limit = route->hop_limit > 1 ? route->hop_limit : 0,
+	};
+}
+
 int mrc_vector_read(const struct rdma_ah_attr *vector, struct mrc_peer_key *ends,
-		    struct rdma_ah_attr *copy)
+		    struct mrc_class *class, struct rdma_ah_attr *copy)
 {
 	const struct ib_global_route *route = rdma_ah_read_grh(vector);
 
@@ -23,8 +37,12 @@ int mrc_vector_read(const struct rdma_ah_attr *vector, struct mrc_peer_key *ends
 	mrc_address_set(&ends->remote, &route->dgid);
 	if (is_multicast(&ends->remote))
 		return -EOPNOTSUPP;
-	if (mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote))
+	if (mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote)) {
+		net_info_ratelimited("GIDs %pI6c and %pI6c are not of one family\n", &ends->local,
+				     &ends->remote);
 		return -EINVAL;
+	}
+	*class = class_of(vector);
 	*copy = *vector;
 	copy->grh.sgid_attr = NULL;
 	return 0;
@@ -35,7 +53,7 @@ static int mrc_create_ah(struct ib_ah *ah, struct rdma_ah_init_attr *init, struc
 {
 	struct mrc_handle *handle = mrc_handle_of(ah);
 
-	return mrc_vector_read(init->ah_attr, &handle->ends, &handle->attributes);
+	return mrc_vector_read(init->ah_attr, &handle->ends, &handle->class, &handle->attributes);
 }
 
 static int mrc_destroy_ah(struct ib_ah *ah, u32 flags)

@@ -9,6 +9,6 @@
 
 /* Checks @vector, and yields its two addresses and a copy that is safe to keep for queries. */
 int mrc_vector_read(const struct rdma_ah_attr *vector, struct mrc_peer_key *ends,
-		    struct rdma_ah_attr *copy);
+		    struct mrc_class *class, struct rdma_ah_attr *copy);
 
 #endif

@@ -152,8 +152,21 @@ static int mrc_get_stats(struct ib_device *device, struct rdma_hw_stats *stats, 
 	return MRC_COUNTERS;
 }
 
+static ssize_t model_show(struct device *device, struct device_attribute *attribute, char *text)
+{
+	return sysfs_emit(text, "%s\n", KBUILD_MODNAME);
+}
+
+/* Most drivers have these, and node_exporter 1.5 reports no device at all if one lacks them. */
+static struct device_attribute board_id = __ATTR(board_id, 0444, model_show, NULL);
+static struct device_attribute hca_type = __ATTR(hca_type, 0444, model_show, NULL);
+
+static struct attribute *model_files[] = { &board_id.attr, &hca_type.attr, NULL };
+static const struct attribute_group model_group = { .attrs = model_files };
+
 const struct ib_device_ops mrc_attribute_ops = {
 	.alloc_hw_port_stats = mrc_alloc_port_stats,
+	.device_group = &model_group,
 	.get_hw_stats = mrc_get_stats,
 	.get_link_layer = mrc_get_link_layer,
 	.get_port_immutable = mrc_get_port_immutable,

@@ -21,6 +21,7 @@ struct mrc_rdma {
 	/* Called when it has been unregistered, by us or by anyone else. */
 	void (*unregistered)(struct mrc_transport *transport);
 	atomic_t objects[MRC_QUOTAS];
+	struct device *pci_device;	/* held; what sysfs links to, or NULL */
 	bool port_active;		/* as last announced */
 	struct rdma_stat_desc counter_names[MRC_COUNTERS];
 };

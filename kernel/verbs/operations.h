@@ -9,6 +9,7 @@ extern const struct ib_device_ops mrc_attribute_ops;
 extern const struct ib_device_ops mrc_ah_ops;
 extern const struct ib_device_ops mrc_cq_ops;
 extern const struct ib_device_ops mrc_mr_ops;
+extern const struct ib_device_ops mrc_port_counter_ops;
 extern const struct ib_device_ops mrc_qp_ops;
 extern const struct ib_device_ops mrc_srq_ops;
 extern const struct uapi_definition mrc_ioctls[];

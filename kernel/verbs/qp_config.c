@@ -20,7 +20,8 @@ static bool are_in_range(const struct ib_qp_attr *attr, int mask)
 		 (mask & IB_QP_MAX_DEST_RD_ATOMIC && attr->max_dest_rd_atomic > MRC_MAX_READS));
 }
 
-static bool planes_carry(const struct mrc_qp *qp, enum ib_mtu path_mtu)
+static bool planes_carry(const struct mrc_qp *qp, const struct mrc_qp_config *config,
+			 enum ib_mtu path_mtu)
 {
 	u32 most = READ_ONCE(qp->net->rdma_mtu);
 
@@ -28,6 +29,9 @@ static bool planes_carry(const struct mrc_qp *qp, enum ib_mtu path_mtu)
 		return true;
 	net_info_ratelimited("%s: QP %u asked for path MTU %d, but the smallest plane carries %u after headers\n",
 			     qp->net->netdev->name, qp->number, ib_mtu_enum_to_int(path_mtu), most);
+	if (mrc_address_is_unicast(&config->ends.remote))
+		mrc_mismatch_note(&qp->net->mismatches, MRC_MISMATCH_RDMA_MTU, &config->ends.remote,
+				  ib_mtu_enum_to_int(path_mtu), most);
 	return false;
 }
 
@@ -65,16 +69,21 @@ static void copy_numbers(struct mrc_qp_config *config, const struct ib_qp_attr *
 int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vector,
 			 const struct mrc_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
+	int err = 0;
+
 	/* A QP has all of its peer's paths already, and keeps that peer until it is reset. */
 	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) ||
 	    (mask & IB_QP_AV && qp->channel.peer) ||
 	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED))
 		return -EOPNOTSUPP;
-	if (!are_in_range(attr, mask) ||
-	    (mask & IB_QP_PATH_MTU && !planes_carry(qp, attr->path_mtu)))
+	if (!are_in_range(attr, mask))
 		return -EINVAL;
 	copy_numbers(config, attr, mask);
-	return mask & IB_QP_AV ? mrc_vector_read(&attr->ah_attr, &config->ends, vector) : 0;
+	if (mask & IB_QP_AV)
+		err = mrc_vector_read(&attr->ah_attr, &config->ends, &config->class, vector);
+	if (!err && mask & IB_QP_PATH_MTU && !planes_carry(qp, config, attr->path_mtu))
+		return -EINVAL;
+	return err;
 }
 
 void mrc_qp_config_describe(const struct mrc_qp_config *config, struct ib_qp_attr *attr)

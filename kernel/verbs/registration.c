@@ -40,13 +40,19 @@ static const struct ib_device_ops mrc_device_ops = {
 	.get_netdev = mrc_get_netdev,
 };
 
+static void set_guid(struct ib_device *device, const struct net_device *netdev)
+{
+	addrconf_addr_eui48((u8 *)&device->node_guid, netdev->dev_addr);
+	device->attrs.sys_image_guid = device->node_guid;
+}
+
 static void describe(struct ib_device *device, const struct net_device *netdev)
 {
 	device->node_type = RDMA_NODE_IB_CA;
 	device->phys_port_cnt = 1;
 	device->num_comp_vectors = num_possible_cpus();
 	strscpy(device->node_desc, MRC_NODE_DESCRIPTION, sizeof(device->node_desc));
-	addrconf_addr_eui48((u8 *)&device->node_guid, netdev->dev_addr);
+	set_guid(device, netdev);
 	device->driver_def = mrc_ioctls;
 	/* The provider's doorbell is a POST_SEND with no request. */
 	device->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |
@@ -58,6 +64,7 @@ static void describe(struct ib_device *device, const struct net_device *netdev)
 	ib_set_device_ops(device, &mrc_ah_ops);
 	ib_set_device_ops(device, &mrc_cq_ops);
 	ib_set_device_ops(device, &mrc_mr_ops);
+	ib_set_device_ops(device, &mrc_port_counter_ops);
 	ib_set_device_ops(device, &mrc_qp_ops);
 	ib_set_device_ops(device, &mrc_srq_ops);
 }
@@ -99,6 +106,7 @@ void mrc_rdma_unregister(struct mrc_rdma *rdma)
 
 void mrc_rdma_put(struct mrc_rdma *rdma)
 {
+	put_device(rdma->pci_device);
 	put_device(&rdma->ib.dev);
 }
 
@@ -109,12 +117,42 @@ static void announce(struct ib_device *device, enum ib_event_type type)
 	ib_dispatch_event(&event);
 }
 
-bool mrc_rdma_refresh(struct mrc_rdma *rdma)
+static void link_folder(struct device *folder, struct device *target, bool changed)
+{
+	if (changed)
+		sysfs_remove_link(&folder->kobj, "device");
+	/* It fails if the link is there already. */
+	if (target && sysfs_create_link_nowarn(&folder->kobj, &target->kobj, "device") == -ENOMEM)
+		dev_warn(folder, "no memory for the link to its PCI device\n");
+}
+
+/*
+ * A parent would get this link, but could not go before its child. Each other namespace sees the
+ * device in a folder of its own.
+ */
+static void link_pci_device(struct mrc_rdma *rdma, struct device *target)
+{
+	bool changed = target != rdma->pci_device;
+	struct ib_core_device *copy;
+	unsigned long index;
+
+	put_device(rdma->pci_device);
+	rdma->pci_device = get_device(target);
+	link_folder(&rdma->ib.dev, target, changed);
+	mutex_lock(&rdma->ib.compat_devs_mutex);
+	xa_for_each(&rdma->ib.compat_devs, index, copy)
+		link_folder(&copy->dev, target, changed);
+	mutex_unlock(&rdma->ib.compat_devs_mutex);
+}
+
+bool mrc_rdma_refresh(struct mrc_rdma *rdma, struct device *pci_device)
 {
 	bool active = netif_running(rdma->transport->net->netdev);
 
 	if (!ib_device_try_get(&rdma->ib))
 		return false;
+	set_guid(&rdma->ib, rdma->transport->net->netdev);
+	link_pci_device(rdma, pci_device);
 	if (active != rdma->port_active)
 		announce(&rdma->ib, active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 	rdma->port_active = active;

@@ -16,8 +16,11 @@ struct mrc_rdma *mrc_rdma_create(struct mrc_transport *transport,
 				 void (*unregistered)(struct mrc_transport *transport));
 void mrc_rdma_unregister(struct mrc_rdma *rdma);
 
-/* Announces a change in the port's state. Returns false if the device is being unregistered. */
-bool mrc_rdma_refresh(struct mrc_rdma *rdma);
+/*
+ * Follows the netdev's state and MAC address, and shows @pci_device, which may be NULL, as the
+ * place where the device sits. Returns false if it is being unregistered.
+ */
+bool mrc_rdma_refresh(struct mrc_rdma *rdma, struct device *pci_device);
 
 /* Frees an unregistered device. */
 void mrc_rdma_put(struct mrc_rdma *rdma);

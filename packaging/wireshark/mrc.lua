@@ -41,8 +41,10 @@ local opcodes = {
     [0xe4] = { "Datagram", "deth" },
     [0xe5] = { "Datagram with immediate", "deth", "immdt" },
     [0xe8] = { "IP" },
+    [0xe9] = { "TCP", "immdt" },
+    [0xea] = { "TCP receipt" },
 }
-local OPCODE_IP = 0xe8
+local OPCODE_IP, OPCODE_TCP = 0xe8, 0xe9
 
 local opcode_names = {}
 for opcode, layout in pairs(opcodes) do
@@ -216,6 +218,11 @@ local function add_packet(tvb, root, start, size, is_trimmed)
         tree:add_proto_expert_info(unknown)
     end
 
+    -- It has no pad and no iCRC.
+    if opcode == OPCODE_TCP then
+        return summary, offset < tvb:len() and tvb(offset)
+    end
+
     local icrc_at = start + size - ICRC_SIZE
     local payload_size = icrc_at - offset - tvb(start + 1, 1):bitfield(2, 2)
     if payload_size < 0 then
@@ -257,7 +264,8 @@ function mrc.dissector(tvb, pinfo, root)
     end
     local layout = opcodes[tvb(0, 1):uint()]
     local lengths = { udp_length() }
-    local total, size = tvb:reported_len(), packet_size(tvb)
+    local total = tvb:reported_len()
+    local size = tvb(0, 1):uint() == OPCODE_TCP and total or packet_size(tvb)
     -- A NACK borrows the UDP length of the packet that was trimmed.
     local is_trimmed = #lengths > 0 and lengths[#lengths].value > UDP_SIZE + total and
         not (layout and layout[2] == "neth")

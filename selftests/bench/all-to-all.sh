@@ -14,7 +14,7 @@ took() {
 	figure "  failed writes" "$(stream_report .failed_completions)" "" eq 0
 }
 
-for row in ${CROWDS:-8:1.6:1.6 16:3.8:1.7 32:5.2:3}; do
+for row in ${CROWDS:-8:1.4:1.2 16:2.1:1.2 32:6.8:2}; do
 	IFS=: read -r count as_strangers as_peers <<<"$row"
 	crowd "$count"
 	took "as strangers" "$as_strangers"

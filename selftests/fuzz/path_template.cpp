@@ -43,8 +43,8 @@ void compare_with_module(const Case& given)
 
     mrc_address filled = usid.base;
     const mrc_address peer = to_module(given.peer);
-    mrc_usid_fill_number(&filled, &usid.plane_mask, plane);
-    mrc_usid_fill_number(&filled, &usid.uplink_mask, uplinks - 1);
+    mrc_usid_fill_number(&filled, mrc_usid_fields_of(&usid.plane_mask), plane);
+    mrc_usid_fill_number(&filled, mrc_usid_fields_of(&usid.uplink_mask), uplinks - 1);
     mrc_usid_fill(&filled, &usid.host_mask, &peer);
     const mrc_address shown = to_module(paths.fill(plane, uplinks - 1, mrc::Address(given.peer)));
     require(mrc_address_equal(&filled, &shown), "both fill a template in alike");

@@ -108,11 +108,13 @@ LateHosts late_hosts(u64 seed)
     LateHosts result{};
     for (int stall = 0; stall < stalls; stall++) {
         late.held_until = network.clock.now() + millisecond;
-        each_port(stall % 2, (stall / 2 + seed) % 2 == 0 ? 0xff : BIT(network.random.below(8)), late);
+        each_port(stall % 2, (stall / 2 + seed) % 2 == 0 ? 0xff : BIT(network.random.below(8)),
+                  late);
         for (int step = 0; step < 100; step++) {
             result.rate += network.measure(100 * microsecond)[0] / (100 * stalls);
-            result.condemned = std::max(result.condemned, network.peer(0, 1).count(MRC_PATH_BAD) +
-                                                              network.peer(1, 0).count(MRC_PATH_BAD));
+            result.condemned =
+                std::max(result.condemned, network.peer(0, 1).count(MRC_PATH_BAD) +
+                                               network.peer(1, 0).count(MRC_PATH_BAD));
         }
     }
     const Source::Counters& counters = stream.source.counters();

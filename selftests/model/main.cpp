@@ -248,7 +248,7 @@ try {
                                                                  {"permutation", run_permutation},
                                                                  {"allreduce", run_allreduce},
                                                                  {"all-to-all", run_all_to_all},
-{"lab", run_lab}};
+                                                                 {"lab", run_lab}};
     const Options options = parse_options(argc, argv);
     bool ok = true;
     for (const std::string& group : options.groups) {

@@ -19,7 +19,8 @@ struct Options {
     {
         const Options usual;
         return seed == usual.seed && runs == usual.runs && slices == usual.slices &&
-               leaf_hosts == usual.leaf_hosts && hosts == usual.hosts && port_mbps == usual.port_mbps;
+               leaf_hosts == usual.leaf_hosts && hosts == usual.hosts &&
+               port_mbps == usual.port_mbps;
     }
 };
 

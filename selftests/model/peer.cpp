@@ -20,7 +20,8 @@ Kind kind_of(const mrc_header& header)
 // An all-to-all among 1024 hosts has a million tables, which whole would take 14 GB.
 size_t table_words(const Setup& setup)
 {
-    const size_t entries = std::min(2 * (setup.paths + setup.shape.planes), unsigned{MRC_MAX_PATHS});
+    const size_t entries =
+        std::min(2 * (setup.paths + setup.shape.planes), unsigned{MRC_MAX_PATHS});
     return (offsetof(mrc_paths, path) + entries * sizeof(mrc_path)) / sizeof(u64);
 }
 

@@ -154,7 +154,8 @@ bool Source::send_new()
     header.opcode = MRC_OP_WRITE_MIDDLE;
     const u32 size = nominal_size(header, next_payload_size());
     mrc_plane_choice choice{};
-    const u16 planes = mrc_sender_plan(&sender_, size, world_.setup.burst, waiting_packets(), peer_.usable_planes(), &choice);
+    const u16 planes = mrc_sender_plan(&sender_, size, world_.setup.burst, waiting_packets(),
+                                       peer_.usable_planes(), &choice);
     const u16 path = mrc_sender_choose_path(&sender_, sender_.window.next, planes);
     if (path != MRC_NO_PATH) {
         send_burst(path, mrc_sender_take(&sender_, &choice, path));

@@ -39,7 +39,7 @@ struct World {
     Clock clock;
     Random random;
     Fabric fabric;
-    std::vector<u16> up_planes; // by host: those with a carrier, and not drained
+    std::vector<u16> up_planes;                  // by host: those with a carrier, and not drained
     std::vector<mrc_probe_budget> probe_budgets; // by host
     std::vector<mrc_newcomers> newcomers;        // by host
 };

@@ -70,6 +70,8 @@ expect_over_rdma() {
 
 allreduce_through_faults() {
 	local host
+	# The planes share the guest's processors, so by their delays some would seem the slower.
+	set_everywhere equal-turns on
 	for host in "${HOSTS[@]}"; do
 		mark_ports "$host"
 	done

@@ -232,7 +232,8 @@ TEST_CASE("Probes slow down until a round trip far above the assumed one fits th
     CHECK(table.spray(1280).size() == 128);
 }
 
-TEST_CASE_METHOD(Table, "a silent peer draws no more than the budget, however many paths are in doubt")
+TEST_CASE_METHOD(Table,
+                 "a silent peer draws no more than the budget, however many paths are in doubt")
 {
     mrc_probe_budget_set_rate(&budget, 1000);
     works = [](auto&) { return false; };

@@ -12,6 +12,7 @@ extern "C" {
 #include "proto/paths.h"
 #include "proto/rx_window.h"
 #include "proto/sender.h"
+#include "proto/tcp_sprayer.h"
 #include "proto/usid.h"
 #include "proto/wire.h"
 }

@@ -23,17 +23,25 @@ TEST_CASE("a template's fields are filled from the low bits of their values")
     const mrc_usid_template usid = route();
     const mrc_address peer = address("fd00:0:0:2::1207");
     mrc_address filled = usid.base;
-    mrc_usid_fill_number(&filled, &usid.plane_mask, 3);
-    mrc_usid_fill_number(&filled, &usid.uplink_mask, 2);
+    mrc_usid_fill_number(&filled, mrc_usid_fields_of(&usid.plane_mask), 3);
+    mrc_usid_fill_number(&filled, mrc_usid_fields_of(&usid.uplink_mask), 2);
     mrc_usid_fill(&filled, &usid.host_mask, &peer);
     CHECK(text_of(filled) == "fcbb:bb00:3001:3802:3002:3c07::");
+}
+
+TEST_CASE("a field may lie across the middle of the address")
+{
+    const mrc_address mask = address("0:0:0:1f:f000::ff80");
+    mrc_address filled{};
+    mrc_usid_fill_number(&filled, mrc_usid_fields_of(&mask), 0x1a5);
+    CHECK(text_of(filled) == text_of(address("0:0:0:1a:5000::d280")));
 }
 
 TEST_CASE("a number is repeated in each field, and an address is shared out among them")
 {
     const mrc_address mask = address("::7:e");
     mrc_address repeated{};
-    mrc_usid_fill_number(&repeated, &mask, 0b101);
+    mrc_usid_fill_number(&repeated, mrc_usid_fields_of(&mask), 0b101);
     CHECK(text_of(repeated) == text_of(address("::5:a")));
 
     const mrc_address peer = address("fd00::35");

@@ -435,3 +435,17 @@ TEST_CASE("The middle of a message is stepped through and recognised")
         previous = stepped;
     }
 }
+
+TEST_CASE("a TCP segment carries the sequence number at which its buffer ends")
+{
+    mrc_header header{};
+    header.opcode = MRC_OP_TCP;
+    header.data.immediate = 0x01020304;
+    Bytes written(MRC_BTH_SIZE + 4);
+    REQUIRE(mrc_header_write(written.data(), &header) == written.size());
+    CHECK(Bytes(written.begin() + MRC_BTH_SIZE, written.end()) == Bytes{1, 2, 3, 4});
+
+    mrc_header parsed{};
+    REQUIRE(mrc_header_parse(&parsed, written.data(), written.size()) == written.size());
+    CHECK(parsed.data.immediate == header.data.immediate);
+}

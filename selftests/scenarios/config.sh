@@ -46,9 +46,11 @@ start_stream --seconds 600
 edited 's/burst 2/burst 1/; s/ drained yes//; /eth1/d; s/uplinks 2/uplinks 1/; /deny/d; /10.0.1.1\//d'
 on h1 mrcctl config apply /tmp/new --dry-run
 on h1 mrcctl config apply /tmp/new
-saved | diff /tmp/new -
+# Its first plane would no longer give the device its MAC address.
+saved | grep -vw mac | diff /tmp/new -
 on h1 mrcctl config apply /tmp/old
-saved | diff /tmp/old -
+saved | grep -vw mac | diff /tmp/old -
+saved >/tmp/old
 
 step "What can be seen to be wrong is refused before anything changes"
 edited 's/burst 2/burst 1/; s/eth3/eth9/'

@@ -111,7 +111,7 @@ holds "and its paths show it" "$(on h1 mrcctl -j path show plane 1)" 'any(.rtt_n
 
 step "Prometheus"
 on h1 mrcctl stats --prometheus >"$RESULTS/metrics.prom"
-"$LAB/promtool" check metrics <"$RESULTS/metrics.prom"
+promtool check metrics <"$RESULTS/metrics.prom"
 grep -o 'mrc_[a-z_]*' "$REPO/userspace/mrcctl/alerts.yml" | sort -u | while read -r metric; do
 	grep -q "^$metric{" "$RESULTS/metrics.prom" || fail "the alerts use $metric, which is not there"
 done

@@ -32,7 +32,7 @@ ask 0 h1 doctor
 echo "$answer"
 expect_text "the GID for perftest" "$answer" "ib_write_bw -d mrc1 -x $(gid_index h1)"
 expect_text "for UCX" "$answer" "UCX_NET_DEVICES=mrc1:1 UCX_IB_GID_INDEX=$(gid_index h1) "
-expect_text "for NCCL" "$answer" "NCCL_IB_HCA==mrc1 NCCL_IB_GID_INDEX=$(gid_index h1) "
+expect_text "for NCCL, with no index" "$answer" "NCCL_IB_HCA==mrc1 .*_ADDR_FAMILY=AF_INET6 NCCL_IB_ADDR_RANGE=fd00::/48"
 
 step "Planes"
 on h1 mrcctl plane drain mrc1 eth2

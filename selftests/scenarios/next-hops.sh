@@ -40,3 +40,23 @@ add_device h2
 transfers family=4
 transfers family=6
 expect_text "it was resolved" "$(ip -netns h1 neighbour show 192.168.0.2)" 'lladdr 02:00:00:00:01:01'
+remove_fabric
+
+step "Rules choose each port's table, by the port's own address or the node's"
+wire ecmp planes=2
+ip -netns h1 -batch - <<-END
+	address add 192.168.0.1/24 dev eth1
+	rule add from 192.168.0.1 table 100
+	route add 0.0.0.0/0 via inet6 fe80::2 dev eth1 table 100
+	rule add from $(address h1 4) to $(address h2 4) oif eth2 table 101
+	route add 0.0.0.0/0 via inet6 fe80::2 dev eth2 table 101
+	address add fd99::1/64 dev eth2 nodad
+	route add ::/0 via fe80::2 dev eth1 table 100
+	route add ::/0 via fe80::2 dev eth2 table 101
+END
+ip -netns h1 -6 rule add from "$(address h1)" oif eth1 table 100
+ip -netns h1 -6 rule add from fd99::1 table 101
+add_device h1 ""
+add_device h2
+sprays family=4
+sprays family=6

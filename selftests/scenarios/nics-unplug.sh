@@ -13,7 +13,7 @@ start_stream --seconds 600
 for plane in 0 1 2; do
 	step "h1's ${NIC_MODELS[plane]} is unplugged"
 	unplug_nic h1 $plane
-	wait_for "its plane is gone" reads = $((3 - plane)) query h1 plane length
+	wait_for "its plane is missing" reads = true query h1 plane ".[$plane].missing"
 	arrived=$(counter h2 data_received)
 	wait_for "the stream goes on" reads -gt $((arrived + 500)) counter h2 data_received
 done

@@ -32,9 +32,12 @@ for kind in cables srv6; do
 				grep -c "^generic-receive-offload: $offloads")" = 3
 			carries family=6
 			carries family=4
+			tcp_copies h1 h2 6
+			tcp_copies h2 h1 4
 		done
 		expect "packets that came damaged" \
 			"$(query h2 dev '.[0].counters | .rx_bad_icrc + .rx_malformed')" = 0
+		expect "TCP segments that did" "$(($(tcp_counter h1 TcpInCsumErrors) + $(tcp_counter h2 TcpInCsumErrors)))" = 0
 		remove_fabric
 	done
 done

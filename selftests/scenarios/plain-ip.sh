@@ -61,3 +61,15 @@ for family in 6 4; do
 	pings h1 h2 $family
 	mend_plane "$plane"
 done
+
+step "A network behind the peer"
+ip -netns h2 address add 172.20.0.1/24 dev lo
+ip -netns h2 address add fd77::1/64 dev lo
+for hop in "$(address h2 4)" "inet6 $(address h2)"; do
+	# shellcheck disable=SC2086
+	ip -netns h1 route replace 172.20.0.0/24 via $hop
+	on h1 ping -q -c 1 -w 10 172.20.0.1
+done
+ip -netns h1 route add fd77::/64 via "$(address h2)"
+shape
+tcp_copies h1 h2 6 fd77::1

@@ -68,7 +68,7 @@ step "A plane's netdev is deleted"
 start_stream --seconds 600
 ip -netns h1 link del eth1
 stop_stream
-expect "the planes left" "$(query h1 plane 'map(.port) | join(",")')" = eth2,eth3,eth4
+expect "the planes left" "$(query h1 plane 'map(select(.missing | not).port) | join(",")')" = eth2,eth3,eth4
 
 [[ $(identity) == "$before" ]] || fail "the device or its GIDs changed:"$'\n'"$(identity)"
 expect "events" "$(grep -c event_type "$RESULTS/events.log" || true)" = 0

@@ -35,11 +35,11 @@ becomes up -netns h1 link set port name renamed up
 step "It is let go in every way"
 on h1 mrcctl plane del mrc1 vlan
 ip -netns h1 link set renamed netns 1
-expect "planes after it changed namespace" "$(query h1 plane length)" = 0
+expect "missing, after it changed namespace" "$(query h1 plane '.[].missing')" = true
 ip link set renamed netns h1
-on h1 mrcctl plane add mrc1 renamed
+wait_for "it rejoins" reads = false query h1 plane '.[].missing'
 ip -netns h1 link del renamed
-expect "planes after it was deleted" "$(query h1 plane length)" = 0
+expect "missing, after it was deleted" "$(query h1 plane '.[].missing')" = true
 ip -netns h1 link add name last up type dummy
 on h1 mrcctl plane add mrc1 last
 remove_fabric

@@ -37,5 +37,14 @@ recipe() {
 
 recipe "Cables back to back" cables
 recipe "A switch for each plane" switched
+recipe "All ports on one switch" flat
 recipe "Routed ECMP" ecmp
 recipe "SRv6 uSID" srv6
+
+step "Hosts cabled to each other"
+wire mesh hosts=3
+follow "Hosts cabled to each other"
+add_device h1
+add_device h2
+transfers writer=h3 target=h1
+transfers writer=h3 target=h2 family=4

@@ -41,7 +41,8 @@ removes mrc2 on h2 mrcctl dev del mrc2
 remove_fabric
 
 removes mrc1 ip netns del h1
-expect "planes left to its peer, whose cables went with it" "$(query h2 plane length)" = 0
+expect "planes that its peer misses, whose cables went with it" \
+	"$(query h2 plane 'map(select(.missing)) | length')" = 2
 remove_fabric
 
 removes mrc1 rmmod mrc

@@ -15,6 +15,8 @@ for kind in cables srv6; do
 		transfers family=$family
 		transfers family=$family writer=h2 target=h1
 	done
+	tcp_copies h1 h2 6
+	tcp_copies h2 h1 4
 	[[ $kind == srv6 ]] || remove_fabric
 done
 

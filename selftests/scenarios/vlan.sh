@@ -33,7 +33,7 @@ on h2 ethtool -K trunk1 rx-vlan-offload off >/dev/null
 transfers --size 262144
 expect "packets that were damaged" "$(query h2 dev '.[0].counters | .rx_bad_icrc + .rx_malformed')" = 0
 
-step "The trunk is deleted, and takes its plane with it"
+step "The trunk is deleted, and takes its plane's port with it"
 ip -netns h1 link del trunk2
-expect "the planes left" "$(query h1 plane 'map(.port) | join(",")')" = eth1
+expect "the planes left" "$(query h1 plane 'map(select(.missing | not).port) | join(",")')" = eth1
 transfers

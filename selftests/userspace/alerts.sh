@@ -3,5 +3,7 @@
 # Each example alert fires for its fault, and only then.
 set -euo pipefail
 cd "$(dirname "$0")"
-../lab/promtool check rules ../../userspace/mrcctl/alerts.yml
-../lab/promtool test rules alerts_test.yml
+../lab/borrow promtool
+PATH=${MRC_BUILD:-../../build}/bin:$PATH
+promtool check rules ../../userspace/mrcctl/alerts.yml
+promtool test rules alerts_test.yml

@@ -30,6 +30,11 @@ auto read_with(Reader reader, const std::string& line)
     return reader(arguments);
 }
 
+mrc::PlaneOptions plane_options(const std::string& line)
+{
+    return read_with([](Arguments& words) { return read_plane_options(words, "eth1"); }, line);
+}
+
 std::string output_of(const std::vector<std::string>& words)
 {
     std::ostringstream out;
@@ -79,7 +84,7 @@ TEST_CASE("times convert exactly, in both directions")
 
 TEST_CASE("a plane takes an index and a next hop")
 {
-    const auto options = read_with(read_plane_options, "via fe80::2 index 3");
+    const auto options = plane_options("via fe80::2 index 3");
     CHECK(options.index == 3U);
     CHECK(options.via == mrc::Address::parse("fe80::2"));
 }
@@ -93,7 +98,7 @@ TEST_CASE("a list of CPUs is printed as Linux would, however it was typed")
         {"2-5,4-7,010", "2-7,10"},
         {"0-8191", "0-8191"},
     }));
-    CHECK(read_with(read_plane_options, "cpus " + typed).cpus == mrc::CpuSet::parse(printed));
+    CHECK(plane_options("cpus " + typed).cpus == mrc::CpuSet::parse(printed));
     CHECK(to_string(mrc::CpuSet::parse(typed)) == printed);
 }
 
@@ -155,7 +160,7 @@ TEST_CASE("a mistake gets one line that names it")
         {"dev set mrc0 gamma 0.0001", "is not a whole number of thousandths"},
         {"dev set mrc0 gamma 0,8", "gamma: '0,8' is not a decimal number"},
         {"dev set mrc0 line-rate 100", "is not a speed with a unit"},
-        {"dev set mrc0 timestamps yes", "is neither 'on' nor 'off'"},
+        {"dev set mrc0 timestamps maybe", "is neither yes nor no"},
         {"dev set mrc0 base-rtt 0us", "say 'auto'"},
         {"dev del mrc0 mrc1", "unexpected 'mrc1'"},
         {"-j qp show mrc0 mrc1", "unexpected 'mrc1'"},

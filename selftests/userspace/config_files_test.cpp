@@ -46,6 +46,23 @@ TEST_CASE_METHOD(Folder, "a folder gives its .conf files in order, and no backup
     CHECK(files[1].config.at(0).dev.value == "mrc1");
 }
 
+TEST_CASE_METHOD(Folder,
+                 "a file that is left out by its name draws a warning, unless it is a backup")
+{
+    std::string warnings;
+    const auto read = [&] {
+        warnings.clear();
+        return read_config_files(path, [&](const std::string& doubt) { warnings += doubt; }).size();
+    };
+    add("a.conf.old", "mrc0", "eth1");
+    CHECK(read() == 0);
+    CHECK_THAT(warnings, Contains("a.conf.old is left out"));
+    add("a.conf", "mrc0", "eth1");
+    add("b.cfg", "mrc1", "eth2");
+    CHECK(read() == 1);
+    CHECK(warnings == path + "/b.cfg is left out, because its name does not end in .conf");
+}
+
 TEST_CASE_METHOD(Folder, "an error in a folder names its file")
 {
     add("a.conf", "mrc0", "eth1");

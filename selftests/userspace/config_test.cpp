@@ -75,9 +75,84 @@ TEST_CASE("a file means the same however it was saved")
         {"fd00:0:0:1::a", "FD00:0000:0:1::A"},
         {"fcbb:bb00:p001:p800:p002:pchh", "FCBB:BB00:P001:P800:P002:PCHH"},
         {"uplinks 300", "uplinks 0X12C"},
+        {"burst 4", "burst 4# comment"},
+        {"burst 4", "BURST 4"},
+        {"mrc-config 1\n\ndev", "MRC-Config 1\nDEV"},
+        {"link up\nend", "Link UP\nEND"},
+        {"index 1 drained yes", "INDEX 1 Drained ON"},
+        {"via fe80::2", "via fe80::2%eth1"},
+        {"1.5ms", "1.5 ms"},
+        {"1.5ms", "1500\u00b5s"},
+        {"1.5ms", "1500 \u03bcs"},
+        {"1.5ms", "1500USEC"},
     }));
     CAPTURE(from, to);
     CHECK(format_config(parse(replaced(sample, from, to))) == sample);
+}
+
+TEST_CASE("a setting is taken as people write it")
+{
+    const auto [typed, plain] = GENERATE(table<std::string, std::string>({
+        {"line-rate 100Gbit", "line-rate 100G"},
+        {"line-rate 100g", "line-rate 100G"},
+        {"line-rate 100Gb/s", "line-rate 100G"},
+        {"line-rate 400 Mbps", "line-rate 400M"},
+        {"line-rate 1.6T", "line-rate 1600G"},
+        {"line-rate AUTO", "line-rate auto"},
+        {"target-delay 20 us", "target-delay 20us"},
+        {"max-window 256K", "max-window 262144"},
+        {"max-window 1.5 MiB", "max-window 1572864"},
+        {"dscp-data AF31", "dscp-data 26"},
+        {"dscp-data cs6", "dscp-data 48"},
+        {"dscp-data EF", "dscp-data 46"},
+        {"timestamps yes", "timestamps on"},
+        {"timestamps NO", "timestamps off"},
+        {"mac 02:AB:00:00:00:01", "mac 02:ab:00:00:00:01"},
+    }));
+    CHECK_THAT(format_config(parse(replaced(sample, "burst 4", typed))), Contains(plain + "\n"));
+}
+
+TEST_CASE("what is valid but unlikely loads, with a warning that names its line")
+{
+    const auto warnings_of = [](const std::string& text) {
+        std::istringstream file(text);
+        std::vector<std::string> warnings;
+        parse_config(file, warnings);
+        return warnings;
+    };
+    const auto [from, to, doubt] = GENERATE(table<std::string, std::string, std::string>({
+        {" uplinks 300\n    deny peer fd00:0:0:2::/64 plane 1 uplink 7", "",
+         "line 10: the template has an uplink field"},
+        {"route fd00:0:0:2::/64",
+         "route fd00:0:0:2::", "line 10: fd00:0:0:2:: has no prefix length"},
+        {"dev mrc0", "dev \"mrc9\"", "line 3: the quotes of \"mrc9\""},
+        {"dev mrc0", "dev mrc0#new", "line 3: the '#' in mrc0#new"},
+        {"plane 1 uplink", "plane 2 uplink", "line 11: this denies nothing"},
+        {"uplink 7", "uplink 300", "line 11: this denies nothing"},
+        {"10.0.1.1/16", "239.1.1.1/16", "line 9: 239.1.1.1 is a multicast address"},
+        {"via fe80::2", "via ff02::2", "line 6: ff02::2 is a multicast address"},
+    }));
+    CHECK(warnings_of(sample).empty());
+    const auto warnings = warnings_of(replaced(sample, from, to));
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings[0], StartsWith(doubt));
+}
+
+TEST_CASE("any name is saved so that it reads back, and is only text in a command")
+{
+    const std::string odd = replaced(replaced(sample, "mrc0", "#a"), "eth1", "it's;id");
+    CHECK(format_config(parse(odd)) == odd);
+    const std::string commands = commands_between("mrc-config 1", odd);
+    CHECK_THAT(commands, Contains(R"(mrcctl plane add '#a' 'it'\''s;id' index 0)"));
+    CHECK_THAT(commands, !Contains(" #a"));
+}
+
+TEST_CASE("another manager's address stays if the file says so")
+{
+    const std::string current = replaced(sample, "link up", "address 10.9.0.1/24\nlink up");
+    CHECK(commands_between(current, sample) == "ip address del 10.9.0.1/24 dev mrc0\n");
+    CHECK(
+        commands_between(current, replaced(sample, "link up", "keep-other-addresses yes")).empty());
 }
 
 TEST_CASE("files can be joined")
@@ -95,6 +170,12 @@ TEST_CASE("an error in a file gives the line and the cause")
         {"dev mrc0", "", "line 4: expected 'dev NAME', not 'burst'"},
         {"dev mrc0", "dev a/b", "line 3: 'a/b' is not an interface name"},
         {"burst 4", "burst 17", "line 4: burst must be from 1 to 16"},
+        {"burst 4", "line-rate 10GB/s", "line 4: '10GB/s' may mean bytes"},
+        {"burst 4", "max-window 4G", "line 4: '4G' is too large"},
+        {"burst 4", "dscp-data AF51", "line 4: 'AF51' is neither a number nor a class"},
+        {"burst 4", "mac 01:00:5e:00:00:01", "line 4: '01:00:5e:00:00:01' is not a unicast MAC"},
+        {"via fe80::2", "via fe80::2%eth2",
+         "line 6: via: 'fe80::2%eth2' is not on this plane's port"},
         {"burst 4", "burst 4 5", "line 4: unexpected '5'"},
         {"burst 4", "burst 4\nburst 4", "line 5: 'burst' is given twice"},
         {"burst 4", "colour red", "line 4: unknown statement 'colour': expected plane,"},

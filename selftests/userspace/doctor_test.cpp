@@ -95,13 +95,14 @@ TEST_CASE_METHOD(Patient, "the doctor says why a plane is down")
     CHECK(complaints() == "fault: plane 1 (eth2) is switched off: ip link set eth2 up\n");
 }
 
-TEST_CASE_METHOD(Patient, "a plane that differs from the others is a fault")
+TEST_CASE_METHOD(Patient, "a plane that differs from the others is named")
 {
     node.planes[0].speed_mbps = 25000;
     node.planes[1].mtu = 1500;
     node.devices[0].rdma_mtu = 1024;
-    CHECK_THAT(complaints(), StartsWith("fault: plane 0 (eth1) runs at 25G, and others at 100G") &&
-                                 EndsWith("and others 9000: ip link set eth2 mtu 9000\n"));
+    CHECK_THAT(complaints(),
+               StartsWith("warning: plane 0 (eth1) runs at 25G, and others at 100G") &&
+                   EndsWith("and others 9000: ip link set eth2 mtu 9000\n"));
 }
 
 TEST_CASE_METHOD(Patient, "trouble in the fabric does not condemn the node, but a dead plane does")
@@ -130,6 +131,34 @@ TEST_CASE_METHOD(Patient, "a queue pair to the node itself needs no path, unlike
     CHECK(complaints().empty());
     qp.peer = Address::parse("fd00::99");
     CHECK_THAT(complaints(), Contains("no good path leads to fd00::99"));
+}
+
+TEST_CASE_METHOD(Patient, "a peer that has never answered condemns the node only if no other has")
+{
+    for (Path& path : node.paths) {
+        path.state = PathState::suspect;
+        path.unanswered = true;
+    }
+    CHECK_THAT(complaints(), Matches("fault: there has never been an answer from fd00::2.*\n"));
+    node.paths.push_back(healthy_node(1, 1).paths.front());
+    node.paths.back().peer = Address::parse("fd00::3");
+    CHECK_THAT(complaints(), Matches("warning: there has never been an answer from fd00::2.*\n"));
+}
+
+TEST_CASE_METHOD(Patient, "a node of another cluster may be set up differently")
+{
+    node.devices[0].peer_udp_port = 5000;
+    node.devices[0].udp_port_peer = Address::parse("fd01::2");
+    CHECK(complaints().empty());
+    node.devices[0].udp_port_peer = Address::parse("fd00::9");
+    CHECK_THAT(complaints(), StartsWith("warning: fd00::9 uses the UDP port 5000"));
+}
+
+TEST_CASE_METHOD(Patient, "a name in a fix is only text to the shell")
+{
+    node.planes[1].port = "it's;id";
+    node.planes[1].drained = true;
+    CHECK_THAT(complaints(), Contains(R"(mrcctl plane undrain mrc0 'it'\''s;id')"));
 }
 
 TEST_CASE_METHOD(Patient, "an address without a GID is a fault")

@@ -60,7 +60,7 @@ TEST_CASE("a device is shown")
                        R"("min_decrease_factor_permille":null,)"
                        R"("adapt_gate":null,)"
                        R"("adapt_delay_us":null,)"
-                       R"("equal_turns":null,)"
+                       R"("equal_turns":null,"pin_classes":null,)"
                        R"("counters":{"sent":9223372036854775808}})");
 }
 
@@ -81,6 +81,7 @@ TEST_CASE("a plane is shown")
     check_json(plane,
                R"({"dev":"mrc0","index":3,"port":"eth1","state":"down","drained":true,)"
                R"("speed_mbps":0,"mtu":9000,"via":"fe80::2","cpus":null,"cpus_chosen":false,)"
+               R"("missing":false,)"
                R"("state_age_ms":0,"counters":{}})");
 }
 
@@ -128,7 +129,8 @@ TEST_CASE("a path is shown")
     check_json(path, R"({"dev":"mrc0","local":"fd00::1","peer":"fd00::7","plane":3,"slot":2,)"
                      R"("entropy":49153,"srv6":"fc00:3::","state":"bad","rtt_ns":12345,)"
                      R"("losses":5,"sent":900,"uplink":1,"state_age_ms":61000,"mtu_hole":true,)"
-                     R"("srh":null,"profile":null,"slow_mbps":null})");
+                     R"("srh":null,"profile":null,"slow_mbps":null,)"
+                     R"("unresolved":false,"unanswered":false})");
 }
 
 TEST_CASE("a queue pair is shown")

@@ -14,8 +14,13 @@ using namespace std::chrono_literals;
 
 constexpr size_t write_bytes = size_t{32} * 1024;
 
-// The timeout is perftest's: 67 ms, and so half a second with its retries.
-constexpr QpOptions options{.send_depth = 1, .receive_depth = 1, .sges = 1, .timeout = 14};
+// The timeout is perftest's: 67 ms, and so half a second with its retries. But the lab's one
+// processor takes longer than that over the packets of more than 16 hosts, which get NCCL's.
+QpOptions options_among(size_t hosts)
+{
+    const uint8_t timeout = hosts > 16 ? 20 : 14;
+    return {.send_depth = 1, .receive_depth = 1, .sges = 1, .timeout = timeout};
+}
 
 struct Host {
     Host(const std::string& name, size_t hosts)
@@ -23,7 +28,7 @@ struct Host {
           target(device, hosts * write_bytes)
     {
         for (size_t peer = 0; peer < hosts; peer++)
-            qps.emplace_back(device, cq.get(), cq.get(), options);
+            qps.emplace_back(device, cq.get(), cq.get(), options_among(hosts));
     }
 
     Device device;

@@ -43,9 +43,12 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
     for (const Plane& plane : control.planes(device.dev))
         found.planes.push_back({{plane.port, plane.index, plane.via, plane.drained,
                                  plane.cpus_chosen ? plane.cpus : std::nullopt}});
-    if (const auto interface = interfaces.find(device.dev); interface != interfaces.end())
+    if (const auto interface = interfaces.find(device.dev); interface != interfaces.end()) {
         for (const Prefix& address : interface->second.addresses)
             found.addresses.push_back({address});
+        if (!device.mac_derived)
+            found.mac = {interface->second.mac};
+    }
     for (const Route& route : control.routes(device.dev))
         found.routes.push_back({route});
     for (const Denial& denial : control.denials(device.dev))
@@ -53,12 +56,22 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
     for (const Profile& profile : control.profiles(device.dev))
         found.profiles.push_back({config::as_configured(profile)});
 
-    // The same device gives the same file, in whatever order it was built.
+    // Addresses get their GIDs in the order of the file. The order of the rest does not matter.
     const auto sort_by = [](auto& all, auto key) {
         std::sort(all.begin(), all.end(),
                   [&](const auto& a, const auto& b) { return key(a.value) < key(b.value); });
     };
-    sort_by(found.addresses, [](const Prefix& address) { return address; });
+    std::vector<Address> own;
+    own.reserve(found.addresses.size());
+    for (const auto& address : found.addresses)
+        own.push_back(address.value.address);
+    std::map<Address, std::uint32_t> gids;
+    if (own.size() > 1 && device.rdma_name)
+        gids = read_gids(*device.rdma_name, own);
+    sort_by(found.addresses, [&](const Prefix& address) {
+        const auto gid = gids.find(address.address);
+        return std::pair(gid == gids.end() ? UINT32_MAX : gid->second, address);
+    });
     sort_by(found.routes, [](const Route& route) { return route.prefix; });
     sort_by(found.denials, [](const PathSelector& paths) { return to_string(paths); });
     sort_by(found.profiles, [](const Profile& profile) { return profile.key; });
@@ -68,8 +81,12 @@ DeviceConfig read_device(Control& control, const Device& device, const Interface
 std::vector<Step> checked_steps(Control& control, Interfaces& interfaces, const Config& wanted)
 {
     config::check_alone(wanted);
-    const Config current = current_config(control);
-    config::check_against(wanted, current, interfaces.list(), control.queue_pairs());
+    const InterfaceMap links = interfaces.list();
+    Config current = current_config(control);
+    for (DeviceConfig& device : current)
+        if (const auto link = links.find(device.dev.value); link != links.end())
+            device.mac = {link->second.mac};
+    config::check_against(wanted, current, links, control.queue_pairs());
     return config::steps_between(current, wanted);
 }
 

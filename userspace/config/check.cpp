@@ -5,6 +5,7 @@
 #include "netlink/limits.hpp"
 #include "text/profiles.hpp"
 #include "text/settings.hpp"
+#include "text/syntax.hpp"
 
 #include <mrc_netlink.h>
 
@@ -128,7 +129,8 @@ void check_port(const std::string& port, const Config& config, const Config& cur
     if (const DeviceConfig* owner = owner_of(current, port)) {
         if (!find_device(config, owner->dev.value))
             throw InvalidInput(fmt::format("{0} is a plane of {1}: run 'mrcctl plane del {1} {0}'",
-                                           port, owner->dev.value));
+                                           text::shell_word(port),
+                                           text::shell_word(owner->dev.value)));
         return;
     }
     const auto found = interfaces.find(port);
@@ -138,10 +140,11 @@ void check_port(const std::string& port, const Config& config, const Config& cur
         throw InvalidInput(fmt::format("{} is not an Ethernet port", port));
     if (found->second.has_master)
         throw InvalidInput(fmt::format(
-            "{0} belongs to a bridge, a bond or the like: run 'ip link set {0} nomaster'", port));
+            "{0} belongs to a bridge, a bond or the like: run 'ip link set {0} nomaster'",
+            text::shell_word(port)));
     if (found->second.mtu < least_port_mtu)
         throw InvalidInput(fmt::format("{0} has an MTU below {1}: run 'ip link set {0} mtu 9000'",
-                                       port, least_port_mtu));
+                                       text::shell_word(port), least_port_mtu));
 }
 
 void check_keeps(const DeviceConfig& device, const DeviceConfig& before, const QueuePair& qp)
@@ -152,8 +155,12 @@ void check_keeps(const DeviceConfig& device, const DeviceConfig& before, const Q
         throw InvalidInput(fmt::format("the link cannot go down while queue pair {} is connected: "
                                        "stop its program first",
                                        qp.number));
+    if (device.mac && device.mac != before.mac)
+        throw InvalidInput(fmt::format("the MAC address cannot change while queue pair {} is "
+                                       "connected: stop its program first",
+                                       qp.number));
     for (const auto& address : before.addresses)
-        if (address.value.address == qp.local &&
+        if (address.value.address == qp.local && !device.keeps_other_addresses &&
             std::count(device.addresses.begin(), device.addresses.end(), address) == 0)
             throw InvalidInput(
                 fmt::format("queue pair {} uses the address {}: keep it, or stop its program first",

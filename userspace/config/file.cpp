@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The file format, in both directions.
 #include "check.hpp"
+#include "doubts.hpp"
 #include "lines.hpp"
 #include "text/choose.hpp"
 #include "text/profiles.hpp"
@@ -8,18 +9,32 @@
 #include "text/syntax.hpp"
 #include "text/units.hpp"
 
+#include <fmt/ranges.h>
+#include <netinet/ether.h>
+
 #include <algorithm>
 #include <set>
-#include <utility>
 
 namespace mrc {
 namespace {
 
 using config::Line;
 using text::Arguments;
+using text::same_word;
 
 constexpr std::string_view magic = "mrc-config";
 constexpr std::uint32_t version = 1;
+
+std::string parse_mac(const std::string& word)
+{
+    ether_addr address{};
+    const auto& bytes = address.ether_addr_octet;
+    if (word.size() != sizeof("00:00:00:00:00:00") - 1 || !ether_aton_r(word.c_str(), &address) ||
+        (bytes[0] & 1) != 0 || std::ranges::count(bytes, 0) == std::ssize(bytes))
+        throw InvalidInput(
+            fmt::format("'{}' is not a unicast MAC address, such as 02:5e:00:00:00:01", word));
+    return fmt::format("{:02x}", fmt::join(bytes, ":"));
+}
 
 /// Reads the statements between `dev` and `end`.
 class DeviceReader {
@@ -30,16 +45,19 @@ public:
             statements_.push_back({setting.name, &DeviceReader::read_setting});
     }
 
-    void read(const Line& line)
+    /// Returns the warnings.
+    std::vector<std::string> read(const Line& line)
     {
         line_ = line.number;
         words_ = line.words;
         const Statement& statement = text::choose(statements_, "statement", words_.front());
         // What follows the name is what the command takes after the device.
-        name_ = std::exchange(words_.front(), device_.dev.value);
+        name_ = statement.name;
+        words_.front() = device_.dev.value;
         Arguments arguments(words_);
         (this->*statement.read)(arguments);
         arguments.expect_end();
+        return arguments.warnings();
     }
 
 private:
@@ -53,7 +71,7 @@ private:
         if (!given_.insert(name_).second)
             throw InvalidInput(fmt::format("'{}' is given twice", name_));
         arguments.next_if_any();
-        return arguments.next(fmt::format("a value after '{}'", name_));
+        return arguments.next_value(name_);
     }
 
     void read_setting(Arguments& arguments)
@@ -66,9 +84,16 @@ private:
     void read_link(Arguments& arguments)
     {
         const std::string state = only_value(arguments);
-        if (state != "up" && state != "down")
+        if (!same_word(state, "up") && !same_word(state, "down"))
             throw InvalidInput(fmt::format("the link is 'up' or 'down', not '{}'", state));
-        device_.up = state == "up";
+        device_.up = same_word(state, "up");
+    }
+
+    void read_mac(Arguments& arguments) { device_.mac = {parse_mac(only_value(arguments)), line_}; }
+
+    void read_keeping(Arguments& arguments)
+    {
+        device_.keeps_other_addresses = text::parse_yes_no(only_value(arguments));
     }
 
     void read_plane(Arguments& arguments)
@@ -78,7 +103,7 @@ private:
         std::optional<std::uint32_t> index;
         arguments.read_keywords({
             text::keyword("index", index, text::parse_number),
-            text::keyword("via", plane.via, Address::parse),
+            text::via_keyword(plane.via, plane.port),
             text::cpus_keyword(plane.cpus),
             text::keyword("drained", plane.drained, text::parse_yes_no),
         });
@@ -126,10 +151,15 @@ private:
 
     DeviceConfig& device_;
     std::vector<Statement> statements_{
-        {"plane", &DeviceReader::read_plane}, {"address", &DeviceReader::read_address},
-        {"route", &DeviceReader::read_route}, {"deny", &DeviceReader::read_denial},
-        {"link", &DeviceReader::read_link},   {"profile", &DeviceReader::read_profile},
+        {"plane", &DeviceReader::read_plane},
+        {"address", &DeviceReader::read_address},
+        {"route", &DeviceReader::read_route},
+        {"deny", &DeviceReader::read_denial},
+        {"link", &DeviceReader::read_link},
+        {"profile", &DeviceReader::read_profile},
         {"ev", &DeviceReader::read_ev},
+        {"mac", &DeviceReader::read_mac},
+        {"keep-other-addresses", &DeviceReader::read_keeping},
     };
     std::set<std::string> given_;
     std::vector<std::string> words_;
@@ -140,7 +170,7 @@ private:
 void read_version(const Line& line)
 {
     Arguments arguments(line.words);
-    if (arguments.next_if_any() != magic)
+    if (!same_word(arguments.next(""), magic))
         throw InvalidInput(fmt::format("a configuration begins with '{} {}'", magic, version));
     const std::uint32_t found = text::parse_number(arguments.next("the format's version"));
     if (found != version)
@@ -151,26 +181,29 @@ void read_version(const Line& line)
 
 class FileReader {
 public:
+    explicit FileReader(std::vector<std::string>& warnings) : warnings_(warnings) {}
+
     void read(const Line& line)
     {
         Arguments arguments(line.words);
         const std::string first = arguments.next("a statement");
-        if (!begun_ || (!device_ && first == magic)) {
+        if (!begun_ || (!device_ && same_word(first, magic))) {
             read_version(line);
             begun_ = true;
         } else if (!device_) {
-            if (first != "dev")
+            if (!same_word(first, "dev"))
                 throw InvalidInput(fmt::format("expected 'dev NAME', not '{}'", first));
             config_.push_back({{arguments.next("the device's name"), line.number}});
             arguments.expect_end();
             device_.emplace(config_.back());
-        } else if (first == "end") {
+        } else if (same_word(first, "end")) {
             arguments.expect_end();
             device_.reset();
-        } else if (first == "dev") {
+        } else if (same_word(first, "dev")) {
             throw InvalidInput("missing 'end' before the next device");
         } else {
-            device_->read(line);
+            for (const std::string& doubt : device_->read(line))
+                warnings_.push_back(config::at_line(line.number, doubt));
         }
     }
 
@@ -186,6 +219,7 @@ public:
     }
 
 private:
+    std::vector<std::string>& warnings_;
     Config config_;
     std::optional<DeviceReader> device_;
     bool begun_ = false;
@@ -200,11 +234,15 @@ std::string format_device(const DeviceConfig& device)
     for (const Setting& setting : all_settings())
         if (const auto value = device.settings.*setting.member)
             add(setting.name, text::format_setting(setting, *value));
+    if (device.mac)
+        add("mac", device.mac->value);
     for (const auto& [plane, line] : device.planes)
         add("plane", text::plane_words(plane.port, {plane.index, plane.via, plane.cpus}) +
                          (plane.drained ? " drained yes" : ""));
     for (const auto& address : device.addresses)
         add("address", to_string(address.value));
+    if (device.keeps_other_addresses)
+        add("keep-other-addresses", "yes");
     for (const auto& route : device.routes)
         add("route", text::route_words(route.value));
     for (const auto& denial : device.denials)
@@ -222,11 +260,19 @@ std::string format_device(const DeviceConfig& device)
 
 Config parse_config(std::istream& file)
 {
-    FileReader reader;
+    std::vector<std::string> ignored;
+    return parse_config(file, ignored);
+}
+
+Config parse_config(std::istream& file, std::vector<std::string>& warnings)
+{
+    FileReader reader(warnings);
     for (const Line& line : config::read_lines(file))
         config::blame_line(line.number, [&] { reader.read(line); });
     Config config = reader.finish();
     config::check_alone(config);
+    for (const DeviceConfig& device : config)
+        config::add_doubts(device, warnings);
     return config;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lines.hpp"
 
+#include "text/choose.hpp"
+
 #include <mrc/config.hpp>
 
 #include <fmt/core.h>
@@ -42,11 +44,18 @@ std::size_t separator_length(std::string_view text)
     return text.front() == ' ' || text.front() == '\t' || text.front() == '\f' ? 1 : 0;
 }
 
+/// An interface's name may hold a '#', and follows these statements.
+bool is_name_due(const std::vector<std::string>& words, bool in_word)
+{
+    return words.size() == (in_word ? 2 : 1) &&
+           (text::same_word(words[0], "dev") || text::same_word(words[0], "plane"));
+}
+
 std::vector<std::string> words_of(std::string_view text)
 {
     std::vector<std::string> words;
     bool in_word = false;
-    while (!text.empty() && (in_word || text.front() != '#')) {
+    while (!text.empty() && (text.front() != '#' || is_name_due(words, in_word))) {
         const std::size_t gap = separator_length(text);
         if (gap == 0 && !in_word)
             words.emplace_back();

@@ -2,6 +2,7 @@
 #include "profiles.hpp"
 
 #include "text/profiles.hpp"
+#include "text/syntax.hpp"
 
 #include <fmt/core.h>
 
@@ -47,7 +48,7 @@ Action add_profile(const std::string& dev, const Profile& profile)
 
 Action delete_profile(const std::string& dev, const ProfileKey& key)
 {
-    return {fmt::format("mrcctl profile del {} {}", dev, text::key_words(key)),
+    return {fmt::format("mrcctl profile del {} {}", text::shell_word(dev), text::key_words(key)),
             [=](Control& control, Interfaces&) { control.delete_profile(dev, key); }};
 }
 

@@ -10,36 +10,53 @@
 #include <fmt/core.h>
 
 #include <list>
+#include <thread>
 
 namespace mrc::config {
 namespace {
 
+using text::shell_word;
+
+/// The RDMA core gives out GIDs from a work queue, which may take several addresses in its own
+/// order.
+void await_gid(Control& control, const std::string& dev, const Address& address)
+{
+    const std::string rdma_name = control.devices(dev).at(0).rdma_name.value_or("");
+    for (int tries = 0; tries < 100; ++tries) {
+        if (read_gids(rdma_name, {address}).contains(address))
+            return;
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+}
+
 Step device_step(const std::string& dev, const Settings& settings)
 {
-    return {{"mrcctl dev add " + dev + text::settings_words(settings),
+    return {{"mrcctl dev add " + shell_word(dev) + text::settings_words(settings),
              [=](Control& control, Interfaces&) { control.add_device(dev, settings); }},
-            {"mrcctl dev del " + dev,
+            {"mrcctl dev del " + shell_word(dev),
              [=](Control& control, Interfaces&) { control.delete_device(dev); }}};
 }
 
 Action set_device(const std::string& dev, const Settings& settings)
 {
-    return {"mrcctl dev set " + dev + text::settings_words(settings),
+    return {"mrcctl dev set " + shell_word(dev) + text::settings_words(settings),
             [=](Control& control, Interfaces&) { control.set_device(dev, settings); }};
 }
 
 Step plane_step(const std::string& dev, const PlaneConfig& plane)
 {
     const PlaneOptions options{plane.index, plane.via};
-    return {{fmt::format("mrcctl plane add {} {}", dev, text::plane_words(plane.port, options)),
+    return {{fmt::format("mrcctl plane add {} {}", shell_word(dev),
+                         text::plane_words(shell_word(plane.port), options)),
              [=](Control& control, Interfaces&) { control.add_plane(dev, plane.port, options); }},
-            {fmt::format("mrcctl plane del {} {}", dev, plane.port),
+            {fmt::format("mrcctl plane del {} {}", shell_word(dev), shell_word(plane.port)),
              [=](Control& control, Interfaces&) { control.delete_plane(dev, plane.port); }}};
 }
 
 Action set_drained(const std::string& dev, const std::string& port, bool drained)
 {
-    return {fmt::format("mrcctl plane {} {} {}", drained ? "drain" : "undrain", dev, port),
+    return {fmt::format("mrcctl plane {} {} {}", drained ? "drain" : "undrain", shell_word(dev),
+                        shell_word(port)),
             [=](Control& control, Interfaces&) { control.set_plane_drained(dev, port, drained); }};
 }
 
@@ -57,15 +74,15 @@ Action set_cpus(const std::string& dev, const std::string& port, const std::opti
 Step route_step(const Route& route)
 {
     return {
-        {fmt::format("mrcctl route add {} {}", route.dev, text::route_words(route)),
+        {fmt::format("mrcctl route add {} {}", shell_word(route.dev), text::route_words(route)),
          [=](Control& control, Interfaces&) { control.add_route(route); }},
-        {fmt::format("mrcctl route del {} {}", route.dev, to_string(route.prefix)),
+        {fmt::format("mrcctl route del {} {}", shell_word(route.dev), to_string(route.prefix)),
          [=](Control& control, Interfaces&) { control.delete_route(route.dev, route.prefix); }}};
 }
 
 Step denial_step(const Denial& denial)
 {
-    const std::string words = denial.dev + " " + to_string(denial.paths);
+    const std::string words = shell_word(denial.dev) + " " + to_string(denial.paths);
     return {
         {"mrcctl path deny " + words, [=](Control& control, Interfaces&) { control.deny(denial); }},
         {"mrcctl path allow " + words,
@@ -74,17 +91,39 @@ Step denial_step(const Denial& denial)
 
 Step address_step(const std::string& dev, const Prefix& address)
 {
-    const std::string words = to_string(address) + " dev " + dev;
+    const std::string words = to_string(address) + " dev " + shell_word(dev);
     return {{"ip address add " + words,
-             [=](Control&, Interfaces& links) { links.add_address(dev, address); }},
+             [=](Control& control, Interfaces& links) {
+                 links.add_address(dev, address);
+                 await_gid(control, dev, address.address);
+             }},
             {"ip address del " + words,
              [=](Control&, Interfaces& links) { links.delete_address(dev, address); }}};
 }
 
 Action set_link(const std::string& dev, bool up)
 {
-    return {fmt::format("ip link set {} {}", dev, up ? "up" : "down"),
+    return {fmt::format("ip link set {} {}", shell_word(dev), up ? "up" : "down"),
             [=](Control&, Interfaces& links) { links.set_up(dev, up); }};
+}
+
+Action set_mac(const std::string& dev, const std::string& mac)
+{
+    return {fmt::format("ip link set {} address {}", shell_word(dev), mac),
+            [=](Control&, Interfaces& links) { links.set_mac(dev, mac); }};
+}
+
+/// With the addresses that it is to keep, though it does not name them.
+DeviceConfig with_kept_addresses(DeviceConfig wanted, const DeviceConfig& before)
+{
+    for (const auto& address : before.addresses) {
+        const auto is_same = [&](const auto& own) {
+            return own.value.address == address.value.address;
+        };
+        if (wanted.keeps_other_addresses && std::ranges::none_of(wanted.addresses, is_same))
+            wanted.addresses.push_back(address);
+    }
+    return wanted;
 }
 
 /// Undoes bringing a link up, and gives back the IPv6 addresses that Linux then discards.
@@ -119,6 +158,10 @@ public:
         const DeviceConfig& before = found ? *found : fresh;
         if (!found)
             add(device_step(dev_, wanted.settings), wanted.dev.line);
+        if (wanted.mac && wanted.mac != before.mac)
+            add({set_mac(dev_, wanted.mac->value),
+                 set_mac(dev_, before.mac.value_or(*wanted.mac).value)},
+                wanted.mac->line);
         change_settings(before, wanted);
         change_denials(before, wanted);
         // At every moment, each route's plane field must hold each plane.
@@ -130,7 +173,7 @@ public:
             change_routes(before, wanted);
         for (Step& step : profile_steps(before, wanted))
             steps_.push_back(std::move(step));
-        change_link(before, wanted);
+        change_link(before, with_kept_addresses(wanted, before));
     }
 
     std::vector<Step> take() { return std::move(steps_); }

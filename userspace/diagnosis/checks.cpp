@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "facts.hpp"
+// The checks of this node's own set-up.
+#include "examination.hpp"
 #include "text/syntax.hpp"
 #include "text/units.hpp"
 
@@ -11,11 +12,11 @@ namespace mrc::diagnosis {
 namespace {
 
 using text::count_of;
+using text::shell_word;
 
 constexpr std::uint32_t full_rdma_mtu = 4096;
-constexpr std::uint32_t port_mtu_for_full = 4252;
+constexpr std::uint32_t port_mtu_for_full = full_rdma_mtu + header_room;
 constexpr std::uint64_t ample_memlock = 1 << 30;
-constexpr std::size_t places_named = 4;
 
 /// One CPU keeps up with a slower port, wherever it lies.
 constexpr std::uint32_t fast_mbps = 25000;
@@ -34,76 +35,53 @@ std::string mask_text(const CpuSet& cpus)
     return text.erase(0, 1);
 }
 
-class Examination {
+class NodeChecks : public Examination {
 public:
-    Examination(const Facts& facts, const Device& device, Diagnosis& diagnosis)
-        : facts_(facts), device_(device), dev_(device.dev), diagnosis_(diagnosis)
-    {
-        for (const Plane& plane : facts.snapshot.planes)
-            if (plane.dev == dev_)
-                planes_.push_back(plane);
-    }
+    using Examination::Examination;
 
     void run()
     {
-        check("device", &Examination::check_device);
-        check("planes", &Examination::check_planes);
+        check("device", &NodeChecks::check_device);
+        check("planes", &NodeChecks::check_planes);
         if (!planes_.empty() && facts_.mute_ports)
-            check("next-hops", &Examination::check_next_hops);
+            check("next-hops", &NodeChecks::check_next_hops);
         if (!planes_.empty())
-            check("mtu", &Examination::check_mtu);
+            check("mtu", &NodeChecks::check_mtu);
         const std::size_t online = facts_.machine.online.numbers.size();
         if (online > 1 && std::any_of(planes_.begin(), planes_.end(), is_fast))
-            check("queues", &Examination::check_queues);
+            check("queues", &NodeChecks::check_queues);
         if (online > 0 && !planes_.empty() && planes_.front().cpus)
-            check("cpus", &Examination::check_cpus);
-        check("addresses", &Examination::check_addresses);
+            check("cpus", &NodeChecks::check_cpus);
+        check("addresses", &NodeChecks::check_addresses);
         if (device_.up && !interface(dev_).addresses.empty()) {
-            check("routes", &Examination::check_routes);
+            check("routes", &NodeChecks::check_routes);
             if (device_.rdma_name)
-                check("gids", &Examination::check_gids);
+                check("gids", &NodeChecks::check_gids);
         }
-        check("paths", &Examination::check_paths);
     }
 
 private:
-    /// A check returns what to say if it has had no complaint.
-    void check(const char* name, std::string (Examination::*method)())
+    /// Linux takes a link down to move it, and so discards its IPv6 addresses.
+    [[nodiscard]] std::string leave_vrf() const
     {
-        check_ = name;
-        const std::size_t before = diagnosis_.findings.size();
-        const std::string all_well = (this->*method)();
-        if (diagnosis_.findings.size() == before)
-            diagnosis_.findings.push_back({Severity::ok, dev_, name, all_well});
-    }
-
-    void fault(const std::string& text, const std::string& fix)
-    {
-        diagnosis_.findings.push_back({Severity::fault, dev_, check_, text, fix});
-    }
-
-    void warn(const std::string& text, const std::string& fix)
-    {
-        diagnosis_.findings.push_back({Severity::warning, dev_, check_, text, fix});
-    }
-
-    [[nodiscard]] Interface interface(const std::string& name) const
-    {
-        const auto found = facts_.interfaces.find(name);
-        return found == facts_.interfaces.end() ? Interface{} : found->second;
-    }
-
-    static std::string name_of(const Plane& plane)
-    {
-        return fmt::format("plane {} ({})", plane.index, plane.port);
+        std::string fix = fmt::format("ip link set {} nomaster", quoted_);
+        for (const Prefix& address : interface(dev_).addresses)
+            if (!address.address.is_ipv4())
+                fix += fmt::format(" && ip address replace {} dev {} nodad", to_string(address),
+                                   quoted_);
+        return fix;
     }
 
     std::string check_device()
     {
         if (!device_.up)
-            fault("the link is down", fmt::format("ip link set {} up", dev_));
+            fault("the link is down", fmt::format("ip link set {} up", quoted_));
+        if (!interface(dev_).vrf.empty())
+            fault(fmt::format("it is in the VRF {}, where rdma_cm finds no route",
+                              interface(dev_).vrf),
+                  leave_vrf());
         if (!device_.rdma_name)
-            fault("its RDMA device is gone, as after 'rmmod rdma_rxe'",
+            fault("its RDMA device is gone, as after 'rmmod rdma_rxe', or another has its name",
                   "wait a second for it to return; if it does not, 'dmesg' says why");
         else if (!facts_.openable.contains(*device_.rdma_name))
             fault(
@@ -118,12 +96,19 @@ private:
 
     void explain_down(const Plane& plane)
     {
-        if (!interface(plane.port).up)
+        if (plane.missing && interface(plane.port).has_master)
+            fault(name_of(plane) + " has returned as part of a bridge, a bond or the like",
+                  fmt::format("ip link set {} nomaster", shell_word(plane.port)));
+        else if (plane.missing && !facts_.interfaces.contains(plane.port))
+            fault(name_of(plane) + " is missing, and rejoins once its card and driver are back",
+                  fmt::format("mrcctl plane del {} {}    # only if it is gone for good", quoted_,
+                              shell_word(plane.port)));
+        else if (!interface(plane.port).up)
             fault(name_of(plane) + " is switched off",
-                  fmt::format("ip link set {} up", plane.port));
+                  fmt::format("ip link set {} up", shell_word(plane.port)));
         else if (plane.mtu < least_port_mtu)
             fault(fmt::format("{} is unusable with MTU {}", name_of(plane), plane.mtu),
-                  fmt::format("ip link set {} mtu 9000", plane.port));
+                  fmt::format("ip link set {} mtu 9000", shell_word(plane.port)));
         else
             fault(name_of(plane) + " has no carrier", "check its cable and the switch's port");
     }
@@ -131,7 +116,7 @@ private:
     std::string check_planes()
     {
         if (planes_.empty())
-            fault("it has no plane", fmt::format("mrcctl plane add {} PORT", dev_));
+            fault("it has no plane", fmt::format("mrcctl plane add {} PORT", quoted_));
         std::uint32_t fastest = 0;
         for (const Plane& plane : planes_)
             fastest = std::max(fastest, plane.speed_mbps);
@@ -139,16 +124,16 @@ private:
             if (plane.state == PlaneState::down)
                 explain_down(plane);
             else if (plane.speed_mbps != 0 && plane.speed_mbps < fastest)
-                fault(fmt::format("{} runs at {}, and others at {}", name_of(plane),
-                                  text::format_speed(plane.speed_mbps),
-                                  text::format_speed(fastest)),
-                      fmt::format("see 'ethtool {}', and check its cable", plane.port));
+                warn(fmt::format("{} runs at {}, and others at {}", name_of(plane),
+                                 text::format_speed(plane.speed_mbps), text::format_speed(fastest)),
+                     fmt::format("unless that is meant, see \"ethtool {}\" and check its cable",
+                                 shell_word(plane.port)));
             if (interface(plane.port).no_arp)
                 warn(name_of(plane) + " has ARP off, and reaches only permanent neighbours",
-                     fmt::format("ip link set {} arp on", plane.port));
+                     fmt::format("ip link set {} arp on", shell_word(plane.port)));
             if (plane.drained)
                 fault(name_of(plane) + " is drained",
-                      fmt::format("mrcctl plane undrain {} {}", dev_, plane.port));
+                      fmt::format("mrcctl plane undrain {} {}", quoted_, shell_word(plane.port)));
         }
         return fmt::format("{0} of {0} up", planes_.size());
     }
@@ -183,7 +168,7 @@ private:
                 continue;
             uneven = true;
             fault(fmt::format("{} has MTU {}, and others {}", name_of(plane), plane.mtu, largest),
-                  fmt::format("ip link set {} mtu {}", plane.port, largest));
+                  fmt::format("ip link set {} mtu {}", shell_word(plane.port), largest));
         }
         if (!uneven && device_.rdma_mtu < full_rdma_mtu)
             warn(fmt::format("packets carry only {} bytes", device_.rdma_mtu),
@@ -212,7 +197,7 @@ private:
         CpuSet cpus = plane.cpus.value_or(CpuSet{}) & facts_.machine.online;
         if (cpus.numbers.size() < 2)
             cpus = facts_.machine.online;
-        const std::string port = text::shell_word(plane.port);
+        const std::string port = shell_word(plane.port);
         const bool combined = nic.limits.combined > 1;
         const auto more_queues = [&](const char* kind, std::uint32_t most) {
             return fmt::format(
@@ -273,8 +258,12 @@ private:
                      fmt::format("give it the fabric's prefix length, or add a route through {}",
                                  dev_));
         }
+        if (facts_.without_ipv6.contains(dev_))
+            warn("IPv6 is disabled on it, so it can have no IPv6 address, and GID 0 does not work",
+                 "echo 0 > " + shell_word("/proc/sys/net/ipv6/conf/" + dev_ + "/disable_ipv6"));
         if (all.empty())
-            fault("it has no address", fmt::format("ip address add ADDRESS/LENGTH dev {}", dev_));
+            fault("it has no address",
+                  fmt::format("ip address add ADDRESS/LENGTH dev {}", quoted_));
         return all;
     }
 
@@ -325,95 +314,18 @@ private:
             const std::uint32_t index = table->second.at(own.address);
             all += fmt::format("{}index {} is {}", all.empty() ? "" : ", ", index,
                                to_string(own.address));
-            diagnosis_.usages.push_back({dev_, rdma_name, own.address, index});
+            diagnosis_.usages.push_back({dev_, rdma_name, own.address, index, own.length});
         }
+        if (table != facts_.gids.end() && interface(dev_).lacks_link_local &&
+            !facts_.without_ipv6.contains(dev_))
+            for (const auto& [address, index] : table->second)
+                if (index == 0)
+                    warn("GID 0 does not work without a link-local address, as under 'addrgenmode "
+                         "none'",
+                         fmt::format("ip address add {}/64 dev {} nodad", to_string(address),
+                                     quoted_));
         return all;
     }
-
-    /// A plane that reaches no peer, while others do, is this node's trouble.
-    std::set<std::uint32_t> find_dead_planes()
-    {
-        std::map<std::uint32_t, PathCounts> by_plane;
-        for (const Path& path : facts_.snapshot.paths)
-            if (path.dev == dev_)
-                by_plane[path.plane].add(path.state);
-        std::set<std::uint32_t> dead;
-        for (const Plane& plane : planes_) {
-            if (by_plane[plane.index].bad == 0 || by_plane[plane.index].good != 0)
-                continue;
-            dead.insert(plane.index);
-            fault(name_of(plane) + " reaches no peer", "check its cable and its switch");
-        }
-        return dead;
-    }
-
-    void report_bad_paths(const std::set<std::uint32_t>& dead_planes)
-    {
-        std::set<std::string> places;
-        std::uint64_t bad = 0;
-        std::string fix;
-        for (const Path& path : facts_.snapshot.paths) {
-            if (path.dev != dev_ || path.state != PathState::bad ||
-                dead_planes.contains(path.plane))
-                continue;
-            ++bad;
-            places.insert(to_string(PathSelector{.plane = path.plane, .uplink = path.uplink}));
-            fix = path.srv6 ? "mrcctl map " + dev_ : "mrcctl probe " + to_string(path.peer);
-        }
-        std::string where;
-        std::size_t named = 0;
-        for (const std::string& place : places)
-            if (named++ < places_named)
-                where += (where.empty() ? "" : ", ") + place;
-        if (bad != 0)
-            warn(fmt::format("{}, on {}{}", count_of(bad, "bad path"), where,
-                             named > places_named ? " and more" : ""),
-                 fix);
-    }
-
-    void report_slow_planes()
-    {
-        const auto& paths = facts_.snapshot.paths;
-        for (const Plane& plane : planes_) {
-            const auto slow = std::ranges::find_if(paths, [&](const Path& path) {
-                return path.dev == dev_ && path.plane == plane.index && path.slow_mbps &&
-                       path.state == PathState::good;
-            });
-            if (slow != paths.end())
-                warn(fmt::format("plane {} ({}) delivers only {} to {}, far less than the others",
-                                 plane.index, plane.port,
-                                 text::format_speed(slow->slow_mbps.value_or(0)),
-                                 to_string(slow->peer)),
-                     "look for a slow link, a shaper or other traffic on that plane");
-        }
-    }
-
-    std::string check_paths()
-    {
-        report_bad_paths(find_dead_planes());
-        report_slow_planes();
-        const auto peers = summarize_peers(facts_.snapshot, dev_);
-        const auto cut_off = std::count_if(peers.begin(), peers.end(),
-                                           [](const auto& peer) { return peer.paths.good == 0; });
-        if (cut_off != 0)
-            warn(fmt::format("no good path leads to {}{}", to_string(peers.front().peer),
-                             cut_off > 1 ? fmt::format(" and {} more", cut_off - 1) : ""),
-                 "mrcctl probe " + to_string(peers.front().peer));
-        const auto& denials = facts_.snapshot.denials;
-        const auto denied = std::count_if(denials.begin(), denials.end(),
-                                          [&](const Denial& denial) { return denial.dev == dev_; });
-        if (denied != 0)
-            warn(count_of(static_cast<std::uint64_t>(denied), "denial") + " in force",
-                 "see 'mrcctl path denials', and allow what has been mended");
-        return fmt::format("none is bad, with {} in use", count_of(peers.size(), "peer"));
-    }
-
-    const Facts& facts_;
-    const Device& device_;
-    const std::string& dev_;
-    Diagnosis& diagnosis_;
-    std::vector<Plane> planes_;
-    const char* check_ = "";
 };
 
 } // namespace
@@ -425,8 +337,10 @@ Diagnosis judge(const Facts& facts)
         diagnosis.findings.push_back({Severity::fault, "", "device",
                                       "this network namespace has no mrc device",
                                       "mrcctl dev add mrc0"});
-    for (const Device& device : facts.snapshot.devices)
-        Examination(facts, device, diagnosis).run();
+    for (const Device& device : facts.snapshot.devices) {
+        NodeChecks(facts, device, diagnosis).run();
+        check_peers(facts, device, diagnosis);
+    }
     return diagnosis;
 }
 

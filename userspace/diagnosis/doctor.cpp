@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Gathering the doctor's evidence.
 #include "facts.hpp"
+#include "interfaces/files.hpp"
 
 #include <infiniband/verbs.h>
 #include <linux/capability.h>
@@ -25,34 +26,6 @@ using Folder = std::filesystem::path;
 
 constexpr auto neighbour_patience = std::chrono::seconds(1);
 constexpr auto neighbour_interval = std::chrono::milliseconds(20);
-
-std::string first_line(const Folder& file)
-{
-    std::string line;
-    std::getline(std::ifstream(file), line);
-    return line;
-}
-
-/// Empty if the folder does not exist.
-std::filesystem::directory_iterator entries_of(const Folder& folder)
-{
-    std::error_code ignored;
-    return {folder, ignored};
-}
-
-std::map<Address, std::uint32_t> read_gids(const std::string& rdma_name)
-{
-    const Folder port = Folder("/sys/class/infiniband") / rdma_name / "ports/1";
-    std::map<Address, std::uint32_t> gids;
-    for (const auto& entry : entries_of(port / "gids")) {
-        const Folder index = entry.path().filename();
-        const auto gid = try_parse_ipv6(first_line(entry.path()));
-        if (!gid || *gid == Ipv6{} || first_line(port / "gid_attrs/types" / index) != "RoCE v2")
-            continue;
-        gids[Address::from_ipv6(*gid)] = static_cast<std::uint32_t>(std::stoul(index));
-    }
-    return gids;
-}
 
 std::set<std::string> openable_rdma_devices()
 {
@@ -142,6 +115,8 @@ Facts gather(Control& control, const Snapshot& snapshot)
     for (const Device& device : snapshot.devices) {
         if (device.rdma_name)
             facts.gids[*device.rdma_name] = read_gids(*device.rdma_name);
+        if (has_ipv6_disabled(device.dev))
+            facts.without_ipv6.insert(device.dev);
         for (const Route& route : control.routes(device.dev)) {
             facts.routes.push_back(route);
             if (!is_reached(route, facts.interfaces[device.dev]))

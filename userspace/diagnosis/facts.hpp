@@ -49,6 +49,8 @@ struct Facts {
     std::optional<std::set<std::string>> mute_ports{};
     /// Those of them from which only the module can ask, and does when it has a packet.
     std::set<std::string> ports_without_ip{};
+    /// The devices that have `disable_ipv6` set.
+    std::set<std::string> without_ipv6{};
     /// It has no CPU online if it was not read.
     Machine machine{};
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "interfaces.hpp"
 
+#include "files.hpp"
+
 #include <mrc/error.hpp>
 
 #include <fmt/core.h>
@@ -11,10 +13,12 @@
 #include <netinet/in.h>
 #include <netlink/route/addr.h>
 #include <netlink/route/link.h>
+#include <netlink/route/link/vrf.h>
 #include <netlink/route/neighbour.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -93,6 +97,11 @@ Owned<rtnl_addr> address_request(const std::string& name, const Prefix& prefix)
     return request;
 }
 
+std::string ipv6_switch(const std::string& name)
+{
+    return fmt::format("/proc/sys/net/ipv6/conf/{}/disable_ipv6", name);
+}
+
 /// A UDP socket that is connected to an address's discard port, if that is possible.
 class Datagrams {
 public:
@@ -151,6 +160,8 @@ InterfaceMap Interfaces::list()
 {
     InterfaceMap all;
     std::map<int, Interface*> by_index;
+    std::map<int, std::string> vrfs;
+    std::map<Interface*, int> masters;
     for_each<rtnl_link>(
         [&](nl_cache** cache) { return rtnl_link_alloc_cache(socket_.get(), AF_UNSPEC, cache); },
         [&](rtnl_link* link) {
@@ -159,19 +170,30 @@ InterfaceMap Interfaces::list()
                          .ethernet = rtnl_link_get_arptype(link) == ARPHRD_ETHER,
                          .up = (rtnl_link_get_flags(link) & IFF_UP) != 0,
                          .no_arp = (rtnl_link_get_flags(link) & IFF_NOARP) != 0,
-                         .has_master = rtnl_link_get_master(link) != 0,
-                         .mtu = rtnl_link_get_mtu(link)};
+                         .mtu = rtnl_link_get_mtu(link),
+                         .lacks_link_local = true};
+            masters[&interface] = rtnl_link_get_master(link);
+            if (rtnl_link_is_vrf(link))
+                vrfs[interface.index] = rtnl_link_get_name(link);
             if (interface.ethernet)
                 interface.mac = mac_of(link);
             by_index[interface.index] = &interface;
         });
+    for (const auto& [interface, master] : masters) {
+        interface->vrf = vrfs[master];
+        interface->has_master = master != 0 && interface->vrf.empty();
+    }
     const Prefix link_local = Prefix::parse("fe80::/10");
     for_each<rtnl_addr>(
         [&](nl_cache** cache) { return rtnl_addr_alloc_cache(socket_.get(), cache); },
         [&](rtnl_addr* entry) {
             const auto address = address_in(rtnl_addr_get_local(entry));
             const auto owner = by_index.find(rtnl_addr_get_ifindex(entry));
-            if (address && !link_local.contains(*address) && owner != by_index.end())
+            if (!address || owner == by_index.end())
+                return;
+            if (link_local.contains(*address))
+                owner->second->lacks_link_local = false;
+            else
                 owner->second->addresses.push_back(
                     {*address, static_cast<std::uint8_t>(rtnl_addr_get_prefixlen(entry))});
         });
@@ -193,21 +215,40 @@ bool Interfaces::knows_neighbour(int index, const Address& address)
     return known;
 }
 
-void Interfaces::set_up(const std::string& name, bool up)
+void Interfaces::change_link(const std::string& name, const std::function<void(rtnl_link*)>& edit)
 {
     rtnl_link* link = nullptr;
     check(rtnl_link_get_kernel(socket_.get(), 0, name.c_str(), &link), "find " + name);
     const auto owner = own(link, rtnl_link_put);
     const auto change = own(rtnl_link_alloc(), rtnl_link_put);
-    (up ? rtnl_link_set_flags : rtnl_link_unset_flags)(change.get(), IFF_UP);
-    check(rtnl_link_change(socket_.get(), link, change.get(), 0), "change the link's state");
+    edit(change.get());
+    check(rtnl_link_change(socket_.get(), link, change.get(), 0), "change the link");
+}
+
+void Interfaces::set_up(const std::string& name, bool up)
+{
+    change_link(name, [&](rtnl_link* change) {
+        (up ? rtnl_link_set_flags : rtnl_link_unset_flags)(change, IFF_UP);
+    });
+}
+
+void Interfaces::set_mac(const std::string& name, const std::string& mac)
+{
+    nl_addr* address = nullptr;
+    check(nl_addr_parse(mac.c_str(), AF_LLC, &address), "read the MAC address");
+    const auto owner = own(address, nl_addr_put);
+    change_link(name, [&](rtnl_link* change) { rtnl_link_set_addr(change, address); });
 }
 
 void Interfaces::add_address(const std::string& name, const Prefix& address)
 {
     const auto request = address_request(name, address);
-    if (!address.address.is_ipv4())
+    if (!address.address.is_ipv4()) {
         rtnl_addr_set_flags(request.get(), IFA_F_NODAD);
+        // A host that has IPv6 off by default still wants it where it names an address.
+        if (has_ipv6_disabled(name))
+            std::ofstream(ipv6_switch(name)) << 0;
+    }
     check(rtnl_addr_add(socket_.get(), request.get(), NLM_F_EXCL), "add the address");
 }
 
@@ -232,6 +273,31 @@ QueueLimits queue_limits(const std::string& port)
     close(descriptor);
     return told ? QueueLimits{channels.max_combined, channels.max_rx, channels.max_tx}
                 : QueueLimits{};
+}
+
+std::map<Address, std::uint32_t> read_gids(const std::string& rdma_name,
+                                           const std::vector<Address>& sought)
+{
+    const auto port = std::filesystem::path("/sys/class/infiniband") / rdma_name / "ports/1";
+    const auto entries = entries_of(port / "gids");
+    const auto length = std::distance(begin(entries), end(entries));
+    std::map<Address, std::uint32_t> gids;
+    const auto is_found = [&](const Address& address) { return gids.contains(address); };
+    for (std::uint32_t index = 0; index < length; ++index) {
+        const std::string name = std::to_string(index);
+        const auto gid = try_parse_ipv6(first_line(port / "gids" / name));
+        if (!gid || *gid == Ipv6{} || first_line(port / "gid_attrs/types" / name) != "RoCE v2")
+            continue;
+        gids[Address::from_ipv6(*gid)] = index;
+        if (!sought.empty() && std::ranges::all_of(sought, is_found))
+            break;
+    }
+    return gids;
+}
+
+bool has_ipv6_disabled(const std::string& name)
+{
+    return first_line(ipv6_switch(name)) == "1";
 }
 
 std::optional<Address> source_towards(const Address& peer)

@@ -4,11 +4,13 @@
 
 #include <mrc/address.hpp>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
 
 struct nl_sock;
+struct rtnl_link;
 
 namespace mrc {
 
@@ -17,10 +19,12 @@ struct Interface {
     bool ethernet = false;
     bool up = false;
     bool no_arp = false;     ///< as after `ip link set arp off`, which stops IPv6's discovery too
-    bool has_master = false; ///< a bridge, a bond or the like
+    bool has_master = false; ///< a bridge, a bond or the like, but not a VRF
     std::uint32_t mtu = 0;
     std::vector<Prefix> addresses{}; ///< without IPv6's link-local ones
     std::string mac{};               ///< as sysfs writes it
+    std::string vrf{};
+    bool lacks_link_local = false;
 };
 
 using InterfaceMap = std::map<std::string, Interface>;
@@ -37,10 +41,13 @@ public:
     bool knows_neighbour(int index, const Address& address);
 
     void set_up(const std::string& name, bool up);
+    void set_mac(const std::string& name, const std::string& mac);
     void add_address(const std::string& name, const Prefix& address);
     void delete_address(const std::string& name, const Prefix& address);
 
 private:
+    void change_link(const std::string& name, const std::function<void(rtnl_link*)>& edit);
+
     std::unique_ptr<nl_sock, void (*)(nl_sock*)> socket_;
 };
 
@@ -52,6 +59,13 @@ struct QueueLimits {
 };
 
 QueueLimits queue_limits(const std::string& port);
+
+/// The index of each address's RoCE v2 GID. Empty if sysfs does not show the device.
+/// Each is a file of its own, so this stops once it has all that are `sought`, if any are.
+std::map<Address, std::uint32_t> read_gids(const std::string& rdma_name,
+                                           const std::vector<Address>& sought = {});
+
+bool has_ipv6_disabled(const std::string& name);
 
 /// The source address that Linux would choose. Empty if it has no route.
 std::optional<Address> source_towards(const Address& peer);

@@ -74,8 +74,8 @@ private:
 void add_device(Exposition& out, const Device& device, const Snapshot& snapshot)
 {
     const std::string labels = label("dev", device.dev);
-    out.gauge("device_up", "Whether the netdev is up and has its RDMA device.", labels,
-              device.up && device.rdma_name);
+    out.gauge("device_up", "Whether the netdev is up, and has its RDMA device and a plane in use.",
+              labels, device.up && device.rdma_name && device.planes_up != 0);
     for (const Counter& counter : device.counters) {
         if (counts_drops(counter))
             out.counter("dropped_packets", "Arriving packets that the module discarded.",

@@ -32,7 +32,7 @@ inline std::string rtt_cell(std::optional<std::uint64_t> rtt_ns)
 inline std::string state_cell(const mrc::Plane& plane)
 {
     const bool hidden = plane.drained && plane.state != mrc::PlaneState::drained;
-    return to_string(plane.state) + (hidden ? ",drained" : "");
+    return (plane.missing ? "missing" : to_string(plane.state)) + (hidden ? ",drained" : "");
 }
 
 /// A process chooses its own name, which must not reach a terminal as a control sequence.

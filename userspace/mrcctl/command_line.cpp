@@ -92,7 +92,9 @@ std::string execute(const CommandLine& line, Invocation& call)
         if (std::count(command->flags.begin(), command->flags.end(), flag) == 0)
             throw mrc::InvalidInput(fmt::format("unknown option '{}': see 'mrcctl {} --help'", flag,
                                                 full_name(object, *command)));
-    return command->run(arguments, call);
+    std::string text = command->run(arguments, call);
+    std::ranges::for_each(arguments.warnings(), call.warn);
+    return text;
 }
 
 Status report(std::ostream& errors, std::string reason, Status status)
@@ -111,6 +113,7 @@ Status run(const std::vector<std::string>& words, std::ostream& out, std::ostrea
     try {
         const CommandLine line = parse_options(words);
         Invocation call{out, line.json, line.counters, line.flags};
+        call.warn = [&](const std::string& doubt) { report(errors, "warning: " + doubt, success); };
         const std::string text = execute(line, call);
         out << text << std::flush;
         return out ? call.status : report(errors, "cannot write the output", failure);

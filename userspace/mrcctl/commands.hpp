@@ -17,6 +17,7 @@ struct Invocation {
     bool counters = false;         ///< in text; JSON always has them
     std::set<std::string> flags{}; ///< the command's own options
     Status status = success;
+    std::function<void(const std::string&)> warn{};
 };
 
 struct Command {

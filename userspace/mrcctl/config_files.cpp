@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "config_files.hpp"
 
+#include "text/choose.hpp"
+
 #include <fmt/core.h>
 
 #include <cstring>
@@ -15,29 +17,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-mrc::Config parse(const std::string& path)
+using Warn = std::function<void(const std::string&)>;
+
+mrc::Config parse(const std::string& path, std::vector<std::string>& warnings)
 {
     if (path == "-")
-        return mrc::parse_config(std::cin);
+        return mrc::parse_config(std::cin, warnings);
     std::ifstream file(path, std::ios::binary);
     if (!file || fs::is_directory(path))
         throw mrc::InvalidInput(
             fmt::format("cannot read it: {}", std::strerror(file ? EISDIR : errno)));
-    return mrc::parse_config(file);
+    return mrc::parse_config(file, warnings);
 }
 
 /// Hidden files are left out, as a shell would: editors keep their locks under such names.
-std::set<std::string> paths_in(const std::string& path)
+std::set<std::string> paths_in(const std::string& path, const Warn& warn)
 {
     std::error_code error;
     if (path == "-" || !fs::is_directory(path, error))
         return {path};
     std::set<std::string> found;
+    std::set<std::string> others;
     for (const auto& entry : fs::directory_iterator(path, error)) {
         const std::string name = entry.path().filename();
-        if (name.ends_with(".conf") && !name.starts_with('.'))
-            found.insert(entry.path());
+        if (!name.starts_with('.'))
+            (name.ends_with(".conf") ? found : others).insert(entry.path());
     }
+    // Beside files that count, backups and notes are no surprise.
+    for (const fs::path other : others)
+        for (const char* extension : {".cfg", ".config", ".conf", ".ini", ".txt"})
+            if (found.empty() || mrc::text::same_word(other.extension().string(), extension)) {
+                warn(other.string() + " is left out, because its name does not end in .conf");
+                break;
+            }
     if (error)
         throw mrc::InvalidInput(fmt::format("{}: cannot read it: {}", path, error.message()));
     return found;
@@ -64,12 +76,15 @@ void check_apart(const std::vector<ConfigFile>& files)
 
 } // namespace
 
-std::vector<ConfigFile> read_config_files(const std::string& path)
+std::vector<ConfigFile> read_config_files(const std::string& path, const Warn& warn)
 {
     std::vector<ConfigFile> files;
-    for (const std::string& each : paths_in(path)) {
+    for (const std::string& each : paths_in(path, warn)) {
         ConfigFile file{each == "-" ? "standard input" : each};
-        file.blame([&] { file.config = parse(each); });
+        std::vector<std::string> warnings;
+        file.blame([&] { file.config = parse(each, warnings); });
+        for (const std::string& warning : warnings)
+            warn(file.name + ": " + warning);
         files.push_back(std::move(file));
     }
     check_apart(files);

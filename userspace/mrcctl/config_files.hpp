@@ -4,6 +4,8 @@
 
 #include <mrc/config.hpp>
 
+#include <functional>
+
 namespace mrcctl {
 
 struct ConfigFile {
@@ -25,6 +27,8 @@ struct ConfigFile {
 };
 
 /// "-" is standard input. A folder gives its *.conf by name, and no two may claim one interface.
-std::vector<ConfigFile> read_config_files(const std::string& path);
+std::vector<ConfigFile> read_config_files(
+    const std::string& path,
+    const std::function<void(const std::string&)>& warn = [](const std::string&) {});
 
 } // namespace mrcctl

@@ -138,6 +138,7 @@ static void to_json(Json& json, const DeviceConfig& device)
         {"planes", device.planes},     {"addresses", device.addresses},
         {"routes", device.routes},     {"denials", device.denials},
         {"profiles", device.profiles}, {"link", device.up ? "up" : "down"},
+        {"mac", device.mac},           {"keep_other_addresses", device.keeps_other_addresses},
     };
 }
 

@@ -3,6 +3,7 @@
 #include "reports.hpp"
 #include "table.hpp"
 #include "text/counters.hpp"
+#include "text/syntax.hpp"
 #include "text_view.hpp"
 
 #include <fmt/core.h>
@@ -78,15 +79,21 @@ std::string finding_lines(const mrc::Finding& finding)
            (finding.fix.empty() ? "" : fmt::format("{:<8} fix: {}\n", "", finding.fix));
 }
 
+/// An index can differ from node to node, so it is given only where a program has no better way.
 std::string usage_lines(const mrc::Usage& usage)
 {
-    return fmt::format(
-        "\nFor programs on {0}, with {2} as GID {3}:\n"
-        "  perftest  ib_write_bw -d {1} -x {3}\n"
-        "  UCX       UCX_NET_DEVICES={1}:1 UCX_IB_GID_INDEX={3} UCX_TLS=rc_verbs,ud_verbs,self,sm\n"
-        "  NCCL      NCCL_IB_HCA=={1} NCCL_IB_GID_INDEX={3} NCCL_SOCKET_IFNAME=={0}\n"
-        "            NCCL_NET_GDR_LEVEL=LOC NCCL_PROTO=Simple\n",
-        usage.dev, usage.rdma_name, to_string(usage.address), usage.gid_index);
+    const bool ipv4 = usage.address.is_ipv4();
+    return fmt::format("\nFor programs on {0}, with {2} as GID {3}:\n"
+                       "  perftest  ib_write_bw -d {1} -x {3}, or -R in place of -x\n"
+                       "  UCX       UCX_NET_DEVICES={1}:1 {4}UCX_TLS=rc_verbs,ud_verbs,self,sm\n"
+                       "  NCCL      NCCL_IB_HCA=={1} NCCL_SOCKET_IFNAME=={0}\n"
+                       "            NCCL_IB_ADDR_FAMILY={5} NCCL_IB_ADDR_RANGE={6}\n"
+                       "            NCCL_NET_GDR_LEVEL=LOC NCCL_PROTO=Simple\n",
+                       shell_word(usage.dev), shell_word(usage.rdma_name), to_string(usage.address),
+                       usage.gid_index,
+                       ipv4 ? "" : fmt::format("UCX_IB_GID_INDEX={} ", usage.gid_index),
+                       ipv4 ? "AF_INET" : "AF_INET6",
+                       to_string(mrc::Prefix{usage.address, usage.prefix_length}.network()));
 }
 
 std::string histogram_lines(const mrc::RttHistogram& rtt)

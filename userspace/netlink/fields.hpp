@@ -69,6 +69,12 @@ void for_each_field(Is<Device> auto& device, auto field)
     field(device.mtu, {"mtu", MRC_A_MTU, "MTU"});
     field(device.rdma_mtu, {"rdma_mtu", MRC_A_DEV_RDMA_MTU, "RDMA-MTU"});
     for_each_field(device.settings, field);
+    field(device.mac_derived, {.carrier = {MRC_A_DEV_MAC_DERIVED, Presence::flag}});
+    field(device.roce_peer, {.carrier = MRC_A_DEV_ROCE_PEER});
+    field(device.udp_port_peer, {.carrier = MRC_A_DEV_UDP_PORT_PEER});
+    field(device.peer_udp_port, {.carrier = MRC_A_DEV_PEER_UDP_PORT});
+    field(device.rdma_mtu_peer, {.carrier = MRC_A_DEV_RDMA_MTU_PEER});
+    field(device.peer_rdma_mtu, {.carrier = MRC_A_DEV_PEER_RDMA_MTU});
     field(device.counters, {"counters", MRC_A_COUNTER});
 }
 
@@ -84,6 +90,7 @@ void for_each_field(Is<Plane> auto& plane, auto field)
     field(plane.via, {"via", MRC_A_PLANE_VIA, "VIA"});
     field(plane.cpus, {"cpus", MRC_A_PLANE_CPUS});
     field(plane.cpus_chosen, {"cpus_chosen", {MRC_A_PLANE_CPUS_CHOSEN, Presence::flag}});
+    field(plane.missing, {"missing", {MRC_A_PLANE_MISSING, Presence::flag}});
     field(plane.state_age_ms, {"state_age_ms", {MRC_A_STATE_AGE_MS, Presence::if_sent}});
     field(plane.counters, {"counters", MRC_A_COUNTER});
     field(plane.rtt.buckets, {.carrier = MRC_A_RTT_BUCKETS});
@@ -123,6 +130,8 @@ void for_each_field(Is<Path> auto& path, auto field)
     field(path.srh, {"srh", MRC_A_PATH_SRH});
     field(path.profile, {"profile", MRC_A_PROFILE_ID});
     field(path.slow_mbps, {"slow_mbps", MRC_A_PATH_SLOW_MBPS});
+    field(path.unresolved, {"unresolved", {MRC_A_PATH_UNRESOLVED, flag}});
+    field(path.unanswered, {"unanswered", {MRC_A_PATH_UNANSWERED, flag}});
 }
 
 /// The keys are also its keywords in commands and files.

@@ -31,7 +31,8 @@ constexpr std::array<Cause, 11> causes{{
     {QpErrorCause::refused_access, "refused-access",
      "refused the peer's request: its key, address range or access rights were wrong"},
     {QpErrorCause::refused_request, "refused-request",
-     "refused the peer's request as invalid, or could not carry it out"},
+     "refused the peer's request as invalid, or could not carry it out; if the two ends have "
+     "different path MTUs, 'dmesg' says so"},
     {QpErrorCause::receive, "receive",
      "a receive request was too short for its message, or its key was wrong"},
     {QpErrorCause::cq_overflow, "cq-overflow",
@@ -52,7 +53,8 @@ constexpr std::array<Status, 9> statuses{{
     {4, "local protection error: a request's key or address range was wrong"},
     {6, "a memory window could not be bound"},
     {7, "bad response: the peer's reply did not fit the request"},
-    {9, "remote invalid request: the peer does not allow the operation, or its receive was short"},
+    {9, "remote invalid request: the two ends have different path MTUs, or the peer does not allow "
+        "the operation, or its receive was short"},
     {10, "remote access error: the peer refused the key, address range or access rights"},
     {11, "remote operation error: the peer could not carry the request out"},
     {13, "RNR retries exceeded: the peer posted no receive in time"},

@@ -12,6 +12,7 @@ namespace mrc {
 /// What a setting's number means. From `shift` on, 0 leaves the choice to the module.
 enum class Notation : std::uint8_t {
     number,
+    dscp,
     on_off,
     shift,
     bytes,

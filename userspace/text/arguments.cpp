@@ -2,6 +2,7 @@
 #include "arguments.hpp"
 
 #include "choose.hpp"
+#include "units.hpp"
 
 #include <mrc/error.hpp>
 
@@ -27,6 +28,14 @@ std::string Arguments::next(std::string_view what)
     throw InvalidInput(fmt::format("missing {}", what));
 }
 
+std::string Arguments::next_value(std::string_view keyword)
+{
+    std::string value = next(fmt::format("a value after '{}'", keyword));
+    if (!words_.empty() && is_unit(words_.front()))
+        value += ' ' + next("");
+    return value;
+}
+
 std::optional<std::string> Arguments::next_unless(const std::vector<Keyword>& keywords)
 {
     for (const Keyword& keyword : keywords)
@@ -40,9 +49,9 @@ void Arguments::read_keywords(const std::vector<Keyword>& keywords)
     std::set<std::string> seen;
     while (const auto name = next_if_any()) {
         const Keyword& found = choose(keywords, "keyword", *name);
-        if (!seen.insert(*name).second)
+        if (!seen.insert(found.name).second)
             throw InvalidInput(fmt::format("'{}' is given twice", *name));
-        const std::string value = next(fmt::format("a value after '{}'", *name));
+        const std::string value = next_value(*name);
         try {
             found.accept(value);
         } catch (const InvalidInput& error) {

@@ -32,6 +32,8 @@ public:
     /// `what` names the word in the error if there is none left.
     std::string next(std::string_view what);
     std::optional<std::string> next_if_any();
+    /// The same, together with the next word if they are a number and its unit.
+    std::string next_value(std::string_view keyword);
     /// Takes the next word unless it is one of `keywords`.
     std::optional<std::string> next_unless(const std::vector<Keyword>& keywords);
     /// Reads all the rest as pairs, in any order, each at most once.
@@ -39,8 +41,13 @@ public:
     void expect_end();
     [[nodiscard]] std::size_t left() const { return words_.size(); }
 
+    /// For what is valid, but is unlikely to be what was meant.
+    void warn(std::string doubt) { warnings_.push_back(std::move(doubt)); }
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
 private:
     std::span<const std::string> words_;
+    std::vector<std::string> warnings_;
 };
 
 } // namespace mrc::text

@@ -5,16 +5,26 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <vector>
 
 namespace mrc::text {
+
+/// Keywords and units may be typed in any case.
+inline bool same_word(std::string_view one, std::string_view other)
+{
+    return std::ranges::equal(one, other, [](unsigned char a, unsigned char b) {
+        return std::tolower(a) == std::tolower(b);
+    });
+}
 
 /// The entry called `name`, or an error that lists the names there are.
 const auto& choose(const auto& entries, std::string_view kind, std::string_view name)
 {
     std::string names;
     for (const auto& entry : entries) {
-        if (entry.name == name)
+        if (same_word(entry.name, name))
             return entry;
         names.append(names.empty() ? "" : ", ").append(entry.name);
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "settings.hpp"
 
+#include "choose.hpp"
 #include "units.hpp"
 
 #include <mrc/error.hpp>
@@ -17,9 +18,7 @@ std::string format_number(std::uint32_t number)
 
 std::uint32_t parse_on_off(std::string_view text)
 {
-    if (text != "on" && text != "off")
-        throw InvalidInput(fmt::format("'{}' is neither 'on' nor 'off'", text));
-    return text == "on" ? 1 : 0;
+    return parse_yes_no(text) ? 1 : 0;
 }
 
 std::string format_on_off(std::uint32_t value)
@@ -39,7 +38,9 @@ Spelling spelling_of(const Setting& setting)
     case Notation::on_off:
         return {"on|off", parse_on_off, format_on_off};
     case Notation::bytes:
-        return {"BYTES"};
+        return {"BYTES", parse_bytes};
+    case Notation::dscp:
+        return {"N", parse_dscp};
     case Notation::time_us:
         return {"TIME", parse_time_us, format_time_us};
     case Notation::speed_mbps:
@@ -55,7 +56,7 @@ Spelling spelling_of(const Setting& setting)
 
 std::uint32_t parse_setting(const Setting& setting, std::string_view text)
 {
-    if (setting.takes_auto() && text == "auto")
+    if (setting.takes_auto() && same_word(text, "auto"))
         return 0;
     const std::uint32_t value = spelling_of(setting).parse(text);
     if (setting.takes_auto() && value == 0)

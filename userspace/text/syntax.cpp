@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "syntax.hpp"
 
+#include "choose.hpp"
 #include "netlink/fields.hpp"
 #include "settings.hpp"
 #include "units.hpp"
@@ -45,16 +46,26 @@ Settings read_settings(Arguments& arguments)
 Keyword cpus_keyword(std::optional<CpuSet>& cpus)
 {
     return keyword("cpus", cpus, [](const std::string& word) {
-        return word == "auto" ? std::nullopt : std::optional(CpuSet::parse(word));
+        return same_word(word, "auto") ? std::nullopt : std::optional(CpuSet::parse(word));
     });
 }
 
-PlaneOptions read_plane_options(Arguments& arguments)
+Keyword via_keyword(std::optional<Address>& via, const std::string& port)
+{
+    return keyword("via", via, [port](const std::string& word) {
+        const auto percent = word.find('%');
+        if (percent != std::string::npos && word.substr(percent + 1) != port)
+            throw InvalidInput(fmt::format("'{}' is not on this plane's port, {}", word, port));
+        return Address::parse(word.substr(0, percent));
+    });
+}
+
+PlaneOptions read_plane_options(Arguments& arguments, const std::string& port)
 {
     PlaneOptions options;
     arguments.read_keywords({
         keyword("index", options.index, parse_number),
-        keyword("via", options.via, Address::parse),
+        via_keyword(options.via, port),
         cpus_keyword(options.cpus),
     });
     return options;
@@ -64,16 +75,18 @@ Route read_route(Arguments& arguments)
 {
     Route route;
     route.dev = arguments.next("the device");
-    route.prefix = Prefix::parse(arguments.next("the prefix"));
+    const std::string prefix = arguments.next("the prefix");
+    route.prefix = Prefix::parse(prefix);
 
     std::optional<PathTemplate> srv6;
+    std::optional<std::uint32_t> uplinks;
     std::optional<Ipv6> plane_mask;
     std::optional<Ipv6> uplink_mask;
     std::optional<Ipv6> host_mask;
     arguments.read_keywords({
         keyword("srv6", srv6, PathTemplate::parse),
         keyword("srh", route.srh, PathTemplate::parse),
-        keyword("uplinks", route.uplinks, parse_number),
+        keyword("uplinks", uplinks, parse_number),
         keyword("plane-mask", plane_mask, parse_ipv6),
         keyword("uplink-mask", uplink_mask, parse_ipv6),
         keyword("host-mask", host_mask, parse_ipv6),
@@ -85,6 +98,15 @@ Route read_route(Arguments& arguments)
     apply_mask(route.srv6.plane_mask, plane_mask, "plane");
     apply_mask(route.srv6.uplink_mask, uplink_mask, "uplink");
     apply_mask(route.srv6.host_mask, host_mask, "host");
+    route.uplinks = uplinks.value_or(1);
+    if (prefix.find('/') == std::string::npos)
+        arguments.warn(fmt::format("{} has no prefix length, so the route serves only that one "
+                                   "address: add /{} if that is meant",
+                                   prefix, route.prefix.length));
+    if (!uplinks && (route.srv6.uplink_mask != Ipv6{} ||
+                     route.srh.value_or(PathTemplate{}).uplink_mask != Ipv6{}))
+        arguments.warn("the template has an uplink field but 'uplinks N' is missing, so every path "
+                       "takes uplink 0");
     return route;
 }
 
@@ -136,7 +158,8 @@ std::string shell_word(const std::string& word)
     bool plain = !word.empty();
     std::string quoted = "'";
     for (const char c : word) {
-        plain &= std::isalnum(static_cast<unsigned char>(c)) || c == '-' || c == '_' || c == '.';
+        plain &= std::isalnum(static_cast<unsigned char>(c)) ||
+                 std::string_view("-_./").find(c) != std::string_view::npos;
         quoted += c == '\'' ? R"('\'')" : std::string(1, c);
     }
     return plain ? word : quoted + "'";

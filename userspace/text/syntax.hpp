@@ -9,7 +9,7 @@
 namespace mrc::text {
 
 Settings read_settings(Arguments& arguments);
-PlaneOptions read_plane_options(Arguments& arguments);
+PlaneOptions read_plane_options(Arguments& arguments, const std::string& port);
 Route read_route(Arguments& arguments);
 Denial read_denial(Arguments& arguments);
 DeviceFilter read_device_filter(Arguments& arguments);
@@ -17,6 +17,8 @@ DeviceFilter read_device_filter(Arguments& arguments);
 DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>& keywords);
 
 std::vector<Keyword> selector_keywords(PathSelector& paths);
+/// `via ADDRESS`, which may name the port as its zone.
+Keyword via_keyword(std::optional<Address>& via, const std::string& port);
 /// `cpus LIST`, or `cpus auto` for std::nullopt.
 Keyword cpus_keyword(std::optional<CpuSet>& cpus);
 

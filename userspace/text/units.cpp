@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "units.hpp"
 
+#include "choose.hpp"
+
 #include <mrc/error.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <span>
+#include <optional>
 
 namespace mrc::text {
 namespace {
@@ -16,17 +17,48 @@ namespace {
 struct Unit {
     std::string_view name;
     std::size_t decimals; ///< places after the point, down to the quantity's grain
+    unsigned shift = 0;   ///< for a power of two; the decimals are then taken off again
 };
 
 struct Quantity {
-    std::span<const Unit> units;
+    std::vector<Unit> units;
+    std::vector<std::string_view> endings; ///< that may follow any of those
     std::string_view grain;
     std::string_view expected;
 };
 
-constexpr std::array<Unit, 3> time_units{{{"us", 0}, {"ms", 3}, {"s", 6}}};
-constexpr std::array<Unit, 2> speed_units{{{"M", 0}, {"G", 3}}};
-constexpr std::array<Unit, 1> no_unit{{{"", 3}}};
+Quantity times()
+{
+    return {{{"us", 0}, {"\u00b5s", 0}, {"\u03bcs", 0}, {"ms", 3}, {"s", 6}},
+            {"", "ec"},
+            "microseconds",
+            "a time with a unit, such as 20us, 1.5ms or 1s"};
+}
+
+Quantity speeds()
+{
+    return {{{"M", 0}, {"G", 3}, {"T", 6}},
+            {"", "b", "bit", "bps", "b/s", "bit/s", "bE"},
+            "Mb/s",
+            "a speed with a unit, such as 400M or 2.5G"};
+}
+
+Quantity sizes()
+{
+    return {{{"K", 3, 10}, {"M", 3, 20}, {"G", 3, 30}},
+            {"", "B", "i", "iB"},
+            "bytes",
+            "a number of bytes, such as 4096 or 256K"};
+}
+
+std::optional<Unit> find_unit(std::string_view word, const Quantity& quantity)
+{
+    for (const Unit& unit : quantity.units)
+        for (const std::string_view ending : quantity.endings)
+            if (same_word(word, std::string(unit.name).append(ending)))
+                return unit;
+    return std::nullopt;
+}
 
 [[noreturn]] void reject(std::string_view text, std::string_view fault)
 {
@@ -62,11 +94,15 @@ std::uint32_t parse_quantity(std::string_view text, const Quantity& quantity)
 {
     const auto number = text.substr(0, text.find_first_not_of("0123456789."));
     const bool has_digit = number.find_first_not_of('.') != std::string_view::npos;
-    if (has_digit && std::count(number.begin(), number.end(), '.') <= 1)
-        for (const Unit& unit : quantity.units)
-            if (text.substr(number.size()) == unit.name)
-                return convert_scaled(number, unit.decimals, quantity.grain, text);
-    reject(text, fmt::format("is not {}", quantity.expected));
+    const auto word = text.substr(number.size());
+    const auto unit = find_unit(word.substr(word.starts_with(' ')), quantity);
+    if (!has_digit || std::count(number.begin(), number.end(), '.') > 1 || !unit)
+        reject(text, fmt::format("is not {}", quantity.expected));
+    const std::uint64_t value = convert_scaled(number, unit->decimals, quantity.grain, text);
+    const std::uint64_t scaled = unit->shift == 0 ? value : (value << unit->shift) / 1000;
+    if (scaled > UINT32_MAX)
+        reject(text, "is too large");
+    return static_cast<std::uint32_t>(scaled);
 }
 
 } // namespace
@@ -80,25 +116,55 @@ std::uint32_t parse_number(std::string_view text)
 
 bool parse_yes_no(std::string_view text)
 {
-    if (text != "yes" && text != "no")
-        reject(text, "is neither yes nor no");
-    return text == "yes";
+    for (const auto& [yes, no] : {std::pair("yes", "no"), {"on", "off"}, {"true", "false"}})
+        if (same_word(text, yes) || same_word(text, no))
+            return same_word(text, yes);
+    reject(text, "is neither yes nor no, nor on or off");
 }
 
 std::uint32_t parse_time_us(std::string_view text)
 {
-    return parse_quantity(
-        text, {time_units, "microseconds", "a time with a unit, such as 20us, 1.5ms or 1s"});
+    return parse_quantity(text, times());
 }
 
 std::uint32_t parse_speed(std::string_view text)
 {
-    return parse_quantity(text, {speed_units, "Mb/s", "a speed with a unit, such as 400M or 2.5G"});
+    if (text.ends_with('B') || text.ends_with("B/s") || text.ends_with("Bps"))
+        reject(text, "may mean bytes: give the speed in bits, such as 100G or 100Gb/s");
+    return parse_quantity(text, speeds());
+}
+
+std::uint32_t parse_bytes(std::string_view text)
+{
+    const bool has_unit = text.find_first_of("KkMmGg") != std::string_view::npos;
+    return has_unit ? parse_quantity(text, sizes()) : parse_number(text);
+}
+
+std::uint32_t parse_dscp(std::string_view text)
+{
+    constexpr std::uint32_t expedited = 46;
+    for (std::uint32_t selector = 0; selector < 8; ++selector) {
+        if (same_word(text, fmt::format("CS{}", selector)))
+            return 8 * selector;
+        for (std::uint32_t drop = 1; drop <= 3 && selector >= 1 && selector <= 4; ++drop)
+            if (same_word(text, fmt::format("AF{}{}", selector, drop)))
+                return 8 * selector + 2 * drop;
+    }
+    if (same_word(text, "EF"))
+        return expedited;
+    if (!text.empty() && std::isalpha(static_cast<unsigned char>(text.front())))
+        reject(text, "is neither a number nor a class such as AF31, CS6 or EF");
+    return parse_number(text);
+}
+
+bool is_unit(std::string_view word)
+{
+    return find_unit(word, times()) || find_unit(word, speeds()) || find_unit(word, sizes());
 }
 
 std::uint32_t parse_thousandths(std::string_view text)
 {
-    return parse_quantity(text, {no_unit, "thousandths", "a decimal number, such as 0.8"});
+    return parse_quantity(text, {{{"", 3}}, {""}, "thousandths", "a decimal number, such as 0.8"});
 }
 
 std::string format_thousandths(std::uint32_t thousandths)

@@ -10,11 +10,18 @@ namespace mrc::text {
 
 /// Decimal, or hexadecimal after 0x.
 std::uint32_t parse_number(std::string_view text);
+/// Takes on and off, and true and false, as well.
 bool parse_yes_no(std::string_view text);
 /// A decimal number with the unit us, ms or s, such as 1.5ms.
 std::uint32_t parse_time_us(std::string_view text);
-/// A decimal number with the unit M or G, such as 2.5G. Returns Mb/s.
+/// A decimal number with the unit M, G or T, such as 2.5G or 100Gb/s. Returns Mb/s.
 std::uint32_t parse_speed(std::string_view text);
+/// A number, or a decimal one with the unit K, M or G, which are powers of 1024.
+std::uint32_t parse_bytes(std::string_view text);
+/// A number, or a name such as AF31, CS6 or EF.
+std::uint32_t parse_dscp(std::string_view text);
+/// Whether any of the functions above takes it after a number.
+bool is_unit(std::string_view word);
 /// A decimal number such as 0.8.
 std::uint32_t parse_thousandths(std::string_view text);
 

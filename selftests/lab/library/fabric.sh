@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The four fabrics. Starting a program is slow under emulation, so the commands
+# The fabrics. Starting a program is slow under emulation, so the commands
 # are collected here and each namespace runs its share in one batch.
 
 # wire KIND [hosts=2] [planes=8] [spines=2] [mtu=9000]: ports and switches, without
-# mrc. KIND is srv6, ecmp, switched or cables. Sets FABRIC, HOSTS, PLANES, SPINES
+# mrc. KIND is srv6, ecmp, switched, flat, cables or mesh. Sets FABRIC, HOSTS, PLANES, SPINES
 # and NEXT_HOP. In a guest with NICs, those are the ports of h1 and h2. If RPS is set, every
 # host spreads its receives.
 # shellcheck disable=SC2034
@@ -14,6 +14,7 @@ wire() {
 	set_options "hosts planes spines mtu" "${@:2}"
 	[[ $hosts == [1-9] ]] || { [[ $1 == switched ]] && ((hosts >= 1 && hosts <= 32)); } ||
 		fail "a fabric has 1 to 9 hosts, or up to 32 if switched, not $hosts"
+	[[ $1 != mesh ]] || planes=$((hosts - 1))
 	((planes >= 1 && planes <= 16)) || fail "a fabric has 1 to 16 planes, not $planes"
 	((spines >= 1 && spines <= 16)) || fail "a plane has 1 to 16 spines, not $spines"
 	FABRIC=$1 PLANES=$planes SPINES=$spines HOSTS=() NEXT_HOP=
@@ -25,9 +26,11 @@ wire() {
 	for ((plane = 0; plane < planes; plane++)); do
 		case $FABRIC in
 		srv6 | ecmp) routed_plane "$plane" ;;
-		switched) switched_plane "$plane" ;;
+		switched) switched_plane "$plane" "p${plane}switch" "" ;;
+		flat) switched_plane "$plane" switch "p$plane" ;;
+		mesh) mesh_plane "$plane" ;;
 		cables) cable_plane "$plane" ;;
-		*) fail "unknown fabric '$FABRIC': choose srv6, ecmp, switched or cables" ;;
+		*) fail "unknown fabric '$FABRIC': choose srv6, ecmp, switched, flat, cables or mesh" ;;
 		esac
 	done
 	[[ $FABRIC != srv6 ]] || srv6_switches
@@ -93,16 +96,29 @@ cable_plane() {
 	configure h2 address add fe80::12/64 dev "$port"
 }
 
+# mesh_plane PLANE: the cables of that port to the hosts with higher numbers.
+mesh_plane() {
+	local far=$(($1 + 2)) near near_mac far_mac
+	for ((near = 1; near < far; near++)); do
+		mac near_mac "$1" 0 $near
+		mac far_mac $((near - 1)) 0 $far
+		cable h$near "eth$(($1 + 1))" "$near_mac" h$far eth$near "$far_mac"
+	done
+}
+
+# switched_plane PLANE SWITCH PORT_SUFFIX
 switched_plane() {
-	local switch=p$1switch port=eth$(($1 + 1)) host host_mac switch_mac
-	add_switch "$switch"
-	configure "$switch" link add name br0 up type bridge
+	local switch=$2 port=eth$(($1 + 1)) host host_mac switch_mac
+	if [[ ! ${commands[$switch]:-} ]]; then
+		add_switch "$switch"
+		configure "$switch" link add name br0 up type bridge
+	fi
 	for host in "${HOSTS[@]}"; do
 		mac host_mac "$1" 0 "${host#h}"
 		mac switch_mac "$1" 1 "${host#h}"
-		cable "$host" "$port" "$host_mac" "$switch" "to$host" "$switch_mac"
-		configure "$host" address add "fe80::1${host#h}/64" dev "$port"
-		configure "$switch" link set dev "to$host" master br0
+		cable "$host" "$port" "$host_mac" "$switch" "to$host$3" "$switch_mac"
+		[[ $3 ]] || configure "$host" address add "fe80::1${host#h}/64" dev "$port"
+		configure "$switch" link set dev "to$host$3" master br0
 	done
 }
 

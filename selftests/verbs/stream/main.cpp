@@ -95,7 +95,8 @@ void add_options(CLI::App& app, Settings& settings)
     app.add_option("-q,--qps", settings.qps, "Queue pairs")->check(CLI::Range(1, 16384));
     add_seconds(app, "-t,--seconds", settings.duration, "How long to keep posting");
     add_seconds(app, "-i,--interval", settings.interval, "Seconds in each reported interval");
-    add_seconds(app, "--settle", settings.settling, "Seconds at the start whose pauses are ignored");
+    add_seconds(app, "--settle", settings.settling,
+                "Seconds at the start whose pauses are ignored");
     app.add_option("--ack-timeout", settings.ack_timeout,
                    "The QPs' timeout: 4.096 us x 2^N, with 7 retries")
         ->check(CLI::Range(0, 31));

@@ -48,7 +48,7 @@ std::string apply(Arguments& arguments, Invocation& call)
     const std::string path = arguments.next(which_files);
     std::uint32_t wait_us = 0;
     arguments.read_keywords({mrc::text::keyword("wait", wait_us, mrc::text::parse_time_us)});
-    const std::vector<ConfigFile> files = read_config_files(path);
+    const std::vector<ConfigFile> files = read_config_files(path, call.warn);
 
     // The check against the system names a port that has not come.
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(wait_us);
@@ -74,7 +74,7 @@ std::string check(Arguments& arguments, Invocation& call)
     const std::string path = arguments.next(which_files);
     arguments.expect_end();
     mrc::Config all;
-    for (const ConfigFile& file : read_config_files(path))
+    for (const ConfigFile& file : read_config_files(path, call.warn))
         all.insert(all.end(), file.config.begin(), file.config.end());
     return call.json ? to_json(all) : mrc::format_config(all);
 }

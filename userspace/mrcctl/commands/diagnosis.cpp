@@ -5,6 +5,7 @@
 #include "json_view.hpp"
 #include "repetition.hpp"
 #include "reports.hpp"
+#include "saved_check.hpp"
 #include "text/syntax.hpp"
 
 #include <algorithm>
@@ -19,7 +20,11 @@ using namespace mrc::text;
 
 std::string doctor(Arguments& arguments, Invocation& call)
 {
-    const mrc::Diagnosis diagnosis = mrc::diagnose(read_device_filter(arguments));
+    std::string saved = "/etc/mrc";
+    const auto dev = read_device_filter(
+        arguments, {keyword("saved", saved, [](const std::string& path) { return path; })});
+    mrc::Diagnosis diagnosis = mrc::diagnose(dev);
+    check_saved(diagnosis, saved, dev);
     call.status = diagnosis.healthy() ? success : degraded;
     return call.json ? to_json(diagnosis) : to_text(diagnosis);
 }
@@ -93,8 +98,12 @@ std::string map(Arguments& arguments, Invocation& call)
 
 constexpr std::string_view doctor_details =
     R"(It checks the module, planes, next hops, MTUs, queues, CPUs, addresses, routes,
-GIDs, paths and memlock, and prints settings for perftest, UCX and NCCL. The exit
-status is 0 if the node is healthy, and 3 if it is degraded.
+GIDs, peers, paths, memlock and the saved configuration, and prints settings for
+perftest, UCX and NCCL. The exit status is 0 if the node is healthy, and 3 if it
+is degraded.
+
+Keywords:
+  saved FILE  the file or folder that is applied at boot (default /etc/mrc)
 )";
 
 constexpr std::string_view probe_details = R"(Keywords and options:
@@ -127,6 +136,7 @@ std::vector<Object> diagnosis_objects()
     return {
         {"doctor",
          {{.run = doctor,
+           .synopsis = "[DEV] [saved FILE]",
            .summary = "Check this node, and name each fault with its fix",
            .details = doctor_details}}},
         {"probe",

@@ -55,7 +55,7 @@ std::string plane_add(Arguments& arguments, Invocation&)
 {
     const auto dev = arguments.next("the device");
     const auto port = arguments.next("the port");
-    const auto options = read_plane_options(arguments);
+    const auto options = read_plane_options(arguments, port);
     Control().add_plane(dev, port, options);
     return {};
 }

@@ -31,11 +31,13 @@ struct DeviceConfig {
     Stated<std::string> dev;
     Settings settings{}; ///< those left empty keep their present or default value
     std::vector<Stated<PlaneConfig>> planes{};
-    std::vector<Stated<Prefix>> addresses{};
+    std::vector<Stated<Prefix>> addresses{}; ///< in the order of their GIDs
     std::vector<Stated<Route>> routes{};
     std::vector<Stated<PathSelector>> denials{};
     std::vector<Stated<Profile>> profiles{}; ///< those that are not named here are left alone
     bool up = true;
+    std::optional<Stated<std::string>> mac{}; ///< as sysfs writes it; empty to leave it alone
+    bool keeps_other_addresses = false;       ///< those that are not named here
 
     bool operator==(const DeviceConfig&) const = default;
 };
@@ -46,6 +48,8 @@ constexpr std::size_t max_config_bytes = 16 << 20;
 
 /// Throws InvalidInput, which names the line and the cause.
 Config parse_config(std::istream& file);
+/// The same. Adds to `warnings` what is valid, but is unlikely to be what was meant.
+Config parse_config(std::istream& file, std::vector<std::string>& warnings);
 std::string format_config(const Config& config);
 
 /// The devices as they are.

@@ -23,6 +23,7 @@ struct Usage {
     std::string rdma_name;
     Address address;
     std::uint32_t gid_index = 0;
+    std::uint8_t prefix_length = 0;
 };
 
 struct Diagnosis {

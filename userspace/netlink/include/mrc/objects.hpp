@@ -65,6 +65,7 @@ struct Settings {
     std::optional<std::uint32_t> adapt_delay_us{};
 
     std::optional<std::uint32_t> equal_turns{}; ///< 0 or 1
+    std::optional<std::uint32_t> pin_classes{}; ///< 0 or 1
 
     bool operator==(const Settings&) const = default;
 };
@@ -80,6 +81,14 @@ struct Device {
     std::uint32_t speed_mbps = 0; ///< the sum over the planes
     Settings settings;
     Counters counters;
+    bool mac_derived = false; ///< making it anew would give it the same MAC address
+
+    // The latest node that did something differently in the last ten minutes, and its value.
+    std::optional<Address> roce_peer{}; ///< it sent plain RoCE
+    std::optional<Address> udp_port_peer{};
+    std::optional<std::uint32_t> peer_udp_port{};
+    std::optional<Address> rdma_mtu_peer{};
+    std::optional<std::uint32_t> peer_rdma_mtu{};
 };
 
 enum class PlaneState : std::uint8_t { up, down, drained, removed };
@@ -98,6 +107,7 @@ struct Plane {
     RttHistogram rtt{};
     std::optional<CpuSet> cpus{}; ///< that may build its frames; empty with an older module
     bool cpus_chosen = false;     ///< by the operator
+    bool missing = false;         ///< its port does not exist at present, and so it is down
 };
 
 struct Route {
@@ -132,6 +142,8 @@ struct Path {
     std::optional<std::uint64_t> profile{}; ///< the EV profile, unless it is the device's own path
     /// What its plane delivers to the peer, if for its speed that is far less than another does.
     std::optional<std::uint32_t> slow_mbps{};
+    bool unresolved = false; ///< it does not work, and its next hop's link address is unknown
+    bool unanswered = false; ///< its peer has been probed, and has never answered
 };
 
 /// Chooses the paths that agree with every member that is given.
