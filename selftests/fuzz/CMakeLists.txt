@@ -11,6 +11,7 @@ add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
   ${proto_sources}
   ${text_sources}
   ${userspace}/config/check.cpp
+  ${userspace}/config/doubts.cpp
   ${userspace}/config/file.cpp
   ${userspace}/config/lines.cpp
   ${userspace}/netlink/address.cpp
