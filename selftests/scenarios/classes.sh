@@ -4,10 +4,10 @@
 # What a program asks of the IP headers reaches both, unless the device pins the classes.
 source "$LAB/scenario.sh"
 
-IS_DATAGRAM="(ip6[$BTH_AT] == 0xe4)"
-IS_SEND="(ip6[$BTH_AT] == 0xc4)"
-IS_IP="(ip6[$BTH_AT] == 0xe8)"
-IS_TCP="(ip6[$BTH_AT] == 0xe9)"
+IS_DATAGRAM=$(has_opcode 0xe4)
+IS_SEND=$(has_opcode 0xc4)
+IS_IP=$(has_opcode 0xe8)
+IS_TCP=$(has_opcode 0xe9)
 
 # all_have WHAT KIND CONDITION COMMAND...: of the packets that h1 sends meanwhile.
 all_have() {

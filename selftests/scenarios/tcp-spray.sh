@@ -49,8 +49,9 @@ wait $listener
 expect "what arrived" "$(</tmp/late)" = late
 
 step "Under loss and corruption"
+# At several times this rate, TCP itself sometimes runs out of retries.
 for plane in 0 1 2 3; do
-	shape_plane $plane rate 50mbit loss 1% corrupt 30%
+	shape_plane $plane rate 50mbit loss 1% corrupt 8%
 done
-tcp_copies h1 h2
+TCP_MIB=12 tcp_copies h1 h2
 expect "segments that TCP's checksum caught" "$(tcp_counter h2 TcpInCsumErrors)" -ge 1

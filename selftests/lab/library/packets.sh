@@ -9,11 +9,16 @@ UDP_AT=80
 BTH_AT=88
 AFTER_BTH_AT=100
 
-IS_WRITE="(ip6[$BTH_AT] >= 0xc6 and ip6[$BTH_AT] <= 0xcb)"
+# has_opcode FIRST [LAST]: inside IPv4, that byte would be part of a random number.
+has_opcode() {
+	echo "(ip6[6] == 41 and ip6[$BTH_AT] >= $1 and ip6[$BTH_AT] <= ${2:-$1})"
+}
+
+IS_WRITE=$(has_opcode 0xc6 0xcb)
 IS_RESENT="(ip6[$((BTH_AT + 8))] & 0x20 != 0)"
 HAS_TIMESTAMP="(ip6[$((BTH_AT + 8))] & 0x10 != 0)"
-IS_SACK="(ip6[$BTH_AT] == 0xdc)"
-IS_NACK="(ip6[$BTH_AT] == 0xdd)"
+IS_SACK=$(has_opcode 0xdc)
+IS_NACK=$(has_opcode 0xdd)
 
 # nack_for REASON
 nack_for() {

@@ -6,11 +6,12 @@
 tcp_copies() {
 	local file=$RESULTS/tcp${TCP_MIB:-2} server
 	[[ -e $file.sent ]] || head -c "${TCP_MIB:-2}M" /dev/urandom >"$file.sent"
-	on "$2" busybox nc -l -p 5000 -e sh -c "cksum >$file.sum" &
+	# An instruction-counted guest has no watchdog, and its clock leaps while it reads the file.
+	on "$2" timeout 3000 busybox nc -l -p 5000 -e sh -c "cksum >$file.sum" &
 	server=$!
 	poll listening "$2" 5000 || fail "nc does not listen on $2"
 	on "$1" bash -c "cat $file.sent >/dev/tcp/${4:-$(address "$2" "${3:-6}")}/5000"
-	wait "$server"
+	wait "$server" || fail "the copy from $1 to $2 did not end"
 	expect "the checksum of a copy from $1 to $2 over IPv${3:-6}" "$(<"$file.sum")" = "$(cksum <"$file.sent")"
 }
 
