@@ -8,6 +8,9 @@
  * keep what came before a bad edit. The _GET commands are dumps, one message for
  * each object, of one device if MRC_A_DEV_NAME is given and otherwise of all.
  *
+ * In a pod, a macvlan or ipvlan link stands for the device beneath it. It lists
+ * the device and its planes, and the paths and queue pairs of its own addresses.
+ *
  * An "address" is 4 bytes of IPv4 or 16 of IPv6, in network order. Numbers are
  * in host order. Values in this file never change; new ones are appended.
  */
@@ -167,8 +170,8 @@ enum mrc_attribute {
 	MRC_A_RTT_SUM_NS,	/* u64 */
 
 	/* More of a queue pair */
-	MRC_A_QP_PID,		/* u32, in the initial PID namespace; absent for the kernel's */
-	MRC_A_QP_PROCESS,	/* string */
+	MRC_A_QP_PID,		/* u32, if the reader can see it; multicast has the initial ids */
+	MRC_A_QP_PROCESS,	/* string; absent for the kernel's */
 	MRC_A_QP_ERROR,		/* u8, enum mrc_qp_error; with the next two, once it failed */
 	MRC_A_QP_ERROR_STATUS,	/* u8, as enum ibv_wc_status; 0 if no request is to blame */
 	MRC_A_QP_ERROR_WAIT_MS,	/* u32: how long it had waited, if it gave up */
@@ -237,6 +240,9 @@ enum mrc_attribute {
 	MRC_A_DEV_PEER_UDP_PORT,	/* u32: that node's */
 	MRC_A_DEV_RDMA_MTU_PEER,	/* address */
 	MRC_A_DEV_PEER_RDMA_MTU,	/* u32: that node's, or its queue pair's */
+
+	MRC_A_DEV_HOST_NAME,		/* string, in a pod: the netdev beneath its link */
+	MRC_A_DEV_RDMA_ELSEWHERE,	/* flag: the RDMA device is another namespace's alone */
 
 	__MRC_A_COUNT
 };

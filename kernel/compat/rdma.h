@@ -22,6 +22,21 @@
 #define ib_umem_get_va			ib_umem_get
 #endif
 
+/* A device is born in its namespace, unless the RDMA core shares all devices among them. */
+#ifndef ib_alloc_device_with_net
+static inline void *mrc_place_device(void *new, struct net *namespace)
+{
+	struct ib_device *device = new;		/* the core demands that it come first */
+
+	if (device && !rdma_dev_access_netns(device, namespace))
+		write_pnet(&device->coredev.rdma_net, namespace);
+	return device;
+}
+
+#define ib_alloc_device_with_net(type, member, namespace) \
+	mrc_place_device(ib_alloc_device(type, member), namespace)
+#endif
+
 /* The last argument of ib_device_ops.create_cq, and the user data in it. */
 #ifdef MRC_HAVE_CREATE_CQ_BUNDLE
 #define mrc_create_cq_context		uverbs_attr_bundle

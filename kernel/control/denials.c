@@ -71,5 +71,5 @@ static bool list_denials(struct mrc_dump *dump)
 
 int mrc_cmd_denial_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_denials);
+	return mrc_dump_devices(message, callback, list_denials, MRC_FOR_HOST);
 }

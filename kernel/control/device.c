@@ -12,6 +12,7 @@ int mrc_device_init(struct mrc_device *device, struct net_device *netdev, mrc_an
 
 	net->netdev = netdev;
 	spin_lock_init(&net->mismatches.lock);
+	spin_lock_init(&net->pods.lock);
 	INIT_LIST_HEAD(&net->denials);
 	mrc_profiles_init(net);
 	mrc_line_init(net);
@@ -74,7 +75,10 @@ struct mrc_device *mrc_device_find(struct net *namespace, const struct nlattr *n
 		return ERR_PTR(-ENODEV);
 	}
 	if (!mrc_net_of(netdev)) {
-		NL_SET_ERR_MSG(extack, "that interface is not an mrc device");
+		if (mrc_is_pod_link(netdev))
+			NL_SET_ERR_MSG(extack, "that is a pod's link: name the mrc device on the host");
+		else
+			NL_SET_ERR_MSG(extack, "that interface is not an mrc device");
 		return ERR_PTR(-ENODEV);
 	}
 	return mrc_device_of(mrc_net_of(netdev));

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+
 #include "control/attributes.h"
 #include "control/dump.h"
 #include "control/events.h"
@@ -7,11 +9,26 @@
 
 #define EVENT_MESSAGE_SIZE	256
 
+/* As the current task's namespace numbers it. That is 0 if it is outside, or has ended. */
+static u32 visible_pid(u32 global_pid)
+{
+	u32 pid;
+
+	if (task_active_pid_ns(current) == &init_pid_ns)
+		return global_pid;
+	rcu_read_lock();
+	pid = pid_vnr(find_pid_ns(global_pid, &init_pid_ns));
+	rcu_read_unlock();
+	return pid;
+}
+
 bool mrc_put_qp_story(struct sk_buff *message, const struct mrc_qp_creator *creator,
 		      const struct mrc_qp_failure *failure)
 {
-	if (creator->pid && (nla_put_u32(message, MRC_A_QP_PID, creator->pid) ||
-			     nla_put_string(message, MRC_A_QP_PROCESS, creator->name)))
+	u32 pid = visible_pid(creator->pid);
+
+	if ((pid && nla_put_u32(message, MRC_A_QP_PID, pid)) ||
+	    (creator->pid && nla_put_string(message, MRC_A_QP_PROCESS, creator->name)))
 		return true;
 	return failure->cause && (nla_put_u8(message, MRC_A_QP_ERROR, failure->cause) ||
 				  nla_put_u8(message, MRC_A_QP_ERROR_STATUS, failure->status) ||
@@ -82,7 +99,7 @@ static bool list_events(struct mrc_dump *dump)
 
 int mrc_cmd_event_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_events);
+	return mrc_dump_devices(message, callback, list_events, MRC_FOR_HOST);
 }
 
 /* A listener sees a failure here as a gap in the numbers. */

@@ -18,14 +18,16 @@ static void note_ability(struct mrc_peer *peer, bool takes_tcp)
 		WRITE_ONCE(peer->tcp.understood, takes_tcp);
 }
 
-/* Leaves the IP packet at @offset alone in @skb, behind an Ethernet header addressed to @netdev. */
+/* Leaves the IP packet at @offset alone in @skb, behind an Ethernet header for the link at @dest. */
 static bool unwrap(struct sk_buff *skb, unsigned int offset, unsigned int size,
-		   struct net_device *netdev)
+		   const struct mrc_net *net, const union mrc_address *dest)
 {
+	const struct net_device *link = mrc_net_link_of(net, dest);
+	struct net_device *netdev = net->netdev;
 	struct ethhdr *ethernet;
 	u8 version;
 
-	if (pskb_trim_rcsum(skb, offset + size) || !pskb_may_pull(skb, offset + 1) ||
+	if (!link || pskb_trim_rcsum(skb, offset + size) || !pskb_may_pull(skb, offset + 1) ||
 	    skb_unclone(skb, GFP_ATOMIC) || iptunnel_pull_offloads(skb))
 		return false;
 	version = *(u8 *)skb_pull_rcsum(skb, offset) >> 4;
@@ -36,7 +38,7 @@ static bool unwrap(struct sk_buff *skb, unsigned int offset, unsigned int size,
 		skb->ip_summed = CHECKSUM_NONE;
 
 	ethernet = __skb_push(skb, ETH_HLEN);
-	ether_addr_copy(ethernet->h_dest, netdev->dev_addr);
+	ether_addr_copy(ethernet->h_dest, link->dev_addr);
 	eth_zero_addr(ethernet->h_source);
 	ethernet->h_proto = version == 4 ? htons(ETH_P_IP) : htons(ETH_P_IPV6);
 	skb->protocol = eth_type_trans(skb, netdev);
@@ -58,15 +60,15 @@ static void drop(struct sk_buff *skb, struct net_device *netdev)
 static void receive_packet(struct mrc_device *device, const struct mrc_packet *packet)
 {
 	struct sk_buff *skb = skb_clone(packet->skb, GFP_ATOMIC);
-	struct net_device *netdev = device->net.netdev;
+	const struct mrc_net *net = &device->net;
 	struct mrc_tcp_segment segment;
 
 	note_ability(sender_of(device, packet), packet->header.in_turn);
 	if (skb)
 		skb->ip_summed = CHECKSUM_NONE;
 	if (!skb || skb_is_gso(skb) ||
-	    !unwrap(skb, packet->payload_offset, packet->payload_size, netdev))
-		drop(skb, netdev);
+	    !unwrap(skb, packet->payload_offset, packet->payload_size, net, &packet->envelope.dest))
+		drop(skb, net->netdev);
 	else if (mrc_tcp_read(&segment, skb))
 		mrc_ip_order_add(device->ip_order, skb, &segment, 0);
 	else
@@ -88,7 +90,7 @@ void mrc_ip_receive(struct mrc_device *device, const struct mrc_packet *packet)
 	}
 }
 
-static bool unwrap_tcp(struct sk_buff *skb, struct mrc_packet *packet, struct net_device *netdev)
+static bool unwrap_tcp(struct sk_buff *skb, struct mrc_packet *packet, const struct mrc_net *net)
 {
 	const struct mrc_envelope *envelope = &packet->envelope;
 	unsigned int offset = mrc_envelope_size(envelope), size = envelope->transport_size;
@@ -99,7 +101,7 @@ static bool unwrap_tcp(struct sk_buff *skb, struct mrc_packet *packet, struct ne
 	       (!skb_is_gso(skb) || skb_is_gso_tcp(skb)) &&
 	       !skb_copy_bits(skb, offset, header, sizeof(header)) &&
 	       mrc_header_parse(&packet->header, header, sizeof(header)) &&
-	       unwrap(skb, offset + sizeof(header), size - sizeof(header), netdev);
+	       unwrap(skb, offset + sizeof(header), size - sizeof(header), net, &envelope->dest);
 }
 
 unsigned int mrc_tcp_receive(struct mrc_device *device, struct mrc_packet *packet)
@@ -110,7 +112,7 @@ unsigned int mrc_tcp_receive(struct mrc_device *device, struct mrc_packet *packe
 	struct mrc_peer *peer;
 	unsigned int segments;
 
-	if (!skb || !unwrap_tcp(skb, packet, device->net.netdev) || !mrc_tcp_read(&segment, skb)) {
+	if (!skb || !unwrap_tcp(skb, packet, &device->net) || !mrc_tcp_read(&segment, skb)) {
 		mrc_count(&device->net, MRC_COUNT_RX_MALFORMED);
 		kfree_skb(skb);
 		return 1;

@@ -11,6 +11,7 @@
 #include "compat/compat.h"
 #include "control/device.h"
 #include "control/ip_send.h"
+#include "fabric/discovery.h"
 #include "peer/tcp.h"
 
 /* A shorter segment is not worth a receipt. */
@@ -83,7 +84,6 @@ static bool find_ends(struct mrc_net *net, struct sk_buff *skb, struct mrc_peer_
 	return find_ipv4_ends(net, ipv4->saddr, rt_nexthop(route, ipv4->daddr), key);
 }
 
-/* Leaves @skb at its IP header. */
 static bool find_destination(struct mrc_net *net, struct sk_buff *skb, struct destination *to)
 {
 	bool ipv4 = skb->protocol == htons(ETH_P_IP);
@@ -91,11 +91,8 @@ static bool find_destination(struct mrc_net *net, struct sk_buff *skb, struct de
 	struct mrc_peer_key key;
 
 	if ((!ipv4 && skb->protocol != htons(ETH_P_IPV6)) ||
-	    !pskb_may_pull(skb, ETH_HLEN + (ipv4 ? sizeof(struct iphdr) : sizeof(struct ipv6hdr))))
-		return false;
-	__skb_pull(skb, ETH_HLEN);
-	skb_reset_network_header(skb);
-	if (!find_ends(net, skb, &key))
+	    !pskb_may_pull(skb, ipv4 ? sizeof(struct iphdr) : sizeof(struct ipv6hdr)) ||
+	    !find_ends(net, skb, &key))
 		return false;
 	asked.dscp = (ipv4 ? ipv4_get_dsfield(ip_hdr(skb)) : ipv6_get_dsfield(ipv6_hdr(skb))) >> 2;
 	to->class = mrc_data_class(&net->settings, asked);
@@ -235,6 +232,23 @@ static bool may_wrap(const struct destination *to, const struct sk_buff *skb,
 	       mrc_tcp_read(segment, skb) && !segment->syn;
 }
 
+/* Consumes @skb, which begins after its Ethernet header. */
+static enum outcome send_packet(struct mrc_net *net, struct sk_buff *skb)
+{
+	struct mrc_tcp_segment segment;
+	struct destination to;
+
+	if (!skb_is_gso(skb) && mrc_discovery_answer_pod(net, skb)) {
+		consume_skb(skb);
+		return SENT;
+	}
+	if (!find_destination(net, skb, &to)) {
+		kfree_skb(skb);
+		return LOST;
+	}
+	return may_wrap(&to, skb, &segment) ? send_tcp(&to, skb, &segment) : send_copies(&to, skb);
+}
+
 /*
  * As a qdisc does, this tells a local TCP when to slow down, and when to try again. It keeps quiet
  * about a loss: TCP outlasts many minutes of those, but only seconds of refusals.
@@ -248,18 +262,18 @@ netdev_tx_t mrc_ip_transmit(struct sk_buff *skb, struct net_device *netdev)
 		[LOST] = NET_XMIT_SUCCESS,
 	};
 	unsigned int size = skb->len - ETH_HLEN;
-	struct mrc_tcp_segment segment;
 	enum outcome outcome = LOST;
-	struct destination to;
 
-	rcu_read_lock();
-	if (!find_destination(netdev_priv(netdev), skb, &to))
+	if (pskb_may_pull(skb, ETH_HLEN)) {
+		skb_reset_mac_header(skb);
+		__skb_pull(skb, ETH_HLEN);
+		skb_reset_network_header(skb);
+		rcu_read_lock();
+		outcome = send_packet(netdev_priv(netdev), skb);
+		rcu_read_unlock();
+	} else {
 		kfree_skb(skb);
-	else if (may_wrap(&to, skb, &segment))
-		outcome = send_tcp(&to, skb, &segment);
-	else
-		outcome = send_copies(&to, skb);
-	rcu_read_unlock();
+	}
 	if (outcome == REFUSED || outcome == LOST) {
 		DEV_STATS_INC(netdev, tx_dropped);
 	} else {

@@ -6,7 +6,6 @@
 #include "control/lifetime.h"
 #include "control/netdev.h"
 #include "control/ports.h"
-#include "control/receive.h"
 #include "qp/engine.h"
 #include "verbs/registration.h"
 
@@ -78,12 +77,17 @@ static void add_rdma(struct mrc_device *device)
 static void reconcile(struct work_struct *work)
 {
 	struct mrc_device *device = container_of(work, struct mrc_device, reconcile.work);
+	struct net *namespace;
 
 	if (READ_ONCE(device->leaving)) {
 		if (device->rdma)
 			drop_rdma(device);
 		return;
 	}
+	/* A namespace that is ending can take no RDMA device, and is about to remove the netdev. */
+	namespace = maybe_get_net(dev_net(device->net.netdev));
+	if (!namespace)
+		return;
 	if (device->rdma && !refresh_rdma(device)) {
 		netdev_warn(device->net.netdev,
 			    "the RDMA device was removed, as unloading rdma_rxe does; registering it again\n");
@@ -91,6 +95,7 @@ static void reconcile(struct work_struct *work)
 	}
 	if (!device->rdma)
 		add_rdma(device);
+	put_net(namespace);
 }
 
 static void reconcile_now(struct mrc_device *device)
@@ -149,12 +154,8 @@ static int mrc_netdev_init(struct net_device *netdev)
 	struct mrc_device *device = netdev_priv(netdev);
 	int err = mrc_device_init(device, netdev, mrc_event_announce);
 
-	if (err)
-		return err;
-	mrc_planes_update(&device->net);
-	err = netdev_rx_handler_register(netdev, mrc_receive_loopback, &device->net);
-	if (err)
-		mrc_device_release(device);
+	if (!err)
+		mrc_planes_update(&device->net);
 	return err;
 }
 
@@ -165,7 +166,6 @@ static void mrc_netdev_uninit(struct net_device *netdev)
 
 	WRITE_ONCE(device->leaving, true);
 	mrc_ports_detach_all(&device->net);
-	netdev_rx_handler_unregister(netdev);
 	if (list_empty(&device->node)) {
 		mrc_device_release(device);
 		return;
@@ -278,7 +278,7 @@ int mrc_device_create(struct net *namespace, const char *name, const struct mrc_
 	err = await_rdma(device);
 	if (err != -ENFILE && err != -EEXIST)
 		return err;
-	NL_SET_ERR_MSG(extack, "an RDMA device has this name; those names are shared by all namespaces");
+	NL_SET_ERR_MSG(extack, "an RDMA device has this name, perhaps in another namespace");
 	return -EEXIST;
 }
 

@@ -41,19 +41,29 @@ static bool put_mismatches(struct sk_buff *message, struct mrc_net *net)
 			    MRC_A_DEV_RDMA_MTU_PEER);
 }
 
-static bool list_device(struct mrc_dump *dump)
+static bool put_place(struct mrc_dump *dump)
 {
 	const struct mrc_rdma *rdma = dump->device->rdma;
+	struct sk_buff *message = dump->message;
+
+	return (mrc_dump_is_for_pod(dump) &&
+		nla_put_string(message, MRC_A_DEV_HOST_NAME, dump->device->net.netdev->name)) ||
+	       (rdma && nla_put_string(message, MRC_A_DEV_RDMA_NAME, rdma->ib.name)) ||
+	       (rdma && !rdma_dev_access_netns(&rdma->ib, dev_net(dump->link)) &&
+		nla_put_flag(message, MRC_A_DEV_RDMA_ELSEWHERE));
+}
+
+static bool list_device(struct mrc_dump *dump)
+{
 	struct mrc_net *net = &dump->device->net;
 	struct sk_buff *message = dump->message;
 	bool overflowed;
 
-	overflowed = mrc_dump_begin(dump) ||
-		     (rdma && nla_put_string(message, MRC_A_DEV_RDMA_NAME, rdma->ib.name)) ||
+	overflowed = mrc_dump_begin(dump) || put_place(dump) ||
 		     nla_put_u8(message, MRC_A_DEV_UP, netif_running(net->netdev)) ||
 		     nla_put_u32(message, MRC_A_DEV_PLANES, hweight16(net->attached_planes)) ||
 		     nla_put_u32(message, MRC_A_DEV_PLANES_UP, hweight16(net->up_planes[0])) ||
-		     nla_put_u32(message, MRC_A_MTU, net->netdev->mtu) ||
+		     nla_put_u32(message, MRC_A_MTU, dump->link->mtu) ||
 		     nla_put_u32(message, MRC_A_DEV_RDMA_MTU, net->rdma_mtu) ||
 		     nla_put_u32(message, MRC_A_SPEED_MBPS, net->speed_mbps) ||
 		     (mrc_netdev_mac_is_derived(net) && nla_put_flag(message, MRC_A_DEV_MAC_DERIVED)) ||
@@ -64,7 +74,7 @@ static bool list_device(struct mrc_dump *dump)
 
 int mrc_cmd_dev_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_device);
+	return mrc_dump_devices(message, callback, list_device, MRC_FOR_PODS_TOO);
 }
 
 static bool put_round_trips(struct sk_buff *message, const u64 __percpu *counters)
@@ -118,7 +128,7 @@ static bool list_planes(struct mrc_dump *dump)
 
 int mrc_cmd_plane_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_planes);
+	return mrc_dump_devices(message, callback, list_planes, MRC_FOR_PODS_TOO);
 }
 
 /* The attributes of the masks follow that of the @base. */
@@ -158,5 +168,5 @@ static bool list_routes(struct mrc_dump *dump)
 
 int mrc_cmd_route_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_routes);
+	return mrc_dump_devices(message, callback, list_routes, MRC_FOR_HOST);
 }

@@ -150,7 +150,7 @@ static bool list_peers(struct mrc_dump *dump)
 		local_bh_disable();
 		rcu_read_lock();
 		peer = xa_find(&dump->device->peers.by_id, id, ULONG_MAX, XA_PRESENT);
-		fits = !peer || list_peer(dump, peer);
+		fits = !peer || !mrc_dump_shows(dump, &peer->key.local) || list_peer(dump, peer);
 		rcu_read_unlock();
 		local_bh_enable();
 		if (!peer || !fits)
@@ -160,7 +160,7 @@ static bool list_peers(struct mrc_dump *dump)
 
 int mrc_cmd_path_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_peers);
+	return mrc_dump_devices(message, callback, list_peers, MRC_FOR_PODS_TOO);
 }
 
 /* Under RCU. @paths is blank, and nobody else's. */
@@ -207,5 +207,5 @@ static bool preview_peer(struct mrc_dump *dump)
 
 int mrc_cmd_path_preview(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, preview_peer);
+	return mrc_dump_devices(message, callback, preview_peer, MRC_FOR_HOST);
 }

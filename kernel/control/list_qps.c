@@ -35,8 +35,11 @@ static bool list_qp(struct mrc_dump *dump, const struct mrc_qp *qp)
 {
 	struct mrc_qp_failure failure = glimpse(qp->last_failure);
 	struct sk_buff *message = dump->message;
+	union mrc_address local = glimpse(qp->config.ends.local);
 	bool overflowed;
 
+	if (!mrc_dump_shows(dump, &local))
+		return true;
 	overflowed = mrc_dump_begin(dump) ||
 		     nla_put_u32(message, MRC_A_QP_NUMBER, qp->number) ||
 		     nla_put_u8(message, MRC_A_QP_TYPE, qp->type) ||
@@ -61,5 +64,5 @@ static bool list_qps(struct mrc_dump *dump)
 
 int mrc_cmd_qp_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_qps);
+	return mrc_dump_devices(message, callback, list_qps, MRC_FOR_PODS_TOO);
 }

@@ -4,6 +4,7 @@
 #include "control/lifetime.h"
 #include "control/netlink.h"
 #include "control/notifiers.h"
+#include "control/receive.h"
 #include "frame/frame.h"
 #include "qp/engine.h"
 #include "verbs/registration.h"
@@ -18,6 +19,7 @@ static const struct {
 	{ mrc_engines_init, mrc_engines_exit },
 	{ mrc_lanes_init, mrc_lanes_exit },
 	{ mrc_rdma_init, mrc_rdma_exit },
+	{ mrc_receive_init, mrc_receive_exit },
 	{ mrc_notifiers_init, mrc_notifiers_exit },
 	{ mrc_devices_init, mrc_devices_exit },
 	{ mrc_netlink_init, mrc_netlink_exit },

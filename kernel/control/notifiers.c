@@ -1,17 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
+#include <net/netevent.h>
 
 #include "control/device.h"
 #include "control/netdev.h"
 #include "control/notifiers.h"
 #include "control/ports.h"
+#include "fabric/neighbours.h"
 
-static void own_event(struct mrc_net *net, unsigned long event)
+/* A bridge or a bond would need link addresses to mean something. */
+static int check_upper(struct netdev_notifier_changeupper_info *change)
 {
+	if (!change->linking || mrc_is_pod_link(change->upper_dev) ||
+	    netif_is_l3_master(change->upper_dev))
+		return NOTIFY_DONE;
+	NL_SET_ERR_MSG(netdev_notifier_info_to_extack(&change->info),
+		       "an mrc device carries only IP, and takes only macvlan and ipvlan links");
+	return notifier_from_errno(-EOPNOTSUPP);
+}
+
+static int own_event(struct mrc_net *net, unsigned long event, void *info)
+{
+	struct netdev_notifier_changeupper_info *change = info;
 	struct mrc_device *device = mrc_device_of(net);
 
 	switch (event) {
+	case NETDEV_PRECHANGEUPPER:
+		return check_upper(change);
+	case NETDEV_CHANGEUPPER:
+		if (!change->linking)
+			mrc_pods_remove(&net->pods, change->upper_dev, NULL);
+		break;
 	case NETDEV_REGISTER:
 		list_add_tail(&device->node, &mrc_devices);
 		netdev_hold(net->netdev, &device->tracker, GFP_KERNEL);
@@ -25,6 +45,7 @@ static void own_event(struct mrc_net *net, unsigned long event)
 		mrc_ports_review(net);
 		break;
 	}
+	return NOTIFY_DONE;
 }
 
 /* It may be a plane's port that has returned, or that has become fit to rejoin. */
@@ -50,30 +71,72 @@ static int netdev_event(struct notifier_block *notifier, unsigned long event, vo
 	if (plane)
 		return mrc_port_event(plane, event);
 	if (net)
-		own_event(net, event);
+		return own_event(net, event, info);
+	other_event(netdev, event);
+	return NOTIFY_DONE;
+}
+
+/* A new address may have been another node's, so a review announces it. */
+static void follow_pod(struct mrc_net *net, struct net_device *link,
+		       const union mrc_address *address, unsigned long event)
+{
+	if (event == NETDEV_DOWN)
+		mrc_pods_remove(&net->pods, link, address);
+	else if (!mrc_pods_add(&net->pods, link, address))
+		netdev_warn(link, "no memory for %pI6c, which will not work\n", address);
 	else
-		other_event(netdev, event);
-	return NOTIFY_DONE;
-}
-
-/* A new address may have been another node's. */
-static int address_event(struct net_device *netdev, unsigned long event)
-{
-	struct mrc_net *net = mrc_net_of(netdev);
-
-	if (net && event == NETDEV_UP && netif_running(netdev))
 		mrc_ports_review(net);
+}
+
+static int address_event(struct net_device *link, const union mrc_address *address,
+			 unsigned long event)
+{
+	struct mrc_net *net = mrc_net_of(link);
+
+	if (net && event == NETDEV_UP && netif_running(link))
+		mrc_ports_review(net);
+	rcu_read_lock();
+	net = mrc_net_beneath(link);
+	if (net)
+		follow_pod(net, link, address, event);
+	rcu_read_unlock();
 	return NOTIFY_DONE;
 }
 
-static int ipv4_event(struct notifier_block *notifier, unsigned long event, void *address)
+static int ipv4_event(struct notifier_block *notifier, unsigned long event, void *info)
 {
-	return address_event(((struct in_ifaddr *)address)->ifa_dev->dev, event);
+	const struct in_ifaddr *ifa = info;
+	union mrc_address address;
+
+	mrc_address_set_ipv4(&address, ifa->ifa_local);
+	return address_event(ifa->ifa_dev->dev, &address, event);
 }
 
-static int ipv6_event(struct notifier_block *notifier, unsigned long event, void *address)
+static int ipv6_event(struct notifier_block *notifier, unsigned long event, void *info)
 {
-	return address_event(((struct inet6_ifaddr *)address)->idev->dev, event);
+	const struct inet6_ifaddr *ifa = info;
+	union mrc_address address;
+
+	mrc_address_set(&address, &ifa->addr);
+	return address_event(ifa->idev->dev, &address, event);
+}
+
+/*
+ * rdma_cm fails a connection when its peer's neighbour entry gets another link address. It knows
+ * the link by its ifindex alone, and a pod's link may have that of a port. So where there are pods,
+ * news of the entries that only a plane uses goes no further.
+ */
+static int neighbour_event(struct notifier_block *notifier, unsigned long event, void *info)
+{
+	const struct neighbour *entry = info;
+	const struct mrc_plane *plane;
+
+	if (event != NETEVENT_NEIGH_UPDATE)
+		return NOTIFY_DONE;
+	plane = mrc_plane_of(entry->dev);
+	if (!plane || hash_empty(plane->net->pods.addresses) || mrc_neighbour_is_hosts_too(entry))
+		return NOTIFY_DONE;
+	return NOTIFY_STOP;
 }
 
 /* The RDMA core has just given it a folder for each device, which lacks the link to a PCI device. */
@@ -92,6 +155,7 @@ static int namespace_made(struct net *namespace)
 static struct notifier_block netdev_notifier = { .notifier_call = netdev_event };
 static struct notifier_block ipv4_notifier = { .notifier_call = ipv4_event };
 static struct notifier_block ipv6_notifier = { .notifier_call = ipv6_event };
+static struct notifier_block neighbour_notifier = { .notifier_call = neighbour_event, .priority = 1 };
 static struct pernet_operations namespace_operations = { .init = namespace_made };
 
 int mrc_notifiers_init(void)
@@ -108,11 +172,13 @@ int mrc_notifiers_init(void)
 	/* These fail only for a notifier that is registered already. */
 	register_inetaddr_notifier(&ipv4_notifier);
 	register_inet6addr_notifier(&ipv6_notifier);
+	register_netevent_notifier(&neighbour_notifier);
 	return 0;
 }
 
 void mrc_notifiers_exit(void)
 {
+	unregister_netevent_notifier(&neighbour_notifier);
 	unregister_inet6addr_notifier(&ipv6_notifier);
 	unregister_inetaddr_notifier(&ipv4_notifier);
 	unregister_netdevice_notifier(&netdev_notifier);

@@ -14,7 +14,7 @@ struct mrc_plane *mrc_plane_of(const struct net_device *port)
 {
 	if (rcu_access_pointer(port->rx_handler) != mrc_receive)
 		return NULL;
-	return rtnl_dereference(port->rx_handler_data);
+	return rcu_dereference_rtnl(port->rx_handler_data);
 }
 
 void mrc_ports_review(struct mrc_net *net)

@@ -212,5 +212,5 @@ static bool list_profiles(struct mrc_dump *dump)
 
 int mrc_cmd_profile_get(struct sk_buff *message, struct netlink_callback *callback)
 {
-	return mrc_dump_devices(message, callback, list_profiles);
+	return mrc_dump_devices(message, callback, list_profiles, MRC_FOR_HOST);
 }

@@ -32,6 +32,18 @@ static bool open_envelope(struct mrc_intake *intake, struct mrc_net *net, struct
 	return false;
 }
 
+/* Whether a packet for us begins at @offset, inside another. It is counted, and must be dropped. */
+static noinline bool is_nested(struct mrc_net *net, const struct sk_buff *skb, unsigned int offset)
+{
+	u8 copy[MRC_MAX_ENVELOPE_SIZE];
+	struct mrc_envelope envelope;
+
+	if (!mrc_envelope_read(&envelope, skb, offset, copy) || !is_for(net, &envelope))
+		return false;
+	mrc_count(net, MRC_COUNT_RX_BAD_NESTING);
+	return true;
+}
+
 /* @turn is the QP that has been kept locked for the packets so far, or NULL. So is the result. */
 static struct mrc_qp *dispatch(struct mrc_device *device, const struct mrc_packet *packet,
 			       struct mrc_qp *turn)
@@ -43,7 +55,7 @@ static struct mrc_qp *dispatch(struct mrc_device *device, const struct mrc_packe
 	mrc_qp_end_turn(turn);
 	if (endpoint)
 		mrc_endpoint_receive(&device->peers, packet);
-	else
+	else if (!packet->payload_size || !is_nested(&device->net, packet->skb, packet->payload_offset))
 		mrc_ip_receive(device, packet);
 	return NULL;
 }
@@ -118,28 +130,16 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 	return intake->index ?: 1;
 }
 
-/* For a frame that we cannot take as it is: drops it if a packet for us begins at @offset. */
-static noinline rx_handler_result_t refuse_nested(struct mrc_net *net, struct sk_buff *skb,
-						  unsigned int offset)
-{
-	u8 copy[MRC_MAX_ENVELOPE_SIZE];
-	struct mrc_envelope envelope;
-
-	if (!mrc_envelope_read(&envelope, skb, offset, copy) || !is_for(net, &envelope))
-		return RX_HANDLER_PASS;
-	mrc_count(net, MRC_COUNT_RX_BAD_NESTING);
-	kfree_skb(skb);
-	return RX_HANDLER_CONSUMED;
-}
-
 static rx_handler_result_t receive_other(struct mrc_plane *plane, struct sk_buff *skb)
 {
 	u8 copy;
 	const u8 *next = skb_header_pointer(skb, offsetof(struct ipv6hdr, nexthdr), 1, &copy);
 
 	if (skb->protocol == htons(ETH_P_IPV6) && next && *next == IPPROTO_IPV6 &&
-	    skb->pkt_type == PACKET_HOST)
-		return refuse_nested(plane->net, skb, MRC_IPV6_SIZE);
+	    skb->pkt_type == PACKET_HOST && is_nested(plane->net, skb, MRC_IPV6_SIZE)) {
+		kfree_skb(skb);
+		return RX_HANDLER_CONSUMED;
+	}
 	if (!mrc_discovery_receive(plane, skb))
 		return RX_HANDLER_PASS;
 	consume_skb(skb);
@@ -177,17 +177,35 @@ rx_handler_result_t mrc_receive(struct sk_buff **pskb)
 	return RX_HANDLER_CONSUMED;
 }
 
-rx_handler_result_t mrc_receive_loopback(struct sk_buff **pskb)
+/* No frame from a port or a pod has that packet type. */
+static int receive_local(struct sk_buff *skb, struct net_device *netdev, struct packet_type *type,
+			 struct net_device *first_netdev)
 {
-	struct sk_buff *skb = *pskb;
-	struct mrc_net *net = rcu_dereference(skb->dev->rx_handler_data);
+	struct mrc_net *net = mrc_net_of(netdev);
 	struct mrc_intake intake __uninitialized;
 
-	/* Anything else is plain IP that has just been unwrapped, and must not be so twice. */
-	if (skb->pkt_type != PACKET_LOOPBACK)
-		return refuse_nested(net, skb, 0);
-	if (!open_envelope(&intake, net, skb))
-		return RX_HANDLER_PASS;
+	skb = skb_share_check(skb, GFP_ATOMIC);
+	if (!skb || !net || skb->pkt_type != PACKET_LOOPBACK || !open_envelope(&intake, net, skb)) {
+		kfree_skb(skb);
+		return NET_RX_DROP;
+	}
 	take_frame(net, &intake, 0);
-	return RX_HANDLER_CONSUMED;
+	return NET_RX_SUCCESS;
+}
+
+/* The netdev's one rx_handler is left for macvlan or ipvlan. */
+static struct packet_type local_frames __read_mostly = {
+	.type = cpu_to_be16(MRC_ETH_P_LOCAL),
+	.func = receive_local,
+};
+
+int mrc_receive_init(void)
+{
+	dev_add_pack(&local_frames);
+	return 0;
+}
+
+void mrc_receive_exit(void)
+{
+	dev_remove_pack(&local_frames);
 }

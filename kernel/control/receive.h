@@ -5,8 +5,11 @@
 
 #include <linux/netdevice.h>
 
-/* The rx_handler of a plane's port, and of the device's own netdev. */
+/* The rx_handler of a plane's port. */
 rx_handler_result_t mrc_receive(struct sk_buff **pskb);
-rx_handler_result_t mrc_receive_loopback(struct sk_buff **pskb);
+
+/* For the frames that a device sends to itself. */
+int mrc_receive_init(void);
+void mrc_receive_exit(void);
 
 #endif

@@ -33,6 +33,11 @@ void mrc_discovery_solicit(const struct mrc_plane *plane, const union mrc_addres
 	mrc_link_message_send(plane->port, mac, &request);
 }
 
+static bool is_link_local(const union mrc_address *address)
+{
+	return ipv6_addr_type(mrc_address_in6(address)) & IPV6_ADDR_LINKLOCAL;
+}
+
 void mrc_discovery_announce(const struct mrc_plane *plane, const u8 *mac)
 {
 	const struct mrc_net *net = plane->net;
@@ -43,8 +48,10 @@ void mrc_discovery_announce(const struct mrc_plane *plane, const u8 *mac)
 	};
 	const struct in_device *ipv4 = __in_dev_get_rcu(net->netdev);
 	const struct inet6_dev *ipv6 = __in6_dev_get(net->netdev);
+	const struct mrc_pod_address *pod;
 	const struct inet6_ifaddr *ifa6;
 	const struct in_ifaddr *ifa;
+	unsigned int bucket;
 
 	if (!netif_running(net->netdev) || !ipv4 || (plane->port->flags & IFF_NOARP))
 		return;
@@ -52,6 +59,11 @@ void mrc_discovery_announce(const struct mrc_plane *plane, const u8 *mac)
 	in_dev_for_each_ifa_rcu(ifa, ipv4) {
 		mrc_address_set_ipv4(&message.subject, ifa->ifa_local);
 		mrc_link_message_send(plane->port, mac, &message);
+	}
+	hash_for_each_rcu(net->pods.addresses, bucket, pod, node) {
+		message.subject = pod->address;
+		if (!is_link_local(&pod->address))
+			mrc_link_message_send(plane->port, mac, &message);
 	}
 	if (!ipv6)
 		return;
@@ -134,7 +146,7 @@ static void hear_node(struct mrc_plane *plane, const struct mrc_link_message *me
 	choose_port(plane, message);
 	/* Of a node's announcements, one is of its link-local address. */
 	if (!unicast && (differs || (message->label.flags & MRC_LABEL_LONELY)) &&
-	    (ipv6_addr_type(mrc_address_in6(&message->subject)) & IPV6_ADDR_LINKLOCAL))
+	    is_link_local(&message->subject))
 		mrc_discovery_announce(plane, message->mac);
 }
 
@@ -165,5 +177,28 @@ bool mrc_discovery_receive(struct mrc_plane *plane, const struct sk_buff *skb)
 		hear_other(plane, &message);
 	else
 		return false;
+	return true;
+}
+
+/*
+ * The netdev goes by a packet's route, and needs no link addresses. But a macvlan or an ipvlan
+ * keeps what is sent to a link address that it knows, so the answer is one that nobody has.
+ */
+bool mrc_discovery_answer_pod(const struct mrc_net *net, const struct sk_buff *skb)
+{
+	static const u8 everybody_else[ETH_ALEN] = { 0x02, 'm', 'r', 'c', 0, 0 };
+	const struct net_device *pod;
+	struct mrc_link_message message;
+
+	if (!mrc_link_message_read(&message, skb))
+		return false;
+	pod = mrc_pods_find(&net->pods, &message.asker);
+	/* A pod asks for its own address to learn whether another has it. */
+	if (message.is_answer || !pod || pod == mrc_pods_find(&net->pods, &message.subject))
+		return true;
+	message.is_answer = true;
+	message.solicited = true;
+	message.label = (struct mrc_label){};
+	mrc_link_message_deliver(net->netdev, everybody_else, message.mac, &message);
 	return true;
 }

@@ -12,6 +12,9 @@
 /* Returns whether @skb was such a message for this device, and has been dealt with. */
 bool mrc_discovery_receive(struct mrc_plane *plane, const struct sk_buff *skb);
 
+/* The same for what is sent through the netdev. Pods' links, unlike it, ask for their neighbours. */
+bool mrc_discovery_answer_pod(const struct mrc_net *net, const struct sk_buff *skb);
+
 /* Asks the port with @mac for @address, or everybody if that is NULL. */
 void mrc_discovery_solicit(const struct mrc_plane *plane, const union mrc_address *address,
 			   const u8 *mac);

@@ -30,7 +30,7 @@ struct mrc_plane_event {
 };
 
 struct mrc_qp_creator {
-	u32 pid;			/* 0 for the kernel */
+	u32 pid;			/* in the initial namespace; 0 for the kernel */
 	char name[TASK_COMM_LEN];
 };
 

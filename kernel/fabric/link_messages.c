@@ -101,28 +101,34 @@ bool mrc_link_message_read(struct mrc_link_message *message, const struct sk_buf
 	return skb->protocol == htons(ETH_P_IPV6) && read_nd(message, skb);
 }
 
-static void send(struct net_device *port, const u8 *to_mac, u16 protocol, const void *data,
-		 unsigned int size)
+/* Between which link addresses a message goes. @to is NULL for all who may care. */
+struct macs {
+	const u8 *from;
+	const u8 *to;
+};
+
+static struct sk_buff *frame(struct net_device *port, struct macs macs, u16 protocol,
+			     const void *data, unsigned int size)
 {
 	struct sk_buff *skb = alloc_skb(LL_RESERVED_SPACE(port) + size + port->needed_tailroom,
 					GFP_ATOMIC | __GFP_NOWARN);
 
 	if (!skb)
-		return;
+		return NULL;
 	skb_reserve(skb, LL_RESERVED_SPACE(port));
 	skb_reset_network_header(skb);
 	skb_put_data(skb, data, size);
 	skb->dev = port;
 	skb->protocol = htons(protocol);
-	if (dev_hard_header(skb, port, protocol, to_mac, NULL, skb->len) < 0)
-		kfree_skb(skb);
-	else
-		dev_queue_xmit(skb);
+	if (dev_hard_header(skb, port, protocol, macs.to, macs.from, skb->len) >= 0)
+		return skb;
+	kfree_skb(skb);
+	return NULL;
 }
 
 /* Linux takes a reply for an announcement only if both halves are the same. */
-static void send_arp(struct net_device *port, const u8 *to_mac,
-		     const struct mrc_link_message *message)
+static struct sk_buff *make_arp(struct net_device *port, struct macs macs,
+				const struct mrc_link_message *message)
 {
 	__be32 subject = mrc_address_ipv4(&message->subject);
 	__be32 asker = mrc_address_ipv4(&message->asker);
@@ -134,10 +140,11 @@ static void send_arp(struct net_device *port, const u8 *to_mac,
 		.label = message->label,
 	};
 
-	memcpy(arp.sender_mac, port->dev_addr, ETH_ALEN);
+	memcpy(arp.sender_mac, macs.from, ETH_ALEN);
 	if (message->is_answer)
-		memcpy(arp.target_mac, message->solicited ? to_mac : port->dev_addr, ETH_ALEN);
-	send(port, to_mac ?: port->broadcast, ETH_P_ARP, &arp, sizeof(arp));
+		memcpy(arp.target_mac, message->solicited ? macs.to : macs.from, ETH_ALEN);
+	macs.to = macs.to ?: port->broadcast;
+	return frame(port, macs, ETH_P_ARP, &arp, sizeof(arp));
 }
 
 static void address_nd(struct nd_message *nd, const struct mrc_link_message *message, bool unicast)
@@ -155,8 +162,8 @@ static void address_nd(struct nd_message *nd, const struct mrc_link_message *mes
 		addrconf_addr_solict_mult(&nd->target, &nd->ip.daddr);
 }
 
-static void send_nd(struct net_device *port, const u8 *to_mac,
-		    const struct mrc_link_message *message)
+static struct sk_buff *make_nd(struct net_device *port, struct macs macs,
+			       const struct mrc_link_message *message)
 {
 	bool is_answer = message->is_answer;
 	unsigned int size = is_answer ? sizeof(struct nd_message) :
@@ -179,19 +186,39 @@ static void send_nd(struct net_device *port, const u8 *to_mac,
 	nd.ip.payload_len = htons(length);
 	nd.ip.nexthdr = IPPROTO_ICMPV6;
 	nd.ip.hop_limit = ND_HOP_LIMIT;
-	address_nd(&nd, message, to_mac);
-	memcpy(nd.mac, port->dev_addr, ETH_ALEN);
+	address_nd(&nd, message, macs.to);
+	memcpy(nd.mac, macs.from, ETH_ALEN);
 	nd.icmp.icmp6_cksum = csum_ipv6_magic(&nd.ip.saddr, &nd.ip.daddr, length, IPPROTO_ICMPV6,
 					      csum_partial(&nd.icmp, length, 0));
 	ipv6_eth_mc_map(&nd.ip.daddr, group_mac);
-	send(port, to_mac ?: (const u8 *)group_mac, ETH_P_IPV6, &nd, size);
+	macs.to = macs.to ?: (const u8 *)group_mac;
+	return frame(port, macs, ETH_P_IPV6, &nd, size);
+}
+
+static struct sk_buff *make(struct net_device *port, struct macs macs,
+			    const struct mrc_link_message *message)
+{
+	if (mrc_address_is_ipv4(&message->subject))
+		return make_arp(port, macs, message);
+	return make_nd(port, macs, message);
 }
 
 void mrc_link_message_send(struct net_device *port, const u8 *to_mac,
 			   const struct mrc_link_message *message)
 {
-	if (mrc_address_is_ipv4(&message->subject))
-		send_arp(port, to_mac, message);
-	else
-		send_nd(port, to_mac, message);
+	struct sk_buff *skb = make(port, (struct macs){ port->dev_addr, to_mac }, message);
+
+	if (skb)
+		dev_queue_xmit(skb);
+}
+
+void mrc_link_message_deliver(struct net_device *netdev, const u8 *from_mac, const u8 *to_mac,
+			      const struct mrc_link_message *message)
+{
+	struct sk_buff *skb = make(netdev, (struct macs){ from_mac, to_mac }, message);
+
+	if (!skb)
+		return;
+	skb->protocol = eth_type_trans(skb, netdev);
+	netif_rx(skb);
 }

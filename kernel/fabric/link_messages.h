@@ -23,4 +23,8 @@ bool mrc_link_message_read(struct mrc_link_message *message, const struct sk_buf
 void mrc_link_message_send(struct net_device *port, const u8 *to_mac,
 			   const struct mrc_link_message *message);
 
+/* Has it arrive on @netdev instead. */
+void mrc_link_message_deliver(struct net_device *netdev, const u8 *from_mac, const u8 *to_mac,
+			      const struct mrc_link_message *message);
+
 #endif

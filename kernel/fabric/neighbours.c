@@ -17,7 +17,12 @@
 static bool find_ipv4_gateway(const struct net_device *port, __be32 source, __be32 dest,
 			      union mrc_address *hop)
 {
-	struct flowi4 flow = { .flowi4_oif = port->ifindex, .saddr = source, .daddr = dest };
+	struct flowi4 flow = {
+		.flowi4_oif = port->ifindex,
+		.flowi4_flags = FLOWI_FLAG_ANYSRC,	/* it may be a pod's */
+		.saddr = source,
+		.daddr = dest,
+	};
 	struct rtable *route = __ip_route_output_key(dev_net(port), &flow);
 	bool found;
 
@@ -75,6 +80,21 @@ bool mrc_neighbour_is_known(const struct mrc_plane *plane, const union mrc_addre
 	const struct neighbour *entry = mrc_discovery_entry(plane, hop);
 
 	return entry && (READ_ONCE(entry->nud_state) & NUD_VALID);
+}
+
+bool mrc_neighbour_is_hosts_too(const struct neighbour *entry)
+{
+	const struct in_device *ipv4 = __in_dev_get_rcu(entry->dev);
+	const struct in_ifaddr *ifa;
+
+	if (entry->tbl->family == AF_INET6)
+		return ipv6_chk_prefix((const struct in6_addr *)entry->primary_key, entry->dev);
+	if (!ipv4)
+		return false;
+	in_dev_for_each_ifa_rcu(ifa, ipv4)
+		if (inet_ifa_match(*(const __be32 *)entry->primary_key, ifa))
+			return true;
+	return false;
 }
 
 /* Makes one if need be. Returns an ERR_PTR if the kernel's table is full. */

@@ -12,6 +12,9 @@ void mrc_neighbour_find_gateway(const struct mrc_plane *plane, const union mrc_a
 /* Whether its link address is. */
 bool mrc_neighbour_is_known(const struct mrc_plane *plane, const union mrc_address *hop);
 
+/* Whether it lies in a subnet of the port's own addresses, so that the host may use it. */
+bool mrc_neighbour_is_hosts_too(const struct neighbour *entry);
+
 /* Asks for it once, unless the kernel has an entry. */
 void mrc_neighbour_prepare(const struct mrc_plane *plane, const union mrc_address *hop);
 

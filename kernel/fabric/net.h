@@ -12,6 +12,7 @@
 #include "fabric/counters.h"
 #include "fabric/events.h"
 #include "fabric/mismatch.h"
+#include "fabric/pods.h"
 #include "fabric/settings.h"
 #include "frame/address.h"
 #include "proto/newcomers.h"
@@ -25,6 +26,9 @@
 #define MRC_RDMA_OVERHEAD	(MRC_MAX_ENVELOPE_SIZE + MRC_MAX_DATA_HEADER_SIZE + MRC_ICRC_SIZE)
 #define MRC_IP_OVERHEAD		(MRC_MAX_ENVELOPE_SIZE + MRC_BTH_SIZE + MRC_ICRC_SIZE)
 #define MRC_MIN_PORT_MTU	(IPV6_MIN_MTU + MRC_IP_OVERHEAD)
+
+/* Marks a frame that the device sends to itself, until the backlog has handed it back. */
+#define MRC_ETH_P_LOCAL		ETH_P_802_EX1
 
 struct mrc_route_table {
 	struct rhashtable by_prefix;
@@ -51,6 +55,7 @@ struct mrc_net {
 	u64 __percpu *counters;
 	struct mrc_settings settings;
 	union mrc_address link_local;	/* GID 0, which is ours even if the netdev lacks it */
+	struct mrc_pods pods;
 
 	/* Steps whenever planes, routes or settings change, outdating peers' views. */
 	u32 generation;
@@ -82,8 +87,16 @@ extern struct rtnl_link_ops mrc_link_ops;
 /* NULL for any other kind of netdev. */
 struct mrc_net *mrc_net_of(struct net_device *netdev);
 
-/* Whether @address is one of the netdev's. Under RCU. */
-bool mrc_net_owns(const struct mrc_net *net, const union mrc_address *address);
+/* The device of a pod's link, or NULL for any other netdev. Under RCU, as are the next two. */
+struct mrc_net *mrc_net_beneath(struct net_device *link);
+
+/* Which has @address: the device's netdev, a pod's link, or neither. */
+struct net_device *mrc_net_link_of(const struct mrc_net *net, const union mrc_address *address);
+
+static inline bool mrc_net_owns(const struct mrc_net *net, const union mrc_address *address)
+{
+	return mrc_net_link_of(net, address);
+}
 
 /* The most that all planes can carry together, in Mb/s; 0 if unknown. */
 static inline u32 mrc_net_line_rate(const struct mrc_net *net)

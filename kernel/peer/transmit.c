@@ -9,6 +9,7 @@ static bool loop_back(struct net_device *netdev, struct sk_buff *skb)
 {
 	skb->dev = netdev;
 	skb->pkt_type = PACKET_LOOPBACK;
+	skb->protocol = htons(MRC_ETH_P_LOCAL);
 	memset(skb->data - ETH_HLEN, 0, ETH_HLEN);
 	skb_set_mac_header(skb, -ETH_HLEN);
 	return netif_rx(skb) == NET_RX_SUCCESS;

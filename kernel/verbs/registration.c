@@ -3,6 +3,7 @@
 #include <rdma/ib_marshall.h>
 #include <rdma/uverbs_ioctl.h>
 
+#include "compat/rdma.h"
 #include "mrc_ioctl.h"
 #include "qp/engine.h"
 #include "queue/abi.h"
@@ -72,8 +73,8 @@ static void describe(struct ib_device *device, const struct net_device *netdev)
 struct mrc_rdma *mrc_rdma_create(struct mrc_transport *transport,
 				 void (*unregistered)(struct mrc_transport *transport))
 {
-	struct mrc_rdma *rdma = ib_alloc_device(mrc_rdma, ib);
 	struct net_device *netdev = transport->net->netdev;
+	struct mrc_rdma *rdma = ib_alloc_device_with_net(mrc_rdma, ib, dev_net(netdev));
 	char name[IFNAMSIZ];
 	int err;
 
