@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # What is installed beside the programs.
-set(MRC_SYSTEMD_DIR lib/systemd/system CACHE STRING "Where the systemd unit is installed")
+set(MRC_SYSTEMD_DIR lib/systemd/system CACHE STRING "Where the systemd units are installed")
 
-configure_file(mrc.service.in mrc.service @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/mrc.service DESTINATION ${MRC_SYSTEMD_DIR})
+foreach(unit mrc.service mrc-metrics.service)
+  configure_file(${unit}.in ${unit} @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${unit} DESTINATION ${MRC_SYSTEMD_DIR})
+endforeach()
+install(FILES mrc-metrics.timer DESTINATION ${MRC_SYSTEMD_DIR})
+install(DIRECTORY containers DESTINATION ${CMAKE_INSTALL_DATADIR}/mrc)
 install(FILES completion.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mrcctl)
 install(FILES wireshark/mrc.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/mrc)

@@ -28,8 +28,8 @@ _mrcctl_arguments() {
 	fi
 	case ${places[$#]:-} in
 	DEV) _mrcctl_links mrc ;;
-	PORT) _mrcctl_links ;;
-	FILE) compgen -f -- "$current" ;;
+	PORT | PORT...) _mrcctl_links ;;
+	FILE | FOLDER) compgen -f -- "$current" ;;
 	*\|*) tr '|' '\n' <<<"${places[$#]}" ;;
 	ID | PEER | PREFIX | ADDRESS) ;;
 	*)

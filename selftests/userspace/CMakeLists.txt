@@ -8,6 +8,7 @@ add_executable(userspace_tests
   doctor_test.cpp
   fabric_test.cpp
   fields_test.cpp
+  fleet_test.cpp
   netlink_test.cpp
   views_test.cpp)
 target_link_libraries(userspace_tests PRIVATE mrc_catch_main mrcctl_parts PkgConfig::LIBNL_GENL)

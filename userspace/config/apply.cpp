@@ -87,7 +87,7 @@ std::vector<Step> checked_steps(Control& control, Interfaces& interfaces, const 
         if (const auto link = links.find(device.dev.value); link != links.end())
             device.mac = {link->second.mac};
     config::check_against(wanted, current, links, control.queue_pairs());
-    return config::steps_between(current, wanted);
+    return config::steps_between(current, wanted, links);
 }
 
 /// Returns how that went, in words.
@@ -112,7 +112,8 @@ Config current_config(Control& control, const DeviceFilter& dev)
     const InterfaceMap interfaces = Interfaces().list();
     Config config;
     for (const Device& device : control.devices(dev))
-        config.push_back(read_device(control, device, interfaces));
+        if (!device.host_dev)
+            config.push_back(read_device(control, device, interfaces));
     return config;
 }
 

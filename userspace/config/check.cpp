@@ -87,6 +87,13 @@ void check_device(const DeviceConfig& device, Repeats& names)
         names.note(plane.port, line);
         own.note(fmt::format("index {}", plane.index), line);
     });
+    check_each(device.ports, [&](const PortConfig& port, std::size_t line) {
+        if (std::ranges::none_of(device.planes,
+                                 [&](const auto& plane) { return plane.value.port == port.name; }))
+            throw InvalidInput(fmt::format("{0} is no plane: add 'plane {0} index N'", port.name));
+        check_range("mtu", port.mtu, least_port_mtu, UINT16_MAX);
+        own.note("port " + port.name, line);
+    });
     check_each(device.addresses, [&](const Prefix& address, std::size_t line) {
         if (Prefix::parse("fe80::/10").contains(address.address))
             throw InvalidInput("a link-local address is the kernel's to choose: leave it out");
@@ -123,6 +130,13 @@ const DeviceConfig* owner_of(const Config& config, const std::string& port)
     return nullptr;
 }
 
+bool is_given_mtu(const Config& config, const std::string& port)
+{
+    return std::ranges::any_of(owner_of(config, port)->ports, [&](const auto& stated) {
+        return stated.value.name == port && stated.value.mtu;
+    });
+}
+
 void check_port(const std::string& port, const Config& config, const Config& current,
                 const InterfaceMap& interfaces)
 {
@@ -142,7 +156,7 @@ void check_port(const std::string& port, const Config& config, const Config& cur
         throw InvalidInput(fmt::format(
             "{0} belongs to a bridge, a bond or the like: run 'ip link set {0} nomaster'",
             text::shell_word(port)));
-    if (found->second.mtu < least_port_mtu)
+    if (found->second.mtu < least_port_mtu && !is_given_mtu(config, port))
         throw InvalidInput(fmt::format("{0} has an MTU below {1}: run 'ip link set {0} mtu 9000'",
                                        text::shell_word(port), least_port_mtu));
 }

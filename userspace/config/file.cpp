@@ -2,6 +2,7 @@
 // The file format, in both directions.
 #include "check.hpp"
 #include "doubts.hpp"
+#include "format.hpp"
 #include "lines.hpp"
 #include "text/choose.hpp"
 #include "text/profiles.hpp"
@@ -116,11 +117,19 @@ private:
     void read_address(Arguments& arguments)
     {
         arguments.next_if_any();
-        const std::string address = arguments.next("the address");
-        if (address.find('/') == std::string::npos)
-            throw InvalidInput(
-                fmt::format("'{}' needs a prefix length that covers the peers", address));
-        device_.addresses.push_back({Prefix::parse(address), line_});
+        device_.addresses.push_back(
+            {text::parse_node_address(arguments.next("the address")), line_});
+    }
+
+    void read_port(Arguments& arguments)
+    {
+        arguments.next_if_any();
+        PortConfig port{arguments.next("the port")};
+        arguments.read_keywords({
+            text::keyword("mtu", port.mtu, text::parse_number),
+            text::keyword("address", port.address, text::parse_node_address),
+        });
+        device_.ports.push_back({port, line_});
     }
 
     void read_route(Arguments& arguments)
@@ -160,6 +169,7 @@ private:
         {"ev", &DeviceReader::read_ev},
         {"mac", &DeviceReader::read_mac},
         {"keep-other-addresses", &DeviceReader::read_keeping},
+        {"port", &DeviceReader::read_port},
     };
     std::set<std::string> given_;
     std::vector<std::string> words_;
@@ -225,7 +235,7 @@ private:
     bool begun_ = false;
 };
 
-std::string format_device(const DeviceConfig& device)
+std::string format_device(const DeviceConfig& device, const std::string& routes)
 {
     std::string out = fmt::format("\ndev {}\n", device.dev.value);
     const auto add = [&](std::string_view name, const std::string& rest) {
@@ -236,6 +246,9 @@ std::string format_device(const DeviceConfig& device)
             add(setting.name, text::format_setting(setting, *value));
     if (device.mac)
         add("mac", device.mac->value);
+    for (const auto& [port, line] : device.ports)
+        add("port", port.name + (port.mtu ? fmt::format(" mtu {}", *port.mtu) : "") +
+                        (port.address ? " address " + to_string(*port.address) : ""));
     for (const auto& [plane, line] : device.planes)
         add("plane", text::plane_words(plane.port, {plane.index, plane.via, plane.cpus}) +
                          (plane.drained ? " drained yes" : ""));
@@ -243,8 +256,7 @@ std::string format_device(const DeviceConfig& device)
         add("address", to_string(address.value));
     if (device.keeps_other_addresses)
         add("keep-other-addresses", "yes");
-    for (const auto& route : device.routes)
-        add("route", text::route_words(route.value));
+    out += routes;
     for (const auto& denial : device.denials)
         add("deny", to_string(denial.value));
     for (const auto& profile : device.profiles) {
@@ -276,11 +288,24 @@ Config parse_config(std::istream& file, std::vector<std::string>& warnings)
     return config;
 }
 
+std::string config::route_lines(const std::vector<Stated<Route>>& routes)
+{
+    std::string lines;
+    for (const auto& route : routes)
+        lines += "    route " + text::route_words(route.value) + '\n';
+    return lines;
+}
+
+std::string config::format_with_routes(const DeviceConfig& device, const std::string& lines)
+{
+    return format_config({}) + format_device(device, lines);
+}
+
 std::string format_config(const Config& config)
 {
     std::string out = fmt::format("{} {}\n", magic, version);
     for (const DeviceConfig& device : config)
-        out += format_device(device);
+        out += format_device(device, config::route_lines(device.routes));
     return out;
 }
 

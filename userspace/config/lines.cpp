@@ -48,7 +48,8 @@ std::size_t separator_length(std::string_view text)
 bool is_name_due(const std::vector<std::string>& words, bool in_word)
 {
     return words.size() == (in_word ? 2 : 1) &&
-           (text::same_word(words[0], "dev") || text::same_word(words[0], "plane"));
+           (text::same_word(words[0], "dev") || text::same_word(words[0], "plane") ||
+            text::same_word(words[0], "port"));
 }
 
 std::vector<std::string> words_of(std::string_view text)

@@ -89,16 +89,23 @@ Step denial_step(const Denial& denial)
          [=](Control& control, Interfaces&) { control.allow(denial); }}};
 }
 
+Step link_address_step(const std::string& link, const Prefix& address)
+{
+    const std::string words = to_string(address) + " dev " + shell_word(link);
+    return {{"ip address add " + words,
+             [=](Control&, Interfaces& links) { links.add_address(link, address); }},
+            {"ip address del " + words,
+             [=](Control&, Interfaces& links) { links.delete_address(link, address); }}};
+}
+
 Step address_step(const std::string& dev, const Prefix& address)
 {
-    const std::string words = to_string(address) + " dev " + shell_word(dev);
-    return {{"ip address add " + words,
-             [=](Control& control, Interfaces& links) {
-                 links.add_address(dev, address);
-                 await_gid(control, dev, address.address);
-             }},
-            {"ip address del " + words,
-             [=](Control&, Interfaces& links) { links.delete_address(dev, address); }}};
+    Step step = link_address_step(dev, address);
+    step.forward.run = [=, add = step.forward.run](Control& control, Interfaces& links) {
+        add(control, links);
+        await_gid(control, dev, address.address);
+    };
+    return step;
 }
 
 Action set_link(const std::string& dev, bool up)
@@ -111,6 +118,12 @@ Action set_mac(const std::string& dev, const std::string& mac)
 {
     return {fmt::format("ip link set {} address {}", shell_word(dev), mac),
             [=](Control&, Interfaces& links) { links.set_mac(dev, mac); }};
+}
+
+Action set_mtu(const std::string& port, std::uint32_t mtu)
+{
+    return {fmt::format("ip link set {} mtu {}", shell_word(port), mtu),
+            [=](Control&, Interfaces& links) { links.set_mtu(port, mtu); }};
 }
 
 /// With the addresses that it is to keep, though it does not name them.
@@ -174,6 +187,18 @@ public:
         for (Step& step : profile_steps(before, wanted))
             steps_.push_back(std::move(step));
         change_link(before, with_kept_addresses(wanted, before));
+    }
+
+    void raise(const Stated<PortConfig>& stated, const Interface& before)
+    {
+        const auto& [port, line] = stated;
+        if (port.mtu && port.mtu != before.mtu)
+            add({set_mtu(port.name, *port.mtu), set_mtu(port.name, before.mtu)}, line);
+        if (!before.up)
+            add({set_link(port.name, true), set_link(port.name, false)}, line);
+        if (port.address && !contains(before.addresses, *port.address) &&
+            !contains(before.link_local, *port.address))
+            add(link_address_step(port.name, *port.address), line);
     }
 
     std::vector<Step> take() { return std::move(steps_); }
@@ -330,11 +355,17 @@ private:
 
 } // namespace
 
-std::vector<Step> steps_between(const Config& current, const Config& wanted)
+std::vector<Step> steps_between(const Config& current, const Config& wanted,
+                                const InterfaceMap& links)
 {
     Planner planner(current);
-    for (const DeviceConfig& device : wanted)
+    for (const DeviceConfig& device : wanted) {
+        // A plane's port may be missing for the time being.
+        for (const auto& port : device.ports)
+            if (const auto link = links.find(port.value.name); link != links.end())
+                planner.raise(port, link->second);
         planner.plan(device);
+    }
     return planner.take();
 }
 

@@ -22,6 +22,7 @@ struct Step {
 };
 
 /// In an order that the module accepts, and that takes away as few paths at a time as it can.
-std::vector<Step> steps_between(const Config& current, const Config& wanted);
+std::vector<Step> steps_between(const Config& current, const Config& wanted,
+                                const InterfaceMap& links = {});
 
 } // namespace mrc::config

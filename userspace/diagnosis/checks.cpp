@@ -39,6 +39,17 @@ class NodeChecks : public Examination {
 public:
     using Examination::Examination;
 
+    /// A pod sees neither the ports nor the routes.
+    void run_in_pod()
+    {
+        check("planes", &NodeChecks::check_hosts_planes);
+        mendable_in_pod_ = true;
+        check("device", &NodeChecks::check_device);
+        check("addresses", &NodeChecks::check_addresses);
+        if (has_gids_to_check())
+            check("gids", &NodeChecks::check_gids);
+    }
+
     void run()
     {
         check("device", &NodeChecks::check_device);
@@ -53,14 +64,31 @@ public:
         if (online > 0 && !planes_.empty() && planes_.front().cpus)
             check("cpus", &NodeChecks::check_cpus);
         check("addresses", &NodeChecks::check_addresses);
-        if (device_.up && !interface(dev_).addresses.empty()) {
+        if (device_.up && !interface(dev_).addresses.empty())
             check("routes", &NodeChecks::check_routes);
-            if (device_.rdma_name)
-                check("gids", &NodeChecks::check_gids);
-        }
+        if (has_gids_to_check())
+            check("gids", &NodeChecks::check_gids);
     }
 
 private:
+    [[nodiscard]] bool has_gids_to_check() const
+    {
+        return device_.up && !interface(dev_).addresses.empty() && device_.rdma_name &&
+               !device_.rdma_elsewhere;
+    }
+
+    std::string check_hosts_planes()
+    {
+        if (!device_.up || planes_.empty())
+            fault(device_.up ? "the host's device has no plane" : "the host's device is down",
+                  ask_host());
+        for (const Plane& plane : planes_)
+            if (plane.state != PlaneState::up)
+                fault(name_of(plane) + " is " + to_string(plane.state), ask_host());
+        return fmt::format("{0} of {0} up, in the host's {1}", planes_.size(),
+                           device_.host_dev.value_or(""));
+    }
+
     /// Linux takes a link down to move it, and so discards its IPv6 addresses.
     [[nodiscard]] std::string leave_vrf() const
     {
@@ -74,7 +102,7 @@ private:
 
     std::string check_device()
     {
-        if (!device_.up)
+        if (!(device_.host_dev ? interface(dev_).up : device_.up))
             fault("the link is down", fmt::format("ip link set {} up", quoted_));
         if (!interface(dev_).vrf.empty())
             fault(fmt::format("it is in the VRF {}, where rdma_cm finds no route",
@@ -83,10 +111,14 @@ private:
         if (!device_.rdma_name)
             fault("its RDMA device is gone, as after 'rmmod rdma_rxe', or another has its name",
                   "wait a second for it to return; if it does not, 'dmesg' says why");
+        else if (device_.rdma_elsewhere)
+            fault("its RDMA device belongs to another network namespace, and the RDMA core is in "
+                  "exclusive mode",
+                  "give this namespace ports and a device of its own, or boot in shared mode");
         else if (!facts_.openable.contains(*device_.rdma_name))
-            fault(
-                "programs cannot open its file in /dev/infiniband",
-                "modprobe ib_uverbs; install rdma-core's udev rules; give a container that folder");
+            fault("programs cannot open its file in /dev/infiniband",
+                  "modprobe ib_uverbs; install rdma-core's udev rules; give a container the device "
+                  "of 'mrcctl cdi'");
         else if (facts_.provided && !facts_.provided->contains(*device_.rdma_name))
             fault("programs do not see it, because libibverbs has no rxe provider",
                   "install ibverbs-providers or your distribution's libibverbs; "
@@ -308,15 +340,18 @@ private:
         for (const Prefix& own : addresses_by_merit()) {
             if (table == facts_.gids.end() || !table->second.contains(own.address)) {
                 fault(to_string(own.address) + " has no GID",
-                      "remove addresses that are not needed, and add this one again");
+                      "the table holds 128: remove addresses or pods, and add this one again");
                 continue;
             }
             const std::uint32_t index = table->second.at(own.address);
             all += fmt::format("{}index {} is {}", all.empty() ? "" : ", ", index,
                                to_string(own.address));
-            diagnosis_.usages.push_back({dev_, rdma_name, own.address, index, own.length});
+            // A pod's prefix covers the GIDs of its host and its neighbours too.
+            const auto length = device_.host_dev ? 8 * own.address.bytes().size() : own.length;
+            diagnosis_.usages.push_back(
+                {dev_, rdma_name, own.address, index, static_cast<std::uint8_t>(length)});
         }
-        if (table != facts_.gids.end() && interface(dev_).lacks_link_local &&
+        if (table != facts_.gids.end() && interface(dev_).lacks_link_local && !device_.host_dev &&
             !facts_.without_ipv6.contains(dev_))
             for (const auto& [address, index] : table->second)
                 if (index == 0)
@@ -338,7 +373,8 @@ Diagnosis judge(const Facts& facts)
                                       "this network namespace has no mrc device",
                                       "mrcctl dev add mrc0"});
     for (const Device& device : facts.snapshot.devices) {
-        NodeChecks(facts, device, diagnosis).run();
+        NodeChecks checks(facts, device, diagnosis);
+        device.host_dev ? checks.run_in_pod() : checks.run();
         check_peers(facts, device, diagnosis);
     }
     return diagnosis;
@@ -352,7 +388,8 @@ Finding judge_memlock(std::optional<std::uint64_t> limit, bool exempt)
     return {exempt ? Severity::warning : Severity::fault, "", "memlock",
             fmt::format("a program{} may register only {} KiB", exempt ? " that is not root's" : "",
                         *limit >> 10),
-            "set memlock to unlimited in limits.conf, or LimitMEMLOCK=infinity for a service"};
+            "set memlock to unlimited in limits.conf, LimitMEMLOCK=infinity for a service, or "
+            "--ulimit memlock=-1 for a container"};
 }
 
 } // namespace mrc::diagnosis

@@ -130,9 +130,11 @@ void ask_next_hops(Facts& facts)
 {
     Interfaces interfaces;
     std::map<std::string, Address> waiting;
-    for (const Plane& plane : facts.snapshot.planes)
-        if (plane.via && plane.state != PlaneState::down && facts.interfaces.contains(plane.port))
-            waiting.emplace(plane.port, *plane.via);
+    for (const Device& device : facts.snapshot.devices)
+        for (const Plane& plane : facts.snapshot.planes)
+            if (plane.dev == device.dev && !device.host_dev && plane.via &&
+                plane.state != PlaneState::down && facts.interfaces.contains(plane.port))
+                waiting.emplace(plane.port, *plane.via);
     const auto strike_off_known = [&] {
         std::erase_if(waiting, [&](const auto& entry) {
             return interfaces.knows_neighbour(facts.interfaces.at(entry.first).index, entry.second);

@@ -37,7 +37,13 @@ protected:
 
     void add(Severity severity, const std::string& text, const std::string& fix)
     {
-        diagnosis_.findings.push_back({severity, dev_, check_, text, fix});
+        const bool is_hosts = device_.host_dev && !fix.empty() && !mendable_in_pod_;
+        diagnosis_.findings.push_back({severity, dev_, check_, text, is_hosts ? ask_host() : fix});
+    }
+
+    [[nodiscard]] std::string ask_host() const
+    {
+        return "on the host: mrcctl doctor " + text::shell_word(device_.host_dev.value_or(""));
     }
 
     void fault(const std::string& text, const std::string& fix) { add(Severity::fault, text, fix); }
@@ -63,6 +69,7 @@ protected:
     const std::string quoted_; ///< the same, for a command
     Diagnosis& diagnosis_;
     std::vector<Plane> planes_;
+    bool mendable_in_pod_ = false; ///< what the present check finds; most is the host's affair
 
 private:
     const char* check_ = "";

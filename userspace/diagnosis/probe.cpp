@@ -52,11 +52,11 @@ Origin origin_for(Control& control, const Address& peer)
     for (const Device& device : control.devices())
         if (const auto found = interfaces.find(device.dev); found != interfaces.end())
             for (const Prefix& address : found->second.addresses)
-                if (address.address == source)
+                if (address.address == source && !device.host_dev)
                     return {device.dev, address.address};
     throw Error(ENETUNREACH,
                 fmt::format("no mrc device leads to {}: one must be up, with an address whose "
-                            "prefix covers it",
+                            "prefix covers it, and a pod must ask on its host",
                             to_string(peer)));
 }
 

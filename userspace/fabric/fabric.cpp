@@ -103,18 +103,40 @@ Route FabricPlan::route(uint32_t from_leaf, uint32_t to_leaf) const
     return route;
 }
 
-DeviceConfig FabricPlan::host(uint32_t leaf, uint32_t port, const std::string& dev) const
+Route FabricPlan::route_to_host(uint32_t from_leaf, uint32_t leaf, uint32_t port) const
+{
+    Route to_host = route(from_leaf, leaf);
+    to_host.srv6.base = to_host.srv6.fill(0, 0, ipv6(leaf, port));
+    to_host.srv6.host_mask = {};
+    return to_host;
+}
+
+std::vector<Prefix> FabricPlan::addresses(uint32_t leaf, uint32_t port) const
 {
     within("port", port, 1, hosts_on(leaf));
-    const auto leaf_length = static_cast<std::uint8_t>(32 - port_bits());
     // The lengths follow from the radix, so that adding hosts renumbers nobody.
-    const auto fabric_length = static_cast<std::uint8_t>(leaf_length - bits_for(radix_));
+    const auto fabric_length = static_cast<std::uint8_t>(32 - port_bits() - bits_for(radix_));
+    return {{ipv6(leaf, port), 48}, {ipv4(leaf, port), fabric_length}};
+}
 
+Prefix FabricPlan::port_address()
+{
+    return {Address::parse(host_link_local), 64};
+}
+
+Address FabricPlan::next_hop()
+{
+    return Address::parse(leaf_link_local);
+}
+
+DeviceConfig FabricPlan::host(uint32_t leaf, uint32_t port, const std::string& dev) const
+{
+    const auto leaf_length = static_cast<std::uint8_t>(32 - port_bits());
     DeviceConfig config{{dev}};
     for (uint32_t plane = 0; plane < planes_; ++plane)
-        config.planes.push_back(
-            {{fmt::format("eth{}", plane + 1), plane, Address::parse(leaf_link_local)}});
-    config.addresses = {{{ipv6(leaf, port), 48}}, {{ipv4(leaf, port), fabric_length}}};
+        config.planes.push_back({{fmt::format("eth{}", plane + 1), plane, next_hop()}});
+    for (const Prefix& address : addresses(leaf, port))
+        config.addresses.push_back({address});
     for (uint32_t other = 1; other <= leaves(); ++other) {
         Route to_leaf = route(leaf, other);
         to_leaf.dev = dev;
@@ -155,6 +177,15 @@ SwitchConfig FabricPlan::spine(uint32_t plane, uint32_t number) const
         config.routes.push_back({usid_prefix(plane, leaf), fmt::format("toleaf{}", leaf),
                                  Address::parse(leaf_link_local)});
     return config;
+}
+
+void FabricPlan::for_each_switch(uint32_t plane,
+                                 const std::function<void(const SwitchConfig&)>& visit) const
+{
+    for (uint32_t number = 1; number <= leaves(); ++number)
+        visit(leaf(plane, number));
+    for (uint32_t number = 0; number < spines_; ++number)
+        visit(spine(plane, number));
 }
 
 std::string ip_batch(const SwitchConfig& config, uint32_t mtu)

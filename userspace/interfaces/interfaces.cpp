@@ -15,6 +15,7 @@
 #include <netlink/route/link.h>
 #include <netlink/route/link/vrf.h>
 #include <netlink/route/neighbour.h>
+#include <netlink/route/route.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -191,11 +192,10 @@ InterfaceMap Interfaces::list()
             const auto owner = by_index.find(rtnl_addr_get_ifindex(entry));
             if (!address || owner == by_index.end())
                 return;
-            if (link_local.contains(*address))
-                owner->second->lacks_link_local = false;
-            else
-                owner->second->addresses.push_back(
-                    {*address, static_cast<std::uint8_t>(rtnl_addr_get_prefixlen(entry))});
+            Interface& interface = *owner->second;
+            (link_local.contains(*address) ? interface.link_local : interface.addresses)
+                .push_back({*address, static_cast<std::uint8_t>(rtnl_addr_get_prefixlen(entry))});
+            interface.lacks_link_local = interface.link_local.empty();
         });
     return all;
 }
@@ -215,6 +215,23 @@ bool Interfaces::knows_neighbour(int index, const Address& address)
     return known;
 }
 
+bool Interfaces::has_default_route(int index)
+{
+    bool found = false;
+    for_each<rtnl_route>(
+        [&](nl_cache** cache) {
+            return rtnl_route_alloc_cache(socket_.get(), AF_UNSPEC, 0, cache);
+        },
+        [&](rtnl_route* route) {
+            if (rtnl_route_get_table(route) != RT_TABLE_MAIN ||
+                nl_addr_get_prefixlen(rtnl_route_get_dst(route)) != 0)
+                return;
+            for (int hop = 0; hop < rtnl_route_get_nnexthops(route); ++hop)
+                found |= rtnl_route_nh_get_ifindex(rtnl_route_nexthop_n(route, hop)) == index;
+        });
+    return found;
+}
+
 void Interfaces::change_link(const std::string& name, const std::function<void(rtnl_link*)>& edit)
 {
     rtnl_link* link = nullptr;
@@ -223,6 +240,11 @@ void Interfaces::change_link(const std::string& name, const std::function<void(r
     const auto change = own(rtnl_link_alloc(), rtnl_link_put);
     edit(change.get());
     check(rtnl_link_change(socket_.get(), link, change.get(), 0), "change the link");
+}
+
+void Interfaces::set_mtu(const std::string& name, std::uint32_t mtu)
+{
+    change_link(name, [&](rtnl_link* change) { rtnl_link_set_mtu(change, mtu); });
 }
 
 void Interfaces::set_up(const std::string& name, bool up)

@@ -25,6 +25,7 @@ struct Interface {
     std::string mac{};               ///< as sysfs writes it
     std::string vrf{};
     bool lacks_link_local = false;
+    std::vector<Prefix> link_local{};
 };
 
 using InterfaceMap = std::map<std::string, Interface>;
@@ -39,7 +40,10 @@ public:
     InterfaceMap list();
     /// Whether the neighbour table has a link-layer address for it.
     bool knows_neighbour(int index, const Address& address);
+    /// Whether the main table has a default route through it, of either family.
+    bool has_default_route(int index);
 
+    void set_mtu(const std::string& name, std::uint32_t mtu);
     void set_up(const std::string& name, bool up);
     void set_mac(const std::string& name, const std::string& mac);
     void add_address(const std::string& name, const Prefix& address);

@@ -7,10 +7,12 @@ const std::vector<Object>& objects()
 {
     static const std::vector<Object> all = [] {
         std::vector<Object> joined;
-        for (const auto& group : {watching_objects(),
-                                  diagnosis_objects(),
-                                  module_objects(),
-                                  {profile_object(), config_object(), fabric_object()}})
+        for (const auto& group :
+             {watching_objects(),
+              {up_object(), test_object()},
+              diagnosis_objects(),
+              module_objects(),
+              {profile_object(), config_object(), fabric_object(), fleet_object(), cdi_object()}})
             joined.insert(joined.end(), group.begin(), group.end());
         return joined;
     }();

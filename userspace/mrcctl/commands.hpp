@@ -45,5 +45,9 @@ std::vector<Object> diagnosis_objects();
 Object profile_object();
 Object config_object();
 Object fabric_object();
+Object fleet_object();
+Object cdi_object();
+Object up_object();
+Object test_object();
 
 } // namespace mrcctl

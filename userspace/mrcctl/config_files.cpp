@@ -19,17 +19,6 @@ namespace fs = std::filesystem;
 
 using Warn = std::function<void(const std::string&)>;
 
-mrc::Config parse(const std::string& path, std::vector<std::string>& warnings)
-{
-    if (path == "-")
-        return mrc::parse_config(std::cin, warnings);
-    std::ifstream file(path, std::ios::binary);
-    if (!file || fs::is_directory(path))
-        throw mrc::InvalidInput(
-            fmt::format("cannot read it: {}", std::strerror(file ? EISDIR : errno)));
-    return mrc::parse_config(file, warnings);
-}
-
 /// Hidden files are left out, as a shell would: editors keep their locks under such names.
 std::set<std::string> paths_in(const std::string& path, const Warn& warn)
 {
@@ -76,13 +65,24 @@ void check_apart(const std::vector<ConfigFile>& files)
 
 } // namespace
 
+std::unique_ptr<std::istream> open_input(const std::string& path)
+{
+    if (path == "-")
+        return std::make_unique<std::istream>(std::cin.rdbuf());
+    auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
+    if (!*file || fs::is_directory(path))
+        throw mrc::InvalidInput(
+            fmt::format("cannot read it: {}", std::strerror(*file ? EISDIR : errno)));
+    return file;
+}
+
 std::vector<ConfigFile> read_config_files(const std::string& path, const Warn& warn)
 {
     std::vector<ConfigFile> files;
     for (const std::string& each : paths_in(path, warn)) {
         ConfigFile file{each == "-" ? "standard input" : each};
         std::vector<std::string> warnings;
-        file.blame([&] { file.config = parse(each, warnings); });
+        file.blame([&] { file.config = mrc::parse_config(*open_input(each), warnings); });
         for (const std::string& warning : warnings)
             warn(file.name + ": " + warning);
         files.push_back(std::move(file));

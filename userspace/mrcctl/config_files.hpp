@@ -5,6 +5,7 @@
 #include <mrc/config.hpp>
 
 #include <functional>
+#include <memory>
 
 namespace mrcctl {
 
@@ -25,6 +26,9 @@ struct ConfigFile {
         }
     }
 };
+
+/// The file, or standard input for "-". Throws InvalidInput if it cannot be read.
+std::unique_ptr<std::istream> open_input(const std::string& path);
 
 /// "-" is standard input. A folder gives its *.conf by name, and no two may claim one interface.
 std::vector<ConfigFile> read_config_files(

@@ -16,12 +16,8 @@ constexpr std::string_view options = R"(Options:
 )";
 
 constexpr std::string_view first_steps = R"(Example:
-  mrcctl dev add mrc0
-  mrcctl plane add mrc0 eth1 via fe80::2
-  mrcctl plane add mrc0 eth2 via fe80::2
-  ip addr add fd00:0:0:1::1/48 dev mrc0
-  ip link set mrc0 up
-  mrcctl doctor
+  mrcctl up eth1 eth2 address 10.0.0.1/24
+  mrcctl test 10.0.0.2
 )";
 
 std::string summaries(const Object& object)

@@ -121,6 +121,11 @@ static void to_json(Json& json, const PlaneConfig& plane)
             {"cpus", plane.cpus}};
 }
 
+static void to_json(Json& json, const PortConfig& port)
+{
+    json = {{"name", port.name}, {"mtu", port.mtu}, {"address", port.address}};
+}
+
 template <typename T>
 static void to_json(Json& json, const Stated<T>& stated)
 {
@@ -139,6 +144,7 @@ static void to_json(Json& json, const DeviceConfig& device)
         {"routes", device.routes},     {"denials", device.denials},
         {"profiles", device.profiles}, {"link", device.up ? "up" : "down"},
         {"mac", device.mac},           {"keep_other_addresses", device.keeps_other_addresses},
+        {"ports", device.ports},
     };
 }
 
@@ -224,6 +230,15 @@ std::string to_json(const MapRound& round)
                     {"loops", round.map.loops}});
 }
 
+std::string to_json(const LinkTest& test)
+{
+    return line_of({{"peer", test.peer},
+                    {"bps", std::llround(test.bits_per_second)},
+                    {"median_rtt_ns", test.median_rtt_ns},
+                    {"p99_rtt_ns", test.p99_rtt_ns},
+                    {"planes", test.planes}});
+}
+
 std::string to_json(const mrc::FabricPlan& plan)
 {
     return line_of({{"planes", plan.planes()},
@@ -237,9 +252,9 @@ std::string to_json(const mrc::FabricPlan& plan)
                     {"cables", plan.cables()}});
 }
 
-std::string to_json(const std::vector<mrc::SwitchConfig>& switches)
+std::string to_json(const mrc::SwitchConfig& config)
 {
-    return line_of(switches);
+    return one_line(config);
 }
 
 std::string to_json(const mrc::Config& config)

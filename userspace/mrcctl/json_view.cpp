@@ -36,6 +36,15 @@ template std::string to_json(const std::vector<mrc::Profile>&);
 template std::string to_json(const std::vector<mrc::QueuePair>&);
 template std::string to_json(const std::vector<mrc::Route>&);
 
+std::string to_json(const std::vector<PlacedDevices>& all)
+{
+    std::vector<Json> rows;
+    for (const auto& [netns, devices] : all)
+        for (const mrc::Device& device : devices)
+            rows.emplace_back(device)["netns"] = netns;
+    return to_json(rows);
+}
+
 std::string to_json(const mrc::Event& event)
 {
     return one_line(event) + '\n';

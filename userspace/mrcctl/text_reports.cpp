@@ -42,10 +42,10 @@ std::string device_heading(const mrc::Device& device, const Overview& overview)
     return text;
 }
 
-Table plane_table(const Overview& overview, const std::string& dev)
+Table plane_table(const std::vector<mrc::PlaneActivity>& planes)
 {
     Table table({"PLANE", "PORT", "STATE", "SPEED", "TX", "RX", "SHARE", "LOSS"});
-    for (const auto& busy : mrc::plane_activity(overview.before, overview.now, dev))
+    for (const auto& busy : planes)
         table.add({to_string(busy.plane.index), busy.plane.port, state_cell(busy.plane),
                    speed_cell(busy.plane.speed_mbps), format_rate(busy.tx_bits_per_second) + "b/s",
                    format_rate(busy.rx_bits_per_second) + "b/s", format_percent(busy.share),
@@ -83,6 +83,7 @@ std::string finding_lines(const mrc::Finding& finding)
 std::string usage_lines(const mrc::Usage& usage)
 {
     const bool ipv4 = usage.address.is_ipv4();
+    const bool ucx_finds_it = ipv4 && usage.prefix_length < 32;
     return fmt::format("\nFor programs on {0}, with {2} as GID {3}:\n"
                        "  perftest  ib_write_bw -d {1} -x {3}, or -R in place of -x\n"
                        "  UCX       UCX_NET_DEVICES={1}:1 {4}UCX_TLS=rc_verbs,ud_verbs,self,sm\n"
@@ -91,7 +92,7 @@ std::string usage_lines(const mrc::Usage& usage)
                        "            NCCL_NET_GDR_LEVEL=LOC NCCL_PROTO=Simple\n",
                        shell_word(usage.dev), shell_word(usage.rdma_name), to_string(usage.address),
                        usage.gid_index,
-                       ipv4 ? "" : fmt::format("UCX_IB_GID_INDEX={} ", usage.gid_index),
+                       ucx_finds_it ? "" : fmt::format("UCX_IB_GID_INDEX={} ", usage.gid_index),
                        ipv4 ? "AF_INET" : "AF_INET6",
                        to_string(mrc::Prefix{usage.address, usage.prefix_length}.network()));
 }
@@ -170,9 +171,11 @@ std::string to_text(const Overview& overview)
 {
     std::string text;
     for (const mrc::Device& device : overview.now.devices)
-        text += paragraph(device_heading(device, overview)) +
-                paragraph(plane_table(overview, device.dev).render(false)) +
-                paragraph(peer_table(overview.now, device.dev));
+        text +=
+            paragraph(device_heading(device, overview)) +
+            paragraph(plane_table(mrc::plane_activity(overview.before, overview.now, device.dev))
+                          .render(false)) +
+            paragraph(peer_table(overview.now, device.dev));
 
     std::string trouble;
     for (const mrc::Finding& finding : overview.diagnosis.findings)
@@ -241,6 +244,15 @@ std::string to_text(const MapRound& round, bool with_loops)
     for (const mrc::Denial& denial : round.changes.denied)
         text += "denied " + to_string(denial.paths) + '\n';
     return text;
+}
+
+std::string to_text(const LinkTest& test)
+{
+    return fmt::format("rate        {}b/s to {}, and the data is right\n"
+                       "round trip  {} for a small write, and {} for the slowest in 100\n\n",
+                       format_rate(test.bits_per_second), to_string(test.peer),
+                       format_time_ns(test.median_rtt_ns), format_time_ns(test.p99_rtt_ns)) +
+           plane_table(test.planes).render(false);
 }
 
 std::string to_text(const mrc::FabricPlan& plan)

@@ -136,7 +136,7 @@ std::string details_cell(const mrc::Profile& profile)
 
 std::string process_cell(const mrc::QueuePair& qp)
 {
-    return qp.pid ? printable(fmt::format("{}[{}]", qp.process.value_or(""), *qp.pid)) : "kernel";
+    return printable(qp.process.value_or("kernel") + (qp.pid ? fmt::format("[{}]", *qp.pid) : ""));
 }
 
 } // namespace

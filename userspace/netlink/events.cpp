@@ -32,8 +32,8 @@ std::string words_for(const PlaneEvent& plane)
 std::string words_for(const QpEvent& qp)
 {
     std::string who = std::to_string(qp.number);
-    if (qp.process && qp.pid)
-        who += fmt::format(" of {}[{}]", *qp.process, *qp.pid);
+    if (qp.process)
+        who += " of " + *qp.process + (qp.pid ? fmt::format("[{}]", *qp.pid) : "");
     if (qp.peer && qp.peer_number)
         who += fmt::format(" to {} qp {}", to_string(*qp.peer), *qp.peer_number);
     return fmt::format("qp failed: {}: {}", who, explain(qp.error));

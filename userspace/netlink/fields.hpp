@@ -75,6 +75,8 @@ void for_each_field(Is<Device> auto& device, auto field)
     field(device.peer_udp_port, {.carrier = MRC_A_DEV_PEER_UDP_PORT});
     field(device.rdma_mtu_peer, {.carrier = MRC_A_DEV_RDMA_MTU_PEER});
     field(device.peer_rdma_mtu, {.carrier = MRC_A_DEV_PEER_RDMA_MTU});
+    field(device.host_dev, {"host_dev", MRC_A_DEV_HOST_NAME});
+    field(device.rdma_elsewhere, {.carrier = {MRC_A_DEV_RDMA_ELSEWHERE, Presence::flag}});
     field(device.counters, {"counters", MRC_A_COUNTER});
 }
 

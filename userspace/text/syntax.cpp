@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <cctype>
+#include <sstream>
 
 namespace mrc::text {
 namespace {
@@ -41,6 +42,23 @@ Settings read_settings(Arguments& arguments)
     arguments.read_keywords(keywords);
     check_settings(settings);
     return settings;
+}
+
+Prefix parse_node_address(const std::string& word)
+{
+    if (word.find('/') == std::string::npos)
+        throw InvalidInput(fmt::format("'{}' needs a prefix length that covers the peers", word));
+    return Prefix::parse(word);
+}
+
+std::vector<std::string> split_list(const std::string& word)
+{
+    std::vector<std::string> parts;
+    std::istringstream stream(word);
+    for (std::string part; std::getline(stream, part, ',');)
+        if (!part.empty())
+            parts.push_back(part);
+    return parts;
 }
 
 Keyword cpus_keyword(std::optional<CpuSet>& cpus)

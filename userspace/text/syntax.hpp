@@ -16,6 +16,11 @@ DeviceFilter read_device_filter(Arguments& arguments);
 /// An optional device, and then pairs.
 DeviceFilter read_device_filter(Arguments& arguments, const std::vector<Keyword>& keywords);
 
+/// ADDRESS/LENGTH, where the length may not be left out.
+Prefix parse_node_address(const std::string& word);
+/// The parts between commas, without the empty ones.
+std::vector<std::string> split_list(const std::string& word);
+
 std::vector<Keyword> selector_keywords(PathSelector& paths);
 /// `via ADDRESS`, which may name the port as its zone.
 Keyword via_keyword(std::optional<Address>& via, const std::string& port);

@@ -20,7 +20,7 @@ using namespace mrc::text;
 
 std::string doctor(Arguments& arguments, Invocation& call)
 {
-    std::string saved = "/etc/mrc";
+    std::string saved = boot_folder;
     const auto dev = read_device_filter(
         arguments, {keyword("saved", saved, [](const std::string& path) { return path; })});
     mrc::Diagnosis diagnosis = mrc::diagnose(dev);

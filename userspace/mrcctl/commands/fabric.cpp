@@ -4,6 +4,8 @@
 #include "reports.hpp"
 #include "text/units.hpp"
 
+#include <ostream>
+
 namespace mrcctl {
 namespace {
 
@@ -31,34 +33,28 @@ std::string host(const mrc::FabricPlan& plan, const Choice& choice, const Invoca
     return call.json ? to_json(mrc::Config{config}) : mrc::format_config({config});
 }
 
-void add_switches(std::vector<mrc::SwitchConfig>& switches, const mrc::FabricPlan& plan,
-                  std::uint32_t plane, const Choice& choice)
-{
-    if (choice.leaf)
-        switches.push_back(plan.leaf(plane, *choice.leaf));
-    if (choice.spine)
-        switches.push_back(plan.spine(plane, *choice.spine));
-    if (choice.leaf || choice.spine)
-        return;
-    for (std::uint32_t leaf = 1; leaf <= plan.leaves(); ++leaf)
-        switches.push_back(plan.leaf(plane, leaf));
-    for (std::uint32_t spine = 0; spine < plan.spines(); ++spine)
-        switches.push_back(plan.spine(plane, spine));
-}
-
+/// One at a time, since those of the largest fabric come to hundreds of megabytes.
 std::string switches(const mrc::FabricPlan& plan, const Choice& choice, const Invocation& call)
 {
-    std::vector<mrc::SwitchConfig> chosen;
-    if (choice.plane)
-        add_switches(chosen, plan, *choice.plane, choice);
-    for (std::uint32_t plane = 0; !choice.plane && plane < plan.planes(); ++plane)
-        add_switches(chosen, plan, plane, choice);
-    if (call.json)
-        return to_json(chosen);
-    std::string batch;
-    for (const mrc::SwitchConfig& config : chosen)
-        batch += mrc::ip_batch(config, choice.mtu);
-    return batch;
+    const char* separator = "[";
+    const auto print = [&](const mrc::SwitchConfig& config) {
+        call.out << (call.json ? separator + to_json(config) : mrc::ip_batch(config, choice.mtu));
+        separator = ",";
+    };
+    // A mistake must show before anything is printed.
+    if (choice.spine)
+        std::ignore = plan.spine(0, *choice.spine);
+    const std::uint32_t first = choice.plane.value_or(0);
+    for (std::uint32_t plane = first; plane == first || (!choice.plane && plane < plan.planes());
+         ++plane) {
+        if (choice.leaf)
+            print(plan.leaf(plane, *choice.leaf));
+        if (choice.spine)
+            print(plan.spine(plane, *choice.spine));
+        if (!choice.leaf && !choice.spine)
+            plan.for_each_switch(plane, print);
+    }
+    return call.json ? "]\n" : "";
 }
 
 std::string plan(Arguments& arguments, Invocation& call)

@@ -4,6 +4,7 @@
 
 #include "help.hpp"
 #include "json_view.hpp"
+#include "namespaces.hpp"
 #include "text/choose.hpp"
 #include "text/syntax.hpp"
 #include "text_view.hpp"
@@ -22,6 +23,21 @@ std::string show(Arguments& arguments, Invocation& call)
     const auto dev = read_device_filter(arguments);
     const auto found = (Control().*list)(dev);
     return call.json ? to_json(found) : to_table(found).render(call.counters);
+}
+
+std::string dev_show(Arguments& arguments, Invocation& call)
+{
+    if (!call.flags.contains("--all-netns"))
+        return show<&Control::devices>(arguments, call);
+    arguments.expect_end();
+    const std::vector<PlacedDevices> all = devices_of_all_namespaces();
+    if (call.json)
+        return to_json(all);
+    std::string text;
+    for (const auto& [netns, devices] : all)
+        text += (text.empty() ? "netns " : "\nnetns ") + netns + '\n' +
+                to_table(devices).render(call.counters);
+    return text;
 }
 
 std::string dev_add(Arguments& arguments, Invocation&)
@@ -207,8 +223,13 @@ std::vector<Command> dev_commands()
          .synopsis = "DEV",
          .summary = "Remove a device and release its ports"},
         {.name = "show",
-         .run = show<&Control::devices>,
-         .summary = "List devices and their settings"},
+         .run = dev_show,
+         .synopsis = "[DEV] [--all-netns]",
+         .summary = "List devices and their settings",
+         .details = "Options:\n"
+                    "  --all-netns  those of every network namespace, and pods' links; for root\n"
+                    "  -s           print counters under each row\n",
+         .flags = {"--all-netns"}},
     };
 }
 

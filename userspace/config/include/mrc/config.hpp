@@ -27,6 +27,15 @@ struct PlaneConfig {
     bool operator==(const PlaneConfig&) const = default;
 };
 
+/// A plane's port that is to be brought up. Nothing is ever taken from it.
+struct PortConfig {
+    std::string name;
+    std::optional<std::uint32_t> mtu{};
+    std::optional<Prefix> address{};
+
+    bool operator==(const PortConfig&) const = default;
+};
+
 struct DeviceConfig {
     Stated<std::string> dev;
     Settings settings{}; ///< those left empty keep their present or default value
@@ -38,6 +47,7 @@ struct DeviceConfig {
     bool up = true;
     std::optional<Stated<std::string>> mac{}; ///< as sysfs writes it; empty to leave it alone
     bool keeps_other_addresses = false;       ///< those that are not named here
+    std::vector<Stated<PortConfig>> ports{};  ///< current_config() has none
 
     bool operator==(const DeviceConfig&) const = default;
 };
@@ -52,7 +62,7 @@ Config parse_config(std::istream& file);
 Config parse_config(std::istream& file, std::vector<std::string>& warnings);
 std::string format_config(const Config& config);
 
-/// The devices as they are.
+/// The devices as they are. A pod has none.
 Config current_config(Control& control, const DeviceFilter& dev = {});
 
 /// Waits until every port that it names exists. Returns false if the deadline came first.

@@ -23,7 +23,7 @@ struct Usage {
     std::string rdma_name;
     Address address;
     std::uint32_t gid_index = 0;
-    std::uint8_t prefix_length = 0;
+    std::uint8_t prefix_length = 0; ///< of a range in which a program may take any GID
 };
 
 struct Diagnosis {

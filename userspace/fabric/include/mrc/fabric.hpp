@@ -4,6 +4,8 @@
 
 #include <mrc/config.hpp>
 
+#include <functional>
+
 namespace mrc {
 
 struct FabricWish {
@@ -50,6 +52,18 @@ public:
                                     const std::string& dev) const;
     [[nodiscard]] SwitchConfig leaf(std::uint32_t plane, std::uint32_t number) const;
     [[nodiscard]] SwitchConfig spine(std::uint32_t plane, std::uint32_t number) const;
+    /// The leaves of that plane, and then its spines.
+    void for_each_switch(std::uint32_t plane,
+                         const std::function<void(const SwitchConfig&)>& visit) const;
+
+    /// The host's own, of both families.
+    [[nodiscard]] std::vector<Prefix> addresses(std::uint32_t leaf, std::uint32_t port) const;
+    /// What each port of a host must have, and the next hop that it finds there.
+    [[nodiscard]] static Prefix port_address();
+    [[nodiscard]] static Address next_hop();
+    /// For further addresses of one host, such as those of its pods. It has no prefix yet.
+    [[nodiscard]] Route route_to_host(std::uint32_t from_leaf, std::uint32_t leaf,
+                                      std::uint32_t port) const;
 
     static constexpr std::uint32_t first_spine_usid = 0x800;
     static constexpr std::uint32_t port_usid_base = 0xc00;

@@ -89,6 +89,10 @@ struct Device {
     std::optional<std::uint32_t> peer_udp_port{};
     std::optional<Address> rdma_mtu_peer{};
     std::optional<std::uint32_t> peer_rdma_mtu{};
+
+    /// In a pod, where `dev` is a macvlan or ipvlan link: the device beneath it.
+    std::optional<std::string> host_dev{};
+    bool rdma_elsewhere = false; ///< the RDMA device is another network namespace's alone
 };
 
 enum class PlaneState : std::uint8_t { up, down, drained, removed };
@@ -206,9 +210,9 @@ struct QueuePair {
     std::optional<std::uint32_t> in_flight_bytes;
     std::optional<std::uint64_t> rtt_ns;
     Counters counters;
-    std::optional<std::uint32_t> pid{}; ///< of its creator; empty for the kernel's own
-    std::optional<std::string> process{};
-    std::optional<QpError> error{}; ///< the latest, even if it has been reset since
+    std::optional<std::uint32_t> pid{};   ///< of its creator, if the reader's namespace has that
+    std::optional<std::string> process{}; ///< empty for the kernel's own
+    std::optional<QpError> error{};       ///< the latest, even if it has been reset since
 };
 
 /// One lower-case word; "unknown" for a value that a newer module has added.
