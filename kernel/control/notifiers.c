@@ -2,6 +2,7 @@
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 #include <net/netevent.h>
+#include <net/vxlan.h>
 
 #include "control/device.h"
 #include "control/netdev.h"
@@ -13,7 +14,7 @@
 static int check_upper(struct netdev_notifier_changeupper_info *change)
 {
 	if (!change->linking || mrc_is_pod_link(change->upper_dev) ||
-	    netif_is_l3_master(change->upper_dev))
+	    netif_is_l3_master(change->upper_dev) || netif_is_vxlan(change->upper_dev))
 		return NOTIFY_DONE;
 	NL_SET_ERR_MSG(netdev_notifier_info_to_extack(&change->info),
 		       "an mrc device carries only IP, and takes only macvlan and ipvlan links");
@@ -72,33 +73,36 @@ static int netdev_event(struct notifier_block *notifier, unsigned long event, vo
 		return mrc_port_event(plane, event);
 	if (net)
 		return own_event(net, event, info);
+	rcu_read_lock();
+	net = event == NETDEV_UP ? mrc_net_beneath(netdev) : NULL;
+	if (net)
+		mrc_ports_review(net);
+	rcu_read_unlock();
 	other_event(netdev, event);
 	return NOTIFY_DONE;
 }
 
 /* A new address may have been another node's, so a review announces it. */
-static void follow_pod(struct mrc_net *net, struct net_device *link,
-		       const union mrc_address *address, unsigned long event)
+static void follow_pod(struct mrc_net *net, const struct mrc_pod_address *pod, unsigned long event)
 {
 	if (event == NETDEV_DOWN)
-		mrc_pods_remove(&net->pods, link, address);
-	else if (!mrc_pods_add(&net->pods, link, address))
-		netdev_warn(link, "no memory for %pI6c, which will not work\n", address);
+		mrc_pods_remove(&net->pods, pod->link, pod->record);
+	else if (!mrc_pods_add(&net->pods, pod))
+		netdev_warn(pod->link, "no memory for %pI6c, which will not work\n", &pod->address);
 	else
 		mrc_ports_review(net);
 }
 
-static int address_event(struct net_device *link, const union mrc_address *address,
-			 unsigned long event)
+static int address_event(const struct mrc_pod_address *address, unsigned long event)
 {
-	struct mrc_net *net = mrc_net_of(link);
+	struct mrc_net *net = mrc_net_of(address->link);
 
-	if (net && event == NETDEV_UP && netif_running(link))
+	if (net && event == NETDEV_UP && netif_running(address->link))
 		mrc_ports_review(net);
 	rcu_read_lock();
-	net = mrc_net_beneath(link);
+	net = mrc_net_beneath(address->link);
 	if (net)
-		follow_pod(net, link, address, event);
+		follow_pod(net, address, event);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }
@@ -106,19 +110,19 @@ static int address_event(struct net_device *link, const union mrc_address *addre
 static int ipv4_event(struct notifier_block *notifier, unsigned long event, void *info)
 {
 	const struct in_ifaddr *ifa = info;
-	union mrc_address address;
+	struct mrc_pod_address address = { .link = ifa->ifa_dev->dev, .record = ifa };
 
-	mrc_address_set_ipv4(&address, ifa->ifa_local);
-	return address_event(ifa->ifa_dev->dev, &address, event);
+	mrc_address_set_ipv4(&address.address, ifa->ifa_local);
+	return address_event(&address, event);
 }
 
 static int ipv6_event(struct notifier_block *notifier, unsigned long event, void *info)
 {
 	const struct inet6_ifaddr *ifa = info;
-	union mrc_address address;
+	struct mrc_pod_address address = { .link = ifa->idev->dev, .record = ifa };
 
-	mrc_address_set(&address, &ifa->addr);
-	return address_event(ifa->idev->dev, &address, event);
+	mrc_address_set(&address.address, &ifa->addr);
+	return address_event(&address, event);
 }
 
 /*

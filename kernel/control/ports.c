@@ -37,11 +37,16 @@ static u32 port_speed_mbps(struct net_device *port)
 	return link.base.speed;
 }
 
-static int check_port(struct net_device *port, struct netlink_ext_ack *extack)
+static int check_port(struct mrc_net *net, struct net_device *port, struct netlink_ext_ack *extack)
 {
 	if (port->type != ARPHRD_ETHER || mrc_net_of(port)) {
 		NL_SET_ERR_MSG(extack, "a plane must be an Ethernet port");
 		return -EINVAL;
+	}
+	/* Each would follow the other's MTU. */
+	if (netdev_has_upper_dev(net->netdev, port)) {
+		NL_SET_ERR_MSG(extack, "the port lies on this very device");
+		return -ELOOP;
 	}
 	if (mrc_plane_of(port)) {
 		NL_SET_ERR_MSG(extack, "the port is already a plane: free it with 'mrcctl plane del'");
@@ -130,7 +135,7 @@ int mrc_port_attach(struct mrc_net *net, struct net_device *port, int index,
 	struct mrc_plane *plane;
 	int err;
 
-	err = check_port(port, extack);
+	err = check_port(net, port, extack);
 	if (err)
 		return err;
 	if (mrc_port_find_missing(net, port->name)) {
@@ -179,7 +184,7 @@ static void follow_name(struct mrc_plane *plane)
 	if (plane->port)
 		return;
 	port = __dev_get_by_name(dev_net(plane->net->netdev), plane->port_name);
-	if (!port || check_port(port, NULL))
+	if (!port || check_port(plane->net, port, NULL))
 		return;
 	plane->on_trial = true;
 	join(plane, port, NULL);

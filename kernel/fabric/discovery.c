@@ -62,7 +62,7 @@ void mrc_discovery_announce(const struct mrc_plane *plane, const u8 *mac)
 	}
 	hash_for_each_rcu(net->pods.addresses, bucket, pod, node) {
 		message.subject = pod->address;
-		if (!is_link_local(&pod->address))
+		if (!is_link_local(&pod->address) && netif_running(pod->link))
 			mrc_link_message_send(plane->port, mac, &message);
 	}
 	if (!ipv6)
@@ -182,23 +182,26 @@ bool mrc_discovery_receive(struct mrc_plane *plane, const struct sk_buff *skb)
 
 /*
  * The netdev goes by a packet's route, and needs no link addresses. But a macvlan or an ipvlan
- * keeps what is sent to a link address that it knows, so the answer is one that nobody has.
+ * keeps what is sent to a link address that it knows, so the answer is one that nobody has. A pod
+ * beside the asker may answer too, and two answers that differ would fail rdma_cm's connections.
  */
 bool mrc_discovery_answer_pod(const struct mrc_net *net, const struct sk_buff *skb)
 {
 	static const u8 everybody_else[ETH_ALEN] = { 0x02, 'm', 'r', 'c', 0, 0 };
-	const struct net_device *pod;
+	const struct net_device *pod, *sibling;
 	struct mrc_link_message message;
 
 	if (!mrc_link_message_read(&message, skb))
 		return false;
 	pod = mrc_pods_find(&net->pods, &message.asker);
+	sibling = mrc_pods_find(&net->pods, &message.subject);
 	/* A pod asks for its own address to learn whether another has it. */
-	if (message.is_answer || !pod || pod == mrc_pods_find(&net->pods, &message.subject))
+	if (message.is_answer || !pod || pod == sibling)
 		return true;
 	message.is_answer = true;
 	message.solicited = true;
 	message.label = (struct mrc_label){};
-	mrc_link_message_deliver(net->netdev, everybody_else, message.mac, &message);
+	mrc_link_message_deliver(net->netdev, sibling ? sibling->dev_addr : everybody_else,
+				 message.mac, &message);
 	return true;
 }

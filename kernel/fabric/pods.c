@@ -22,26 +22,37 @@ struct net_device *mrc_pod_lower(struct net_device *link)
 	return mrc_is_pod_link(link) ? netdev_next_lower_dev_rcu(link, &position) : NULL;
 }
 
-bool mrc_pods_add(struct mrc_pods *pods, struct net_device *link, const union mrc_address *address)
+static bool is_listed(const struct mrc_pods *pods, const struct mrc_pod_address *new)
 {
-	struct mrc_pod_address *entry = kmalloc(sizeof(*entry), GFP_ATOMIC);
+	const struct mrc_pod_address *entry;
+
+	hash_for_each_possible(pods->addresses, entry, node, key_of(&new->address))
+		if (entry->record == new->record)
+			return true;
+	return false;
+}
+
+bool mrc_pods_add(struct mrc_pods *pods, const struct mrc_pod_address *address)
+{
+	struct mrc_pod_address *entry = kmemdup(address, sizeof(*address), GFP_ATOMIC);
+	u32 bucket = hash_min(key_of(&address->address), HASH_BITS(pods->addresses));
 
 	if (!entry)
 		return false;
-	entry->address = *address;
-	entry->link = link;
 	spin_lock_bh(&pods->lock);
-	/* Unlinking clears this before it calls mrc_pods_remove(), which the lock orders. */
-	if (mrc_pod_lower(link))
-		hash_add_rcu(pods->addresses, &entry->node, key_of(address));
+	/*
+	 * Unlinking clears the lower link before it calls mrc_pods_remove(), which the lock orders.
+	 * IPv4 reports an address again when it is promoted. Of two holders, the first keeps it.
+	 */
+	if (mrc_pod_lower(entry->link) && !is_listed(pods, entry))
+		hlist_add_tail_rcu(&entry->node, &pods->addresses[bucket]);
 	else
 		kfree(entry);
 	spin_unlock_bh(&pods->lock);
 	return true;
 }
 
-void mrc_pods_remove(struct mrc_pods *pods, const struct net_device *link,
-		     const union mrc_address *address)
+void mrc_pods_remove(struct mrc_pods *pods, const struct net_device *link, const void *record)
 {
 	struct mrc_pod_address *entry;
 	struct hlist_node *next;
@@ -49,13 +60,10 @@ void mrc_pods_remove(struct mrc_pods *pods, const struct net_device *link,
 
 	spin_lock_bh(&pods->lock);
 	hash_for_each_safe(pods->addresses, bucket, next, entry, node) {
-		if (entry->link != link || (address && !mrc_address_equal(&entry->address, address)))
+		if (entry->link != link || (record && entry->record != record))
 			continue;
 		hash_del_rcu(&entry->node);
 		kfree_rcu(entry, rcu);
-		/* IPv4 lets a link have one address with several prefix lengths. */
-		if (address)
-			break;
 	}
 	spin_unlock_bh(&pods->lock);
 }

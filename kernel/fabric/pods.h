@@ -15,6 +15,7 @@ struct mrc_pod_address {
 	struct hlist_node node;
 	union mrc_address address;
 	struct net_device *link;	/* not held: it leaves the table before it is unregistered */
+	const void *record;		/* the kernel's own of the address; only ever compared */
 	struct rcu_head rcu;
 };
 
@@ -29,12 +30,11 @@ bool mrc_is_pod_link(const struct net_device *link);
 /* The netdev that a pod's link lies on, or NULL if it is none. Under RCU. */
 struct net_device *mrc_pod_lower(struct net_device *link);
 
-/* Returns false if there is no memory. */
-bool mrc_pods_add(struct mrc_pods *pods, struct net_device *link, const union mrc_address *address);
+/* Adds a copy. Returns false if there is no memory. */
+bool mrc_pods_add(struct mrc_pods *pods, const struct mrc_pod_address *address);
 
-/* Removes all the link's addresses if @address is NULL. */
-void mrc_pods_remove(struct mrc_pods *pods, const struct net_device *link,
-		     const union mrc_address *address);
+/* Removes all the link's addresses if @record is NULL. */
+void mrc_pods_remove(struct mrc_pods *pods, const struct net_device *link, const void *record);
 
 /* The link that is up and has @address, or NULL. Under RCU. */
 struct net_device *mrc_pods_find(const struct mrc_pods *pods, const union mrc_address *address);

@@ -84,6 +84,21 @@ ip -netns h2 link add br0 type bridge
 ip -netns pod21 link delete net1
 expect_text "a bridge" "$(ip -netns h2 link set mrc2 master br0 2>&1 || true)" "only macvlan and ipvlan"
 
+ip -netns h2 link add link mrc2 name upper type macvlan
+ask 2 h2 plane add mrc2 upper
+expect_text "a plane on the device itself" "$answer" "lies on this very device"
+ip -netns h2 link add overlay type vxlan id 1 dstport 4789 remote "$(address h1 4)" dev mrc2
+
+step "An address that was promoted is given up too"
+on pod12 sysctl -qw net.ipv4.conf.net1.promote_secondaries=1
+ip -netns pod12 -batch - <<END
+address add 10.0.200.1/16 dev net1
+address delete $(pod_address pod12 4)/16 dev net1
+address delete 10.0.200.1/16 dev net1
+END
+ip -netns h2 address add 10.0.200.1/16 dev mrc2
+on h1 ping -qc 1 -w 10 10.0.200.1 >/dev/null
+
 step "The device goes from under its pods"
 on h1 mrcctl dev del mrc1
 expect_failure "their links go too" ip -netns pod11 link show net1

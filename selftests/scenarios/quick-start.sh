@@ -74,7 +74,9 @@ on h1 ping -qc 1 -w 10 10.0.0.2 >/dev/null
 expect "the ports' MTU" "$(query h1 plane 'map(.mtu) | min')" = 9000
 
 step "Once more, on a device that exists"
+sed -i 's|port eth2 mtu 9000|& address fe80::1/64|' /tmp/h1/mrc0.conf
 ask 0 h1 up eth1 address fd00::1/64 saved /tmp/h1 --save
+expect_text "what only the file had" "$(</tmp/h1/mrc0.conf)" "port eth2 mtu 9000 address fe80::1/64"
 holds "it keeps what it had" "$(mrcctl -j config check /tmp/h1)" \
 	'.[0] | (.planes | length) == 2 and .addresses == ["10.0.0.1/24", "fd00::1/64"]'
 expect_text "and so does the old file" "$(</tmp/h1/mrc0.conf.old)" "address 10.0.0.1/24"

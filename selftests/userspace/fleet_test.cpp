@@ -129,12 +129,48 @@ TEST_CASE("a mistake in an inventory names its line")
         {switched + a + "deny host z plane 1", "line 5: the inventory has no host 'z'"},
         {switched + a + "deny plane 16", "line 5: plane must be from 0 to 15"},
         {switched + a + "burst 99", "line 5: burst must be from 1 to 16"},
+        {switched + "host a ports e1 e2 mtu 9000", "line 4: ports: '9000' is not a port"},
+        {switched + "host a ports eth[1-4]", "line 4: ports: 'eth[1-4]' is not a port"},
+        {switched + "dev x ports eth3", "'ports' is given twice, first on line 3"},
+        {srv6 + "host a leaf 1 port 1 pods fd00:0:0:2::/64\nhost b leaf 3 port 1",
+         "line 4: fd00:0:0:2::/64 is what the plan gives"},
         {srv6 + "host a", "line 4: a needs 'leaf N port N'"},
         {srv6 + "host a leaf 1 port 5", "line 4: port must be from 1 to 4"},
         {srv6 + "host a leaf 1 port 1\nhost b leaf 1 port 1",
          "line 5: leaf 1 port 1 is given twice"},
     }));
     CHECK_THROWS_WITH(parse(text), Contains(reason));
+}
+
+TEST_CASE("a prefix that leaves out a peer is doubted")
+{
+    const Inventory fleet =
+        parse(switched + "host a address 10.0.0.1/16\nhost b address 10.0.1.2/24\n");
+    CHECK(check_configs(fleet) ==
+          Texts{"line 5: 10.0.1.2/24 does not cover 10.0.0.1, so b needs a route to it"});
+}
+
+TEST_CASE("in a mesh, a host's plane is denied on that host alone")
+{
+    const Inventory fleet =
+        fleet_of("mrc-fleet 1\nfabric cables\nports eth1 eth2\ndeny host h0 plane 0\n", 3);
+    CHECK(config_of(fleet, 0).denials.size() == 1);
+    CHECK(config_of(fleet, 2).denials.empty());
+}
+
+TEST_CASE("a plane that a host has no port on is no fault")
+{
+    const Inventory fleet =
+        parse(switched + "host a address 10.0.0.1/24\nhost b address 10.0.0.2/24 ports eth1\n");
+    std::vector<Report> reports(2);
+    reports[0].peers["b"] = {{0, {}, Outcome::whole}, {1, {}, Outcome::lost}};
+    reports[1].peers["a"] = {{0, {}, Outcome::whole}};
+    CHECK(judge(fleet, reports).faults.empty());
+
+    reports[1] = reports[0];
+    CHECK(judge(fleet, reports).faults.at(0).text == "b gave another node's report");
+    reports[1] = {};
+    CHECK_THAT(judge(fleet, reports).faults.at(0).text, StartsWith("b probed nothing"));
 }
 
 TEST_CASE("on SRv6, a host's pods have a route to its port, and the files hold what is printed")
@@ -198,6 +234,8 @@ TEST_CASE("hosts that are cabled to each other need one working port for each pe
 TEST_CASE("a node that differs from the rest is named, as is one without a report")
 {
     std::vector<Report> reports(4, {.properties = {{"module version", "1.1"}}});
+    for (std::size_t host = 0; host < 3; ++host)
+        reports[host].peers["h3"] = {{0, {}, Outcome::whole}};
     reports[0].properties["module version"] = "1.0";
     reports[3] = parse_report("ssh: Connection \x1b[2Jrefused\r\n");
     const auto faults = judge(fleet_of(switched, 4), reports).faults;

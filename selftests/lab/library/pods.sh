@@ -58,7 +58,8 @@ fabric_for_pods() {
 	wire "$@"
 	inventory pods >/tmp/fleet.inventory
 	for host in "${HOSTS[@]}"; do
-		mrcctl fleet config /tmp/fleet.inventory host "$host" | on "$host" mrcctl config apply -
+		mrcctl fleet config /tmp/fleet.inventory host "$host" to /tmp/node.conf
+		on "$host" mrcctl config apply /tmp/node.conf
 		[[ $FABRIC != ecmp ]] || route_pods "$host"
 	done
 }

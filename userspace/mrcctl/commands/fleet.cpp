@@ -6,6 +6,7 @@
 #include "fleet/configs.hpp"
 #include "fleet/verdict.hpp"
 #include "netlink/limits.hpp"
+#include "new_file.hpp"
 #include "repetition.hpp"
 #include "reports.hpp"
 #include "text/syntax.hpp"
@@ -77,10 +78,14 @@ std::string config(Arguments& arguments, Invocation& call)
 {
     const std::string path = arguments.next("the inventory");
     std::optional<std::string> host;
-    arguments.read_keywords({word_keyword("host", host)});
+    std::optional<std::string> target;
+    arguments.read_keywords({word_keyword("host", host), word_keyword("to", target)});
     const Inventory fleet = read_inventory(path, call);
     const mrc::Config own{fleet::config_of(fleet, fleet.index_of(host.value_or(own_name(fleet))))};
-    return call.json ? to_json(own) : mrc::format_config(own);
+    if (!target)
+        return call.json ? to_json(own) : mrc::format_config(own);
+    NewFile(*target, mrc::format_config(own)).commit();
+    return "";
 }
 
 std::string report(Arguments& arguments, Invocation& call)
@@ -154,13 +159,18 @@ std::string check(Arguments& arguments, Invocation& call)
     const Inventory fleet = read_inventory(path, call);
     if (!folder && !std::filesystem::is_regular_file(path))
         throw mrc::InvalidInput("the inventory is sent to every node, and so must be a file");
+    if (folder && !std::filesystem::is_directory(*folder))
+        throw mrc::InvalidInput(fmt::format("there is no folder '{}'", *folder));
 
     const std::string own = own_name(fleet);
     const auto fetch = [&](const fleet::Host& host) -> std::string {
-        if (folder)
-            return {std::istreambuf_iterator(*open_input(*folder + "/" + host.name + ".json")), {}};
-        return output_of(
-            report_command(host, host.name == own, path, options, call.flags.contains("--sudo")));
+        if (!folder)
+            return output_of(report_command(host, host.name == own, path, options,
+                                            call.flags.contains("--sudo")));
+        const std::string file = *folder + "/" + host.name + ".json";
+        if (!std::filesystem::exists(file))
+            throw mrc::InvalidInput("there is no " + file);
+        return {std::istreambuf_iterator(*open_input(file)), {}};
     };
     const fleet::Verdict verdict = fleet::judge(fleet, gather(fleet, fetch));
     call.status = verdict.faults.empty() ? success : degraded;
@@ -174,6 +184,7 @@ SRv6 FOLDER/switches/NAME.ip for 'ip -batch'. It leaves other files alone.
 
 constexpr std::string_view config_details = R"(Keywords:
   host NAME  which (default: this machine's name)
+  to FILE    write it there; a mistake in the inventory leaves that file as it was
 )";
 
 constexpr std::string_view check_details = R"(Keywords and options:
@@ -206,10 +217,10 @@ Object fleet_object()
               .example = "fleet.inventory out"},
              {.name = "config",
               .run = config,
-              .synopsis = "FILE [host NAME]",
+              .synopsis = "FILE [host NAME] [to FILE]",
               .summary = "Print one node's configuration",
               .details = config_details,
-              .example = "fleet.inventory >/etc/mrc/mrc0.conf"},
+              .example = "fleet.inventory to /etc/mrc/mrc0.conf"},
              {.name = "check",
               .run = check,
               .synopsis = "FILE [KEYWORD VALUE]... [--sudo]",
@@ -222,7 +233,7 @@ Object fleet_object()
               .synopsis = "FILE [KEYWORD VALUE]...",
               .summary = "Do this node's part of 'fleet check', and print it as JSON",
               .details = report_details,
-              .example = "fleet.inventory >reports/$(hostname).json"}}};
+              .example = "fleet.inventory >reports/$(hostname -s).json"}}};
 }
 
 } // namespace mrcctl

@@ -105,12 +105,17 @@ mrc::DeviceConfig wanted_config(mrc::Control& control, const Wish& wish)
 }
 
 /// With the ports as they will be after a reboot: down, and of the driver's MTU.
-mrc::DeviceConfig for_boot(mrc::DeviceConfig device, const Wish& wish)
+mrc::DeviceConfig for_boot(mrc::DeviceConfig device, const Wish& wish,
+                           const mrc::DeviceConfig& saved)
 {
     mrc::InterfaceMap links = mrc::Interfaces().list();
+    device.keeps_other_addresses = saved.keeps_other_addresses;
     device.ports.clear();
     for (const auto& [plane, line] : device.planes) {
         mrc::PortConfig port{plane.port};
+        for (const auto& earlier : saved.ports)
+            if (earlier.value.name == plane.port)
+                port.address = earlier.value.address;
         if (wish.mtu && mrc::contains(wish.ports, plane.port))
             port.mtu = wish.mtu;
         else if (links[plane.port].mtu >= mrc::least_port_mtu)
@@ -120,11 +125,12 @@ mrc::DeviceConfig for_boot(mrc::DeviceConfig device, const Wish& wish)
     return device;
 }
 
-/// Two files for one device or port would fail at boot.
-void refuse_rival_files(const mrc::DeviceConfig& device, const fs::path& path)
+/// What `path` says of the device. Two files for one device or port would fail at boot.
+mrc::DeviceConfig read_saved(const mrc::DeviceConfig& device, const fs::path& path)
 {
+    mrc::DeviceConfig found{device.dev};
     if (std::error_code ignored; !is_directory(path.parent_path(), ignored))
-        return;
+        return found;
     for (const ConfigFile& file : read_config_files(path.parent_path())) {
         for (const mrc::DeviceConfig& saved : file.config) {
             const bool shares_port = std::ranges::any_of(saved.planes, [&](const auto& theirs) {
@@ -137,8 +143,11 @@ void refuse_rival_files(const mrc::DeviceConfig& device, const fs::path& path)
                 throw mrc::InvalidInput(
                     fmt::format("{} has {}, so {} cannot be saved as {}: edit that file instead",
                                 file.name, saved.dev.value, device.dev.value, path.string()));
+            if (file.name == path)
+                found = saved;
         }
     }
+    return found;
 }
 
 void apply_and_save(mrc::Control& control, const mrc::DeviceConfig& device, const Wish& wish,
@@ -146,8 +155,7 @@ void apply_and_save(mrc::Control& control, const mrc::DeviceConfig& device, cons
 {
     mrc::preview_config(control, {device});
     const fs::path path = fs::path(wish.folder) / (wish.dev + ".conf");
-    refuse_rival_files(device, path);
-    const std::string text = mrc::format_config({for_boot(device, wish)});
+    const std::string text = mrc::format_config({for_boot(device, wish, read_saved(device, path))});
     NewFile file(path, text);
     std::optional<NewFile> backup;
     if (exists(path)) {

@@ -7,6 +7,8 @@
 #include "netlink/contains.hpp"
 #include "new_file.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
 #include <set>
 #include <utility>
@@ -56,6 +58,8 @@ void add_denials(mrc::DeviceConfig& config, const Inventory& fleet, std::size_t 
             add({paths, line});
             continue;
         }
+        if (fleet.is_mesh())
+            continue;
         for (const mrc::Prefix& peer : prefixes_of(fleet.hosts[*denial.host], 0)) {
             paths.peer = peer;
             add({paths, line});
@@ -120,6 +124,28 @@ std::size_t write_switches(const Inventory& fleet, const std::filesystem::path& 
     return fleet.plan->switches();
 }
 
+/// A prefix that has the lowest and the highest address has them all.
+void doubt_narrow_prefix(const Inventory& fleet, std::vector<std::string>& doubts)
+{
+    std::set<mrc::Address> all;
+    for (const Host& host : fleet.hosts) {
+        all.insert(host.addresses[0].address);
+        for (const mrc::Prefix& pods : host.pods)
+            if (pods.address.is_ipv4() == host.addresses[0].address.is_ipv4())
+                all.insert(pods.address);
+    }
+    for (const Host& host : fleet.hosts) {
+        for (const mrc::Address& other : {*all.begin(), *all.rbegin()}) {
+            if (host.addresses[0].contains(other))
+                continue;
+            doubts.push_back(fmt::format("line {}: {} does not cover {}, so {} needs a route to it",
+                                         host.line, to_string(host.addresses[0]), to_string(other),
+                                         host.name));
+            return;
+        }
+    }
+}
+
 } // namespace
 
 mrc::DeviceConfig config_of(const Inventory& fleet, std::size_t index)
@@ -145,6 +171,7 @@ std::vector<std::string> check_configs(const Inventory& fleet)
         config.routes = widest;
         mrc::config::add_doubts(config, doubts);
     }
+    doubt_narrow_prefix(fleet, doubts);
     std::set<std::string> seen;
     std::erase_if(doubts, [&](const std::string& doubt) { return !seen.insert(doubt).second; });
     return doubts;

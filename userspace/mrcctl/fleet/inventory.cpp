@@ -3,6 +3,7 @@
 
 #include "config/lines.hpp"
 #include "interfaces/interfaces.hpp"
+#include "netlink/contains.hpp"
 #include "netlink/limits.hpp"
 #include "text/choose.hpp"
 #include "text/settings.hpp"
@@ -38,6 +39,17 @@ std::string parse_host_name(const std::string& name)
 std::string as_is(const std::string& word)
 {
     return word;
+}
+
+/// A list runs on to the line's end, so it would take in a keyword that does not belong there.
+std::string parse_port_name(const std::string& name)
+{
+    if (std::ranges::all_of(name, [](unsigned char c) { return std::isdigit(c); }) ||
+        name.find_first_of("[]{}@*") != std::string::npos)
+        throw InvalidInput(fmt::format("'{}' is not a port: name each one, and give a statement "
+                                       "such as 'mtu' a line of its own",
+                                       name));
+    return name;
 }
 
 template <typename T>
@@ -145,7 +157,7 @@ private:
     struct Statement {
         std::string_view name;
         void (Reader::*read)(Arguments&);
-        bool repeats = false;
+        bool repeats = false; ///< or sees to that itself
     };
 
     void note(const std::string& what, std::size_t line)
@@ -164,11 +176,20 @@ private:
 
     static std::vector<Keyword> common_keywords(Host& host)
     {
-        return {list_keyword("ports", host.ports, as_is), keyword("dev", host.dev, as_is),
+        return {list_keyword("ports", host.ports, parse_port_name), keyword("dev", host.dev, as_is),
                 keyword("via", host.via, mrc::Address::parse)};
     }
 
-    void read_default(Arguments&) { read_keywords(0, common_keywords(defaults_)); }
+    void read_default(Arguments&)
+    {
+        std::vector<Keyword> keywords = common_keywords(defaults_);
+        for (Keyword& each : keywords)
+            each.accept = [this, name = each.name, read = each.accept](const std::string& value) {
+                note(fmt::format("'{}'", name), line_->number);
+                read(value);
+            };
+        read_keywords(0, keywords);
+    }
 
     void read_mtu(Arguments& arguments)
     {
@@ -270,6 +291,9 @@ private:
             wish_.hosts = std::max(*wish_.hosts, host.leaf * wish_.radix / 2);
         }
         const mrc::FabricPlan& plan = fleet_.plan.emplace(wish_);
+        const mrc::DeviceConfig any_host = plan.host(1, 1, "");
+        for (const auto& route : any_host.routes)
+            leaf_ranges_.push_back(route.value.prefix);
         for (Host& host : fleet_.hosts) {
             const auto planned = plan.addresses(host.leaf, host.port);
             host.addresses.insert(host.addresses.begin(), planned.begin(), planned.end());
@@ -294,20 +318,23 @@ private:
                 throw InvalidInput(fmt::format("the pods' {} is not a network within the prefix of "
                                                "one of the host's addresses",
                                                to_string(pods)));
+            if (mrc::contains(leaf_ranges_, pods))
+                throw InvalidInput(to_string(pods) + " is what the plan gives the hosts of a leaf");
             book_.claim(pods, host.line);
         }
     }
 
     std::vector<Statement> statements_{
         {"fabric", &Reader::read_fabric},     {"host", &Reader::read_host, true},
-        {"deny", &Reader::read_denial, true}, {"ports", &Reader::read_default},
-        {"dev", &Reader::read_default},       {"via", &Reader::read_default},
+        {"deny", &Reader::read_denial, true}, {"ports", &Reader::read_default, true},
+        {"dev", &Reader::read_default, true}, {"via", &Reader::read_default, true},
         {"mtu", &Reader::read_mtu},
     };
     Inventory fleet_;
     Host defaults_{.name = "", .dev = "mrc0"};
     mrc::FabricWish wish_;
     AddressBook book_;
+    std::vector<Prefix> leaf_ranges_;
     std::map<std::string, std::size_t> lines_;        ///< on which each thing was first given
     std::map<std::size_t, std::string> denied_hosts_; ///< by the index of the denial
     std::size_t fabric_line_ = 0;

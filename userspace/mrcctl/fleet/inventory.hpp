@@ -35,6 +35,9 @@ struct Inventory {
     std::vector<Host> hosts{};
     std::vector<mrc::Stated<FleetDenial>> denials{};
 
+    /// Each peer is then behind ports of its own, and the planes' numbers mean nothing to it.
+    [[nodiscard]] bool is_mesh() const { return kind == Kind::cables && hosts.size() > 2; }
+
     /// Throws InvalidInput if there is none.
     [[nodiscard]] std::size_t index_of(const std::string& name) const;
 };

@@ -52,6 +52,8 @@ public:
             indices.emplace(host.name, indices.size());
         for (std::size_t from = 0; from < hosts_.size(); ++from) {
             take_own_word(from);
+            if (reports_[from].peers.contains(hosts_[from].name))
+                continue;
             for (const auto& [name, trials] : reports_[from].peers)
                 if (const auto to = indices.find(name); to != indices.end())
                     take_trials(from, to->second, trials);
@@ -63,9 +65,6 @@ public:
     }
 
 private:
-    /// Each peer is then behind ports of its own, and the planes' numbers mean nothing to it.
-    [[nodiscard]] bool is_mesh() const { return fleet_.kind == Kind::cables && hosts_.size() > 2; }
-
     [[nodiscard]] bool is_down(std::size_t host, std::uint32_t plane) const
     {
         return mrc::contains(reports_[host].planes_down, plane);
@@ -74,8 +73,16 @@ private:
     void take_own_word(std::size_t host)
     {
         const std::string& name = hosts_[host].name;
-        if (const std::string& failure = reports_[host].failure; !failure.empty())
-            verdict_.faults.push_back({"report", name, {}, name + " gave no report: " + failure});
+        const Report& report = reports_[host];
+        const auto complain = [&](const std::string& text) {
+            verdict_.faults.push_back({"report", name, {}, name + text});
+        };
+        if (!report.failure.empty())
+            complain(" gave no report: " + report.failure);
+        else if (report.peers.contains(name))
+            complain(" gave another node's report");
+        else if (report.peers.empty() && hosts_.size() > 1)
+            complain(" probed nothing, since all its paths are down or denied");
         for (const std::uint32_t plane : reports_[host].planes_down)
             if (plane < hosts_[host].ports.size())
                 add_fault({PartKind::cable, plane, host}, "is down", {});
@@ -88,7 +95,7 @@ private:
         std::vector<Part> parts{{node, 0, from}, {node, 0, to}};
         if (fleet_.kind == Kind::cables) {
             parts.push_back(
-                {wire, is_mesh() ? 0 : trial.plane, std::min(from, to), std::max(from, to)});
+                {wire, fleet_.is_mesh() ? 0 : trial.plane, std::min(from, to), std::max(from, to)});
             return parts;
         }
         parts.push_back({plane, trial.plane});
@@ -115,6 +122,8 @@ private:
 
     void take_trial(std::size_t from, std::size_t to, const Trial& trial)
     {
+        if (trial.outcome == Outcome::lost && trial.plane >= hosts_[to].ports.size())
+            return;
         const Reach reach = trial.outcome == Outcome::lost ? Reach::none : Reach::all;
         const auto [pair, is_new] = verdict_.reach[trial.plane].try_emplace({from, to}, reach);
         if (pair->second != reach)
@@ -122,11 +131,11 @@ private:
 
         std::vector<Part> parts = crossed(from, to, trial);
         if (trial.outcome == Outcome::lost) {
-            if (is_mesh() || !is_down(to, trial.plane))
+            if (fleet_.is_mesh() || !is_down(to, trial.plane))
                 silence_.misses.push_back({from, to, trial.plane, parts});
             return;
         }
-        if (trial.outcome == Outcome::detour && !is_mesh())
+        if (trial.outcome == Outcome::detour && !fleet_.is_mesh())
             parts.resize(2);
         silence_.cleared.insert(parts.begin(), parts.end());
         if (trial.outcome != Outcome::small_only)
@@ -137,9 +146,9 @@ private:
 
     void take_trials(std::size_t from, std::size_t to, const std::vector<Trial>& trials)
     {
-        if (is_mesh() && !trials.empty())
+        if (fleet_.is_mesh() && !trials.empty())
             take_trial(from, to, {0, {}, std::ranges::min(trials, {}, &Trial::outcome).outcome});
-        for (const Trial& trial : is_mesh() ? std::span<const Trial>{} : trials)
+        for (const Trial& trial : fleet_.is_mesh() ? std::span<const Trial>{} : trials)
             take_trial(from, to, trial);
     }
 
@@ -172,13 +181,16 @@ private:
         FleetFault fault{kinds.at(static_cast<std::size_t>(part.kind))};
         if (part.kind == PartKind::node || part.kind >= PartKind::cable)
             fault.host = hosts_[part.first].name;
-        if (part.kind != PartKind::node && (part.kind != PartKind::wire || !is_mesh())) {
+        if (part.kind != PartKind::node && (part.kind != PartKind::wire || !fleet_.is_mesh())) {
             fault.plane = part.plane;
             fault.text = fmt::format("plane {}: ", part.plane);
         }
         fault.text += name_of(part) + " " + symptom;
-        for (const Part& rival : rivals)
+        const std::size_t named = std::min<std::size_t>(rivals.size(), 3);
+        for (const Part& rival : std::span(rivals).first(named))
             fault.text += (&rival == rivals.data() ? "; or else " : ", or ") + name_of(rival);
+        if (rivals.size() > named)
+            fault.text += ", or " + mrc::text::count_of(rivals.size() - named, "other");
         verdict_.faults.push_back(fault);
     }
 
@@ -194,7 +206,6 @@ private:
 
     void blame(Evidence& evidence, const std::string& symptom)
     {
-        constexpr std::size_t most_rivals = 3;
         for (auto counts = suspects(evidence); !counts.empty();) {
             const auto merit = [&](const auto& entry) {
                 return std::pair(entry.second, entry.first.kind == PartKind::node &&
@@ -207,8 +218,7 @@ private:
             auto left = suspects(evidence);
             std::vector<Part> rivals;
             for (const auto& entry : counts)
-                if (entry != worst && merit(entry) == merit(worst) && !left.contains(entry.first) &&
-                    rivals.size() < most_rivals)
+                if (entry != worst && merit(entry) == merit(worst) && !left.contains(entry.first))
                     rivals.push_back(entry.first);
             add_fault(worst.first, symptom, rivals);
             counts = std::move(left);
