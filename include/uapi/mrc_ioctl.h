@@ -29,6 +29,7 @@ enum mrc_ioctl_id {
 #define MRC_TERMS_CC_PROFILE		2
 #define MRC_TERMS_DYNAMIC_MPR		4
 #define MRC_TERMS_NO_SERVICE_TIME	8	/* the peer does not report it */
+#define MRC_TERMS_NO_FLOW_CONTROL	16	/* the responder asks for no smaller window */
 
 /* The profiles and the responder's terms are fixed from RTR on, and the rest from RTS on. */
 struct mrc_terms {

@@ -244,6 +244,8 @@ enum mrc_attribute {
 	MRC_A_DEV_HOST_NAME,		/* string, in a pod: the netdev beneath its link */
 	MRC_A_DEV_RDMA_ELSEWHERE,	/* flag: the RDMA device is another namespace's alone */
 
+	MRC_A_DEV_CONTROL_PKEY,	/* a u32 setting: of SACKs, NACKs, probes and endpoint operations */
+
 	__MRC_A_COUNT
 };
 

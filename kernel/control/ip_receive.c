@@ -14,7 +14,10 @@ static struct mrc_peer *sender_of(struct mrc_device *device, const struct mrc_pa
 
 static void note_ability(struct mrc_peer *peer, bool takes_tcp)
 {
-	if (peer && READ_ONCE(peer->tcp.understood) != takes_tcp)
+	if (!peer)
+		return;
+	mrc_peer_note_ours(peer);
+	if (READ_ONCE(peer->tcp.understood) != takes_tcp)
 		WRITE_ONCE(peer->tcp.understood, takes_tcp);
 }
 

@@ -35,7 +35,7 @@ static bool open_envelope(struct mrc_intake *intake, struct mrc_net *net, struct
 /* Whether a packet for us begins at @offset, inside another. It is counted, and must be dropped. */
 static noinline bool is_nested(struct mrc_net *net, const struct sk_buff *skb, unsigned int offset)
 {
-	u8 copy[MRC_MAX_ENVELOPE_SIZE];
+	u8 copy[MRC_MAX_READ_ENVELOPE];
 	struct mrc_envelope envelope;
 
 	if (!mrc_envelope_read(&envelope, skb, offset, copy) || !is_for(net, &envelope))
@@ -60,20 +60,12 @@ static struct mrc_qp *dispatch(struct mrc_device *device, const struct mrc_packe
 	return NULL;
 }
 
-/* A switch that trims writes a DSCP. Returns whether the frame is what it left of a packet. */
+/* Returns whether the frame is what a switch left of a packet. */
 static bool take_trimmed(struct mrc_device *device, struct mrc_intake *intake)
 {
-	const struct mrc_settings *settings = &device->net.settings;
-	u8 dscp = intake->packet.envelope.traffic_class >> 2;
-	enum mrc_nack_reason reason;
+	u8 reason = mrc_trim_reason(&device->net.settings, intake->packet.envelope.traffic_class >> 2);
 
-	if (dscp == READ_ONCE(settings->dscp_trimmed))
-		reason = MRC_NACK_TRIMMED;
-	else if (dscp == READ_ONCE(settings->dscp_trimmed_last_hop))
-		reason = MRC_NACK_TRIMMED_LAST_HOP;
-	else
-		return false;
-	if (!mrc_intake_take_trimmed(intake, reason))
+	if (!reason || !mrc_intake_take_trimmed(intake, reason))
 		return false;
 	mrc_count(&device->net, MRC_COUNT_TRIMMED_RECEIVED);
 	if (intake->packet.traits & MRC_IS_SEQUENCED)
@@ -109,6 +101,7 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 	struct mrc_packet *packet = &intake->packet;
 
 	mrc_kept_prepare(packet->skb);
+	intake->control_pkey = READ_ONCE(net->settings.control_pkey);
 	packet->path = mrc_path_id(plane, mrc_path_slot(packet->envelope.source_port));
 	if (unlikely(mrc_intake_is_short(intake)) && take_trimmed(mrc_device_of(net), intake)) {
 		consume_skb(packet->skb);

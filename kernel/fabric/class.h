@@ -5,6 +5,7 @@
 
 #include "fabric/settings.h"
 #include "proto/envelope.h"
+#include "proto/wire.h"
 
 /* In what a program has asked for, 0 leaves the choice to the device. */
 struct mrc_class {
@@ -39,6 +40,14 @@ static inline struct mrc_class mrc_control_class(const struct mrc_settings *sett
 {
 	asked.dscp = READ_ONCE(settings->dscp_control);
 	return asked;
+}
+
+/* A switch that trims writes a DSCP. Returns the reason for the NACK, or 0 for any other DSCP. */
+static inline u8 mrc_trim_reason(const struct mrc_settings *settings, u8 dscp)
+{
+	if (dscp == READ_ONCE(settings->dscp_trimmed))
+		return MRC_NACK_TRIMMED;
+	return dscp == READ_ONCE(settings->dscp_trimmed_last_hop) ? MRC_NACK_TRIMMED_LAST_HOP : 0;
 }
 
 static inline void mrc_class_apply(struct mrc_envelope *envelope, struct mrc_class class)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/jhash.h>
+
 #include "fabric/ev_set.h"
 
 static_assert(MRC_MAX_EVS == MRC_MAX_PATHS);
@@ -17,15 +19,22 @@ static void set_ev(const struct mrc_profile_version *version, struct mrc_ev_entr
 	entry->revision = version->revision;
 }
 
-/* The planes take turns, and each goes through the same values. */
-static void make_ev(struct mrc_profile_version *version, unsigned int index, unsigned long planes)
+/*
+ * The planes take turns. Each generates from its own stretch of the values, and each node from its
+ * own order of them, or they would all meet on the same few links. One that is @kept stays as it is.
+ */
+static void make_ev(struct mrc_profile_version *version, unsigned int index, unsigned long planes,
+		    u32 salt, bool kept)
 {
-	unsigned int count = hweight16(planes), slot = index / count;
-	unsigned int plane = find_nth_bit(&planes, MRC_MAX_PLANES, index % count);
+	unsigned int count = hweight16(planes), slot = index / count, rank = index % count;
+	unsigned int plane = find_nth_bit(&planes, MRC_MAX_PLANES, rank);
 	struct mrc_ev ev = { .port = plane + 1 };
 
+	if (kept && version->evs[index].ev.port == ev.port)
+		return;
 	if (version->settings.mode == MRC_MODE_GENERATED)
-		mrc_ev_generate(ev.value, &version->settings.fields, slot);
+		mrc_ev_generate(ev.value, &version->settings.fields,
+				rank * (MRC_MAX_EVS / count) + slot, salt);
 	else
 		put_unaligned_be16(mrc_path_source_port(mrc_path_id(plane, slot)), ev.value);
 	if (!same_ev(&ev, &version->evs[index].ev))
@@ -33,9 +42,11 @@ static void make_ev(struct mrc_profile_version *version, unsigned int index, uns
 }
 
 void mrc_ev_set_fill(struct mrc_profile_version *version, const struct mrc_profile_version *old,
-		     u16 planes)
+		     const struct mrc_net *net)
 {
 	const struct mrc_profile_settings *settings = &version->settings;
+	u32 salt = jhash(net->netdev->dev_addr, ETH_ALEN, 0);
+	u16 planes = net->attached_planes;
 	unsigned int index;
 
 	if (settings->mode == old->settings.mode)
@@ -47,8 +58,11 @@ void mrc_ev_set_fill(struct mrc_profile_version *version, const struct mrc_profi
 		planes = old->planes;
 	if (settings->mode == MRC_MODE_EXPLICIT || !planes)
 		return;
+	version->made_for = planes;
 	for (index = 0; index < settings->count; index++)
-		make_ev(version, index, planes);
+		make_ev(version, index, planes, salt,
+			planes == old->made_for &&
+			!memcmp(&settings->fields, &old->settings.fields, sizeof(settings->fields)));
 }
 
 static int check_edit(const struct mrc_profile_version *version, const struct mrc_ev_edit *edit,
@@ -88,6 +102,23 @@ static bool apply_edit(struct mrc_profile_version *version, const struct mrc_ev_
 	return found;
 }
 
+/* A file may deny an EV that another node or release generated. That takes the place of one of ours. */
+static bool adopt(struct mrc_profile_version *version, const struct mrc_ev_edit *edit)
+{
+	struct mrc_ev_entry *entry;
+
+	if (version->settings.mode != MRC_MODE_GENERATED || edit->to.state != MRC_EV_DENIED ||
+	    !mrc_ev_in_range(edit->from.value, &version->settings.fields))
+		return false;
+	for (entry = version->evs; entry < version->evs + version->settings.count; entry++) {
+		if (entry->ev.port == edit->from.port && entry->ev.state != MRC_EV_DENIED) {
+			set_ev(version, entry, &edit->from, MRC_EV_DENIED);
+			return true;
+		}
+	}
+	return false;
+}
+
 int mrc_ev_set_edit(struct mrc_profile_version *version, struct mrc_ev_edits edits,
 		    struct netlink_ext_ack *extack)
 {
@@ -98,7 +129,7 @@ int mrc_ev_set_edit(struct mrc_profile_version *version, struct mrc_ev_edits edi
 		err = check_edit(version, edit, extack);
 		if (err)
 			return err;
-		if (!apply_edit(version, edit)) {
+		if (!apply_edit(version, edit) && !adopt(version, edit)) {
 			NL_SET_ERR_MSG(extack, "the profile has no such EV");
 			return -ENOENT;
 		}

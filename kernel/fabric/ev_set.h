@@ -15,9 +15,9 @@ struct mrc_ev_edits {
 
 /* The steps in making a version that nobody else sees yet. */
 
-/* Copies the explicit EVs of @old, or makes the others for @planes. */
+/* Copies the explicit EVs of @old, or makes the others for the planes of @net. */
 void mrc_ev_set_fill(struct mrc_profile_version *version, const struct mrc_profile_version *old,
-		     u16 planes);
+		     const struct mrc_net *net);
 int mrc_ev_set_edit(struct mrc_profile_version *version, struct mrc_ev_edits edits,
 		    struct netlink_ext_ack *extack);
 

@@ -43,6 +43,7 @@ struct mrc_profile_version {
 	struct rcu_head rcu;
 	u32 revision;
 	struct mrc_profile_settings settings;
+	u16 made_for;			/* the planes over which its EVs were made, if they were */
 
 	/* An ONLINE EV profile's paths. A plane may have fewer EVs than @per_plane. */
 	enum mrc_profile_mode format;	/* unset if the EVs are automatic */

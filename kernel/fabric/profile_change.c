@@ -157,7 +157,7 @@ int mrc_profile_change(struct mrc_net *net, struct mrc_profile_key key,
 		return -ENOMEM;
 	version->settings = *settings;
 	version->revision = old->revision + 1;
-	mrc_ev_set_fill(version, old, net->attached_planes);
+	mrc_ev_set_fill(version, old, net);
 	err = mrc_ev_set_edit(version, edits, extack);
 	if (err && profile) {
 		version->settings.state = old->settings.state;

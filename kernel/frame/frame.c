@@ -145,7 +145,7 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	unsigned int header_size = mrc_header_size(header), index = frame->packets++;
 	u8 *room;
 
-	header->pkey = MRC_DEFAULT_PKEY;
+	header->pkey = header->pkey ?: MRC_DEFAULT_PKEY;
 	header->pad = mrc_pad_size(payload_size);
 	frame->pad = header->pad;
 	frame->payload_size = payload_size;

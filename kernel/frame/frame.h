@@ -55,7 +55,7 @@ static inline void mrc_frame_open(struct mrc_frame *frame)
 	frame->failed = false;
 }
 
-/* Sets the header's pad and P_Key. */
+/* Sets the header's pad, and its P_Key if that is 0. */
 void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 payload_size);
 
 /*

@@ -5,9 +5,9 @@
 #define PKEY_BASE_MASK		0x7fff
 
 bool mrc_envelope_read(struct mrc_envelope *envelope, const struct sk_buff *skb,
-		       unsigned int offset, u8 copy[MRC_MAX_ENVELOPE_SIZE])
+		       unsigned int offset, u8 copy[MRC_MAX_READ_ENVELOPE])
 {
-	unsigned int size = min_t(unsigned int, skb->len - offset, MRC_MAX_ENVELOPE_SIZE);
+	unsigned int size = min_t(unsigned int, skb->len - offset, MRC_MAX_READ_ENVELOPE);
 
 	return offset < skb->len && !skb_copy_bits(skb, offset, copy, size) &&
 	       mrc_envelope_parse(envelope, copy, size);
@@ -170,7 +170,8 @@ static enum mrc_intake_fault parse_packet(struct mrc_intake *intake, unsigned in
 	mrc_reader_skip(&packet->payload, header_size);
 	packet->payload_offset = intake->offset + header_size;
 	packet->payload_size = covered - header_size - packet->header.pad;
-	if ((packet->header.pkey & PKEY_BASE_MASK) != (MRC_DEFAULT_PKEY & PKEY_BASE_MASK))
+	if ((packet->header.pkey & PKEY_BASE_MASK) != (MRC_DEFAULT_PKEY & PKEY_BASE_MASK) &&
+	    (packet->header.pkey != intake->control_pkey || !(packet->traits & MRC_CONTROL_TRAITS)))
 		return MRC_INTAKE_BAD_PKEY;
 	if (!packet->traits || (packet->payload_size && !(packet->traits & MRC_HAS_PAYLOAD)))
 		return MRC_INTAKE_MALFORMED;

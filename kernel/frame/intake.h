@@ -20,8 +20,9 @@ enum mrc_intake_fault {
 struct mrc_intake {
 	struct mrc_packet packet;	/* reused for each packet of the frame */
 	const u8 *inner;		/* the inner IP and UDP headers */
-	u8 envelope_copy[MRC_MAX_ENVELOPE_SIZE];	/* if the skb has it in pieces */
+	u8 envelope_copy[MRC_MAX_READ_ENVELOPE];	/* if the skb has it in pieces */
 
+	u16 control_pkey;		/* the caller sets it */
 	bool burst;
 	unsigned int offset;		/* of the next packet, as are @reader and @index */
 	unsigned int index;
@@ -35,7 +36,7 @@ struct mrc_intake {
 
 /* Reads an envelope at @offset, by way of @copy. */
 bool mrc_envelope_read(struct mrc_envelope *envelope, const struct sk_buff *skb,
-		       unsigned int offset, u8 copy[MRC_MAX_ENVELOPE_SIZE]);
+		       unsigned int offset, u8 copy[MRC_MAX_READ_ENVELOPE]);
 
 /* Reads the envelope of @skb, which stays the caller's. Returns false if it has none. */
 bool mrc_intake_open(struct mrc_intake *intake, struct sk_buff *skb);

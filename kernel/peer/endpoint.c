@@ -20,17 +20,14 @@ static void respond(const struct mrc_view *view, u16 path, const struct mrc_head
 			    &response);
 }
 
-/* Which of @usable may carry the response: the request's own plane, unless it wants a detour. */
-static u16 planes_for_response(const struct mrc_packet *request, u16 usable)
+static bool wants_detour(const struct mrc_header *request)
 {
-	const struct mrc_header *header = &request->header;
-	u16 others = usable & ~BIT(mrc_path_plane(request->path));
-	bool of_survey = header->private_timestamp && header->timestamp < MRC_FIRST_PROFILE_TAG;
+	bool of_survey = request->private_timestamp && request->timestamp < MRC_FIRST_PROFILE_TAG;
 
-	return others && mrc_probe_wants_detour(header->psn) && !of_survey ? others : usable;
+	return mrc_probe_wants_detour(request->psn) && !of_survey;
 }
 
-static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
+static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request, bool ours)
 {
 	const struct mrc_view *view = mrc_peer_view(peer);
 	struct mrc_path_cursor cursor;
@@ -42,8 +39,9 @@ static bool answer_peer(struct mrc_peer *peer, const struct mrc_packet *request)
 	usable = mrc_view_planes(view, 0);
 	if (peer->profile)
 		usable &= READ_ONCE(peer->paths.allowed_planes);
-	path = mrc_paths_mirror(&peer->paths, &cursor, request->path,
-				planes_for_response(request, usable));
+	if (ours && wants_detour(&request->header))
+		usable = usable & ~BIT(mrc_path_plane(request->path)) ?: usable;
+	path = mrc_paths_mirror(&peer->paths, &cursor, request->path, usable);
 	respond(view, path, &request->header);
 	return path != MRC_NO_PATH || !peer->profile;
 }
@@ -62,7 +60,7 @@ static bool may_answer_stranger(struct mrc_stranger_quota *quota)
 static noinline void answer_stranger(struct mrc_net *net, const struct mrc_peer_key *key,
 				     const struct mrc_packet *request)
 {
-	unsigned long planes = planes_for_response(request, READ_ONCE(net->up_planes[0]));
+	unsigned long planes = READ_ONCE(net->up_planes[0]);
 	unsigned int plane = mrc_path_plane(request->path);
 	struct mrc_view view;
 
@@ -93,16 +91,19 @@ static void take_request(struct mrc_peer_table *peers, const struct mrc_peer_key
 	struct mrc_peer *peer, *best = NULL;
 	struct mrc_net *net = peers->net;
 	struct rhlist_head *position;
+	bool ours;
 
+	peer = mrc_peer_find(peers, key, 0);
+	ours = peer && READ_ONCE(peer->ours);
 	rhl_for_each_entry_rcu(peer, position, mrc_peers_at(peers, key), node) {
 		if (mrc_peer_view(peer) && update)
-			mrc_peer_port_status(peer, request);
+			mrc_peer_port_status(peer, request, ours);
 		if (!best || merit(peer) > merit(best))
 			best = peer;
 	}
 	if (best && update)
 		mrc_count(net, MRC_COUNT_PORT_UPDATES_RECEIVED);
-	if (best && answer_peer(best, request))
+	if (best && answer_peer(best, request, ours))
 		return;
 	if (!is_from_one_node(&request->envelope))
 		mrc_count(net, MRC_COUNT_RX_WRONG_SOURCE);
@@ -112,14 +113,27 @@ static void take_request(struct mrc_peer_table *peers, const struct mrc_peer_key
 		mrc_count(net, MRC_COUNT_RX_NO_ANSWER);
 }
 
+/* A responder may adjust the timestamp, so the id decides, and the echo only settles a tie. */
 static void take_response(struct mrc_peer_table *peers, const struct mrc_peer_key *key,
-			  const struct mrc_header *response)
+			  const struct mrc_packet *packet)
 {
+	const struct mrc_header *response = &packet->header;
 	u16 tag = response->timestamp >= MRC_FIRST_PROFILE_TAG ? response->timestamp : 0;
-	struct mrc_peer *peer = mrc_peer_find(peers, key, tag);
+	struct mrc_peer *peer, *asker = NULL;
+	struct rhlist_head *position;
 
-	if (peer)
-		mrc_peer_answered(peer, response);
+	rhl_for_each_entry_rcu(peer, position, mrc_peers_at(peers, key), node) {
+		/* All of them send the same update. */
+		if (response->endpoint.op == MRC_ENDPOINT_PORT_STATUS)
+			mrc_peer_answered(peer, response);
+		else if (mrc_peer_awaits(peer, response->psn) && (!asker || mrc_peer_tag(peer) == tag))
+			asker = peer;
+	}
+	if (!asker && !mrc_survey_receive_adjusted(peers->net, packet) &&
+	    response->endpoint.op == MRC_ENDPOINT_PROBE)
+		asker = mrc_peer_find(peers, key, tag);
+	if (asker)
+		mrc_peer_answered(asker, response);
 }
 
 void mrc_endpoint_receive(struct mrc_peer_table *peers, const struct mrc_packet *packet)
@@ -132,7 +146,7 @@ void mrc_endpoint_receive(struct mrc_peer_table *peers, const struct mrc_packet 
 	else if (mrc_survey_receive(peers->net, packet))
 		return;
 	else if (header->opcode == MRC_OP_ENDPOINT_RESPONSE)
-		take_response(peers, &key, header);
+		take_response(peers, &key, packet);
 	else
 		take_request(peers, &key, packet);
 }

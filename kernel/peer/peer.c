@@ -127,6 +127,12 @@ const struct mrc_view *mrc_peer_view(struct mrc_peer *peer)
 	return renew_view(peer);
 }
 
+/* Keeps the ids of the peers at one address apart. It leaves the bit that asks for a detour. */
+static u16 probe_id_mask(const struct mrc_peer *peer)
+{
+	return mrc_peer_tag(peer) * 0x9e36;
+}
+
 static struct mrc_header request_for(const struct mrc_peer *peer,
 				     const struct mrc_path_probe *probe)
 {
@@ -157,8 +163,9 @@ static void send_probe(const struct mrc_peer *peer, const struct mrc_view *view,
 		       const struct mrc_path_probe *probe)
 {
 	struct mrc_header header = request_for(peer, probe);
-	u32 size = probe->full_size ? READ_ONCE(peer->largest_lost) : 0;
+	u32 size = probe->full_size && READ_ONCE(peer->ours) ? READ_ONCE(peer->largest_lost) : 0;
 
+	header.psn ^= probe_id_mask(peer);
 	header.endpoint.op = MRC_ENDPOINT_PROBE;
 	/* In the data class, so that it meets what data would. */
 	mrc_transmit_padded(view, probe->path, mrc_data_class(&view->net->settings, MRC_ANY_CLASS),
@@ -308,11 +315,21 @@ void mrc_peer_check_silence(struct mrc_peer *peer, u16 path, u64 since_ns)
 	unlock_and_arm(peer);
 }
 
+bool mrc_peer_awaits(struct mrc_peer *peer, u16 id)
+{
+	bool awaits;
+
+	spin_lock(&peer->lock);
+	awaits = mrc_paths_awaits(&peer->paths, id ^ probe_id_mask(peer));
+	spin_unlock(&peer->lock);
+	return awaits;
+}
+
 void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
 {
 	spin_lock(&peer->lock);
 	if (response->endpoint.op == MRC_ENDPOINT_PROBE)
-		mrc_paths_answered(&peer->paths, response->psn, ktime_get_ns());
+		mrc_paths_answered(&peer->paths, response->psn ^ probe_id_mask(peer), ktime_get_ns());
 	else
 		mrc_paths_status_answered(&peer->paths, response->psn, ktime_get_ns());
 	unlock_and_arm(peer);
@@ -323,17 +340,18 @@ void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response)
  * Hosts that are cabled to each other give a cable's two ends different numbers. The plane that
  * brought the update is then up, whatever that says of the peer's plane of the same number.
  */
-void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request)
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request, bool ours)
 {
 	u32 mask = request->header.endpoint.port_mask;
 	u16 source_port = request->envelope.source_port;
 	const struct mrc_view *view = mrc_peer_view(peer);
 
-	if (view && mrc_view_is_direct(view) && !peer->profile &&
+	if (ours && view && mrc_view_is_direct(view) && !peer->profile &&
 	    source_port != mrc_path_source_port(request->path) &&
 	    mask & BIT(mrc_path_plane(source_port)))
 		mask |= BIT(mrc_path_plane(request->path));
 	spin_lock(&peer->lock);
+	peer->paths.ports.any_order = !ours;
 	mrc_paths_port_status(&peer->paths, mask, request->header.psn, ktime_get_ns());
 	unlock_and_arm(peer);
 }

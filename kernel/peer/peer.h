@@ -18,8 +18,9 @@
 #include "proto/tcp_sprayer.h"
 
 /*
- * Endpoint requests may carry a private timestamp, whose echo shows who asked. Surveys use
- * the values below this, and the peer of an EV profile adds that profile's number to it.
+ * Endpoint requests may carry a private timestamp, whose echo tells askers apart if their ids are
+ * the same. Surveys use the values below this, and the peer of an EV profile adds that profile's
+ * number to it.
  */
 #define MRC_FIRST_PROFILE_TAG	0x8000
 
@@ -63,6 +64,7 @@ struct mrc_peer {
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	struct mrc_greeting greeting;
 	bool dead;
+	bool ours;			/* it is known to run mrc; set without @lock */
 	bool has_sent_data;		/* for mrc_newcomers_note(), without @lock */
 	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
@@ -72,6 +74,13 @@ struct mrc_peer {
 static inline u16 mrc_peer_tag(const struct mrc_peer *peer)
 {
 	return peer->profile ? MRC_FIRST_PROFILE_TAG + peer->profile->number : 0;
+}
+
+/* Only such a peer gets padded probes and answers by detour, which MRC does not define. */
+static inline void mrc_peer_note_ours(struct mrc_peer *peer)
+{
+	if (!READ_ONCE(peer->ours))
+		WRITE_ONCE(peer->ours, true);
 }
 
 /* For the table: a peer's probes begin, are to follow a change of planes, and end for good. */
@@ -103,8 +112,11 @@ void mrc_peer_check_path(struct mrc_peer *peer, u16 path);
 /* The same for a stream that has heard nothing since @since_ns. */
 void mrc_peer_check_silence(struct mrc_peer *peer, u16 path, u64 since_ns);
 
+/* Whether a probe with this id may be under way. */
+bool mrc_peer_awaits(struct mrc_peer *peer, u16 id);
+
 /* An endpoint response, and a Port Status Update, have come from the peer. */
 void mrc_peer_answered(struct mrc_peer *peer, const struct mrc_header *response);
-void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request);
+void mrc_peer_port_status(struct mrc_peer *peer, const struct mrc_packet *request, bool ours);
 
 #endif

@@ -20,10 +20,10 @@ static bool answers(const struct mrc_packet *packet, const struct mrc_survey_pro
 	       mrc_address_equal(&packet->envelope.source, &probe->peer);
 }
 
-bool mrc_survey_receive(const struct mrc_net *net, const struct mrc_packet *packet)
+static bool take(struct mrc_survey *survey, const struct mrc_net *net,
+		 const struct mrc_packet *packet)
 {
 	const struct mrc_envelope *envelope = &packet->envelope;
-	struct mrc_survey *survey = xa_load(&surveys, packet->header.timestamp);
 	bool came_round = mrc_address_equal(&envelope->source, &envelope->dest);
 	unsigned int index = 0;
 	u64 sent_ns;
@@ -41,6 +41,23 @@ bool mrc_survey_receive(const struct mrc_net *net, const struct mrc_packet *pack
 		settle(survey, index, mrc_rtt_sample(sent_ns, ktime_get_ns()));
 	}
 	return true;
+}
+
+bool mrc_survey_receive(const struct mrc_net *net, const struct mrc_packet *packet)
+{
+	return take(xa_load(&surveys, packet->header.timestamp), net, packet);
+}
+
+/* An adjustment adds time. A lower echo is the tag of a survey that has ended. */
+bool mrc_survey_receive_adjusted(const struct mrc_net *net, const struct mrc_packet *packet)
+{
+	struct mrc_survey *survey;
+	unsigned long tag;
+
+	xa_for_each_range(&surveys, tag, survey, 0, packet->header.timestamp)
+		if (take(survey, net, packet))
+			return true;
+	return false;
 }
 
 /* Opens a frame that carries the probe's own EV, even if it is for the local address. */
@@ -69,6 +86,7 @@ static bool send_probe(struct mrc_survey *survey, struct mrc_net *net, unsigned 
 		.opcode = MRC_OP_ENDPOINT_REQUEST,
 		.dest_qpn = MRC_ENDPOINT_QPN,
 		.psn = probe->id,
+		.pkey = READ_ONCE(net->settings.control_pkey),
 		.has_timestamp = true,
 		.private_timestamp = true,
 		.timestamp = survey->tag,

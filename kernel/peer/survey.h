@@ -48,4 +48,7 @@ int mrc_survey_run(struct mrc_survey *survey, u32 wait_us);
 /* Returns whether an endpoint packet was a survey's: an answer, or a probe that has come round. */
 bool mrc_survey_receive(const struct mrc_net *net, const struct mrc_packet *packet);
 
+/* The same for a response whose timestamp is not the survey's tag any more. */
+bool mrc_survey_receive_adjusted(const struct mrc_net *net, const struct mrc_packet *packet);
+
 #endif

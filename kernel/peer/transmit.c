@@ -60,6 +60,8 @@ void mrc_transmit_padded(const struct mrc_view *view, u16 path, struct mrc_class
 
 	if (path == MRC_NO_PATH)
 		return;
+	if (mrc_opcode_traits(header->opcode) & MRC_CONTROL_TRAITS)
+		header->pkey = READ_ONCE(view->net->settings.control_pkey);
 	mrc_transmit_open(view, path, &frame, class);
 	mrc_frame_add_padded(&frame, header, padding);
 	feedback &= mrc_opcode_traits(header->opcode);

@@ -62,11 +62,12 @@ static void write_outer(u8 *to, const struct mrc_envelope *envelope)
 		return;
 	to += MRC_IPV6_SIZE;
 	to[0] = inner;
-	to[1] = SRH_LENGTH;
+	to[1] = SRH_LENGTH + envelope->srh_extra / 8;
 	to[2] = SRH_TYPE;
 	to[3] = envelope->segments_left;
 	memset(to + 4, 0, 4);
 	memcpy(to + 8, &envelope->srh_entry, 16);
+	memset(to + MRC_SRH_SIZE, 0, envelope->srh_extra);
 }
 
 void mrc_envelope_write(u8 *to, const struct mrc_envelope *envelope)
@@ -128,6 +129,7 @@ static bool parse_layout(struct mrc_envelope *envelope, const u8 *from, unsigned
 	u8 next = from[6];
 
 	envelope->has_srh = false;
+	envelope->srh_extra = 0;
 	envelope->ipv4 = from[0] >> 4 == 4;
 	envelope->encapsulated = !envelope->ipv4 && next != NEXT_UDP;
 	if (!envelope->encapsulated)
@@ -139,8 +141,10 @@ static bool parse_layout(struct mrc_envelope *envelope, const u8 *from, unsigned
 	if (next == NEXT_ROUTING) {
 		const u8 *srh = from + MRC_IPV6_SIZE;
 
-		if (srh[1] != SRH_LENGTH || srh[2] != SRH_TYPE)
+		if (srh[1] < SRH_LENGTH || srh[1] > SRH_LENGTH + MRC_MAX_SRH_EXTRA / 8 ||
+		    srh[2] != SRH_TYPE)
 			return false;
+		envelope->srh_extra = 8 * (srh[1] - SRH_LENGTH);
 		next = srh[0];
 		envelope->has_srh = true;
 		envelope->segments_left = srh[3];

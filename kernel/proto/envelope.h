@@ -15,6 +15,10 @@
 #define MRC_MAX_INNER_SIZE	(MRC_IPV6_SIZE + MRC_UDP_SIZE)
 #define MRC_MAX_ENVELOPE_SIZE	(MRC_IPV6_SIZE + MRC_SRH_SIZE + MRC_MAX_INNER_SIZE)
 
+/* Another sender's SRH may have more than our one entry. */
+#define MRC_MAX_SRH_EXTRA	(7 * 16)
+#define MRC_MAX_READ_ENVELOPE	(MRC_MAX_ENVELOPE_SIZE + MRC_MAX_SRH_EXTRA)
+
 #define MRC_ECN_MASK		3
 #define MRC_ECN_CAPABLE		2	/* ECT(0) */
 #define MRC_ECN_CONGESTED	3
@@ -42,6 +46,7 @@ struct mrc_envelope {
 	u8 traffic_class;		/* DSCP and ECN; an outer DSCP or mark prevails */
 	u8 hop_limit;
 	u8 segments_left;
+	u8 srh_extra;			/* bytes after its first entry */
 	bool ipv4;
 	bool encapsulated;
 	bool has_srh;
@@ -56,7 +61,7 @@ static inline unsigned int mrc_envelope_outer_size(const struct mrc_envelope *en
 {
 	if (!envelope->encapsulated)
 		return 0;
-	return MRC_IPV6_SIZE + (envelope->has_srh ? MRC_SRH_SIZE : 0);
+	return MRC_IPV6_SIZE + (envelope->has_srh ? MRC_SRH_SIZE + envelope->srh_extra : 0);
 }
 
 /* IP and UDP: the part that the iCRC covers. */

@@ -57,8 +57,25 @@ bool mrc_ev_fields_fit(const struct mrc_ev_fields *fields, const struct mrc_ev_p
 	return true;
 }
 
+static u32 range_of(const struct mrc_ev_field *field)
+{
+	return min_t(u32, field->most - field->least, U32_MAX - 1) + 1;
+}
+
+/* A permutation of the range. Steps of its golden section spread any run of digits evenly. */
+static u32 scatter(u32 digit, u32 range, u32 salt)
+{
+	u32 stride = (u64)range * 0x9e3779b9U >> 32;
+	u64 place;
+
+	while (gcd(stride, range) != 1)
+		stride++;
+	place = (u64)(digit % range) * stride + salt;
+	return place - div64_u64(place, range) * range;
+}
+
 /* Counts in the fields' ranges, and adds to each digit those before it. */
-void mrc_ev_generate(u8 *value, const struct mrc_ev_fields *fields, u32 number)
+void mrc_ev_generate(u8 *value, const struct mrc_ev_fields *fields, u32 number, u32 salt)
 {
 	const struct mrc_ev_field *field;
 	unsigned int position = 0;
@@ -66,13 +83,34 @@ void mrc_ev_generate(u8 *value, const struct mrc_ev_fields *fields, u32 number)
 
 	memset(value, 0, MRC_EV_BYTES);
 	for (field = fields->field; field < fields->field + fields->count; field++) {
-		u32 range = min_t(u32, field->most - field->least, U32_MAX - 1) + 1;
+		u32 range = range_of(field);
 
 		sum += number % range;
 		number /= range;
-		put_value_bits(value, position, field->least + sum % range, free_bits(field));
+		put_value_bits(value, position, field->least + scatter(sum, range, salt),
+			       free_bits(field));
 		position += free_bits(field);
+		salt = salt * 1664525 + 1013904223;
 	}
+}
+
+bool mrc_ev_in_range(const u8 *value, const struct mrc_ev_fields *fields)
+{
+	const struct mrc_ev_field *field;
+	unsigned int position = 0, bits;
+
+	for (field = fields->field; field < fields->field + fields->count; field++) {
+		u32 number = 0;
+
+		for (bits = free_bits(field); bits; bits--)
+			number = number << 1 | get_value_bit(value, position++);
+		if (number < field->least || number > field->most)
+			return false;
+	}
+	while (position < 8 * MRC_EV_BYTES)
+		if (get_value_bit(value, position++))
+			return false;
+	return true;
 }
 
 void mrc_ev_expand(u8 *expanded, const u8 *value, const struct mrc_ev_fields *fields,

@@ -27,7 +27,10 @@ bool mrc_ev_fields_fit(const struct mrc_ev_fields *fields, const struct mrc_ev_p
 /* The rest need valid fields that fit. Every value has MRC_EV_BYTES. */
 
 /* Values repeat only after every combination has been used, and neighbours differ throughout. */
-void mrc_ev_generate(u8 *value, const struct mrc_ev_fields *fields, u32 number);
+void mrc_ev_generate(u8 *value, const struct mrc_ev_fields *fields, u32 number, u32 salt);
+
+/* Whether it is one of those combinations. */
+bool mrc_ev_in_range(const u8 *value, const struct mrc_ev_fields *fields);
 
 void mrc_ev_expand(u8 *expanded, const u8 *value, const struct mrc_ev_fields *fields,
 		   const struct mrc_ev_places *places);

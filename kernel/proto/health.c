@@ -409,6 +409,14 @@ static void clear(struct mrc_paths *paths, unsigned int index, u64 now_ns)
 		hurry_plane(paths, mrc_path_plane(path->id), now_ns);
 }
 
+bool mrc_paths_awaits(const struct mrc_paths *paths, u16 probe_id)
+{
+	const struct mrc_path *path = &paths->path[probe_id >> 8];
+
+	return probe_id >> 8 < mrc_paths_count(paths) &&
+	       (u8)(path->sequence - probe_id) < min_t(u8, path->unanswered, PROBES_STILL_HEEDED);
+}
+
 void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
 {
 	unsigned int index = probe_id >> 8;

@@ -246,6 +246,9 @@ void mrc_paths_wake(struct mrc_paths *paths, u64 now_ns);
 unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *timing, u16 usable,
 			    u64 now_ns, struct mrc_path_probe *probes, unsigned int room);
 
+/* Whether that is the id of a recent probe, on a path that still lacks an answer. */
+bool mrc_paths_awaits(const struct mrc_paths *paths, u16 probe_id);
+
 /* The responses to a probe and to a Port Status Update. */
 void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns);
 void mrc_paths_status_answered(struct mrc_paths *paths, u16 id, u64 now_ns);

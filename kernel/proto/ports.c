@@ -46,7 +46,7 @@ void mrc_ports_answered(struct mrc_ports *ports, u16 id, u64 now_ns)
 void mrc_ports_heard(struct mrc_ports *ports, u16 down, u16 id, u64 now_ns)
 {
 	/* Updates overtake each other. But a peer that restarts counts afresh. */
-	if (ports->heard_ns && now_ns - ports->heard_ns < REORDER_NS &&
+	if (!ports->any_order && ports->heard_ns && now_ns - ports->heard_ns < REORDER_NS &&
 	    (s16)(id - ports->remote_id) < 0)
 		return;
 	ports->remote_id = id;

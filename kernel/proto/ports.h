@@ -18,6 +18,7 @@ struct mrc_ports {
 	u16 changed_id;		/* of the first that told the present state */
 	u16 remote_id;
 	u8 unanswered;
+	bool any_order;		/* the peer's ids need not count up */
 };
 
 void mrc_ports_set_local(struct mrc_ports *ports, u16 down, u64 now_ns);

@@ -43,7 +43,7 @@ void mrc_rx_window_pressure(struct mrc_rx_window *window, u64 used, u64 budget)
 {
 	if (window->mpr)
 		window->mpr = window->max_mpr - ramp(used, budget / 2, budget, window->max_mpr - 1);
-	window->penalty = ramp(used, budget - budget / 4, budget, MAX_PENALTY);
+	window->penalty = ramp(used, budget - budget / 4, budget, window->lenient ? 0 : MAX_PENALTY);
 	window->penalised |= window->penalty != 0;
 }
 

@@ -30,6 +30,7 @@ struct mrc_rx_window {
 	u32 owed_psn;		/* if sack_owed: report again once this is executed */
 	bool sack_owed;
 	bool penalised;		/* @penalty has ever been above 0 */
+	bool lenient;		/* it stays 0 */
 	u8 penalty;
 	u8 mpr;			/* to report; 0 if the peer does not follow it */
 	u8 max_mpr;		/* what is accepted, whatever is reported */

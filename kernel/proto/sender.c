@@ -271,6 +271,7 @@ static __always_inline void arrived(struct mrc_sender *sender, u32 psn, u64 now_
 	if (slot->state == MRC_TX_LOST && slot->presumed_lost)
 		mrc_loss_was_late(&sender->loss);
 	mrc_tx_window_arrive(&sender->window, psn);
+	sender->arrived_bytes += slot->size;
 	sender->delivered_bytes = min(sender->delivered_bytes + slot->size,
 				      sender->cwnd.scale.max_window);
 	findings->delivered_planes |= BIT(mrc_path_plane(slot->path));
@@ -500,6 +501,19 @@ static void detect_losses(struct mrc_sender *sender, const struct evidence *evid
 	}
 }
 
+/*
+ * A SACK counts @unnamed packets that no bitmap has shown. Their bytes are no longer in flight.
+ * Some peers count duplicates too, so the total alone is not to be trusted.
+ */
+static void heed_total(struct mrc_sender *sender, const struct mrc_sack *sack, s32 unnamed)
+{
+	s32 bytes = sack->received_units * MRC_FLIGHT_UNIT - (MRC_FLIGHT_UNIT - 1) -
+		    sender->arrived_bytes;
+
+	bytes = min_t(s32, bytes, unnamed * (s32)sender->cwnd.fabric.packet_size);
+	sender->reported_bytes = sender->arrived_bytes + max(bytes, 0);
+}
+
 bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header, u64 now_ns,
 		     struct mrc_findings *findings)
 {
@@ -511,6 +525,7 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		.by_probe = sack->answers_probe,
 	};
 	bool advances = !mrc_psn_before(cumulative, window->oldest);
+	s32 unnamed;
 	u64 bitmap;
 
 	if (!advance(sender, cumulative + 1, now_ns, findings))
@@ -532,10 +547,11 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		evidence.sent_ns = study_trigger(sender, trigger, header, now_ns, findings);
 	}
 
+	unnamed = sack->out_of_order - (window->oldest - (cumulative + 1) + window->arrived);
+	if (sender->heeds_total)
+		heed_total(sender, sack, max(unnamed, 0));
 	/* Outside this bitmap, a packet may only seem missing because a SACK is. */
-	evidence.complete = window->oldest - (cumulative + 1) + window->arrived >=
-			    sack->out_of_order ||
-			    sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
+	evidence.complete = unnamed <= 0 || sender->timeouts >= TIMEOUTS_BEFORE_ASSUMING_LOSS;
 	detect_losses(sender, &evidence, now_ns, findings);
 	settle(sender);
 	return true;
@@ -553,7 +569,8 @@ enum mrc_nack_verdict mrc_sender_nack(struct mrc_sender *sender, const struct mr
 		return MRC_NACK_IGNORED;
 	if (reason == MRC_NACK_UNEXPECTED)
 		return MRC_NACK_FATAL;
-	if (slot->state != MRC_TX_IN_FLIGHT || header->resent != (slot->sends > 1))
+	if (slot->state != MRC_TX_IN_FLIGHT ||
+	    (header->resent ? slot->sends == 1 && !slot->copied : slot->sends > 1))
 		return MRC_NACK_IGNORED;
 
 	switch (reason) {

@@ -32,6 +32,8 @@ struct mrc_sender {
 	u64 earlier_probed_ns;	/* and the one before it */
 	u32 timeouts;		/* since @progress_ns */
 	u32 delivered_bytes;	/* not yet credited to the congestion window */
+	u32 arrived_bytes;	/* of the packets known to have arrived; wraps */
+	u32 reported_bytes;	/* if @heeds_total: the same, by the peer's own count */
 	u32 bytes_to_request;	/* until the next packet that asks for a SACK */
 	u32 random;
 	u32 most_jitter_ns;
@@ -46,6 +48,7 @@ struct mrc_sender {
 	bool tail_asked;	/* the latest packet was new, and its owner waits for the SACK */
 	bool dynamic_mpr;
 	bool service_time;	/* the peer reports it */
+	bool heeds_total;	/* the peer's bitmaps may leave arrivals out */
 	bool equal_turns;	/* every plane suits every frame */
 	bool uncontrolled;	/* the congestion window holds nothing back */
 };
@@ -92,6 +95,9 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 static inline bool mrc_sender_may_send(struct mrc_sender *sender)
 {
 	if (sender->window.bytes_in_flight < sender->cwnd.bytes || sender->uncontrolled)
+		return true;
+	if (sender->heeds_total && (s32)(sender->reported_bytes - sender->arrived_bytes) >
+					   (s32)(sender->window.bytes_in_flight - sender->cwnd.bytes))
 		return true;
 	sender->cwnd.limiting = true;
 	return false;

@@ -108,6 +108,7 @@ struct mrc_tx_slot *mrc_tx_window_send(struct mrc_tx_window *window, u32 psn, u1
 	slot->size = size;
 	slot->path = path;
 	slot->timed = false;
+	slot->copied = false;
 	window->bytes_in_flight += size;
 	append(window, &window->in_flight, psn);
 	return slot;

@@ -30,6 +30,7 @@ struct mrc_tx_slot {
 	u16 ahead;		/* in flight on its plane as it left, in MRC_FLIGHT_UNIT */
 	u8 state : 2;
 	bool stamped : 1;	/* it carried a timestamp */
+	bool copied : 1;	/* and a timeout has sent it again, outside the windows */
 	u8 first_plane;		/* of the first transmission, once there is a second */
 	u8 sends;		/* saturates */
 	bool timed;		/* it has given its round-trip sample */

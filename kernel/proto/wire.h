@@ -80,6 +80,10 @@ enum mrc_trait {
 	MRC_IS_REPLY_STREAM	= BIT(19),	/* a reply, or feedback about replies */
 };
 
+/* The reliability headers, whose P_Key may be a special one. */
+#define MRC_CONTROL_TRAITS	(MRC_HAS_SETH | MRC_HAS_NETH | MRC_HAS_PETH | MRC_HAS_ERTH | \
+				 MRC_HAS_EETH)
+
 enum mrc_syndrome {
 	MRC_SYNDROME_ACK		= 0x1f,
 	MRC_SYNDROME_RNR		= 0x20,	/* ours; the low 5 bits are the delay's code */

@@ -65,6 +65,7 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	peer = mrc_peer_for_datagram(qp->transport->peers, &wqe->datagram.ends, &view);
 	if (!peer)
 		return true;
+	mrc_peer_note_ours(peer);
 	path = mrc_peer_pin(peer, view, jhash_2words(qp->number, header.dest_qpn, 0), mtu_class);
 	if (path == MRC_NO_PATH)
 		return true;

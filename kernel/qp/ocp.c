@@ -67,6 +67,8 @@ static bool execute(struct mrc_channel *channel, const struct mrc_packet *packet
 		return false;
 	}
 	ocp->held_immediates -= immediate && !packet->skb;
+	/* Even within a message: some requesters free their window by nothing else. */
+	qp->responder.ack_due |= packet->header.ack_request;
 	return mrc_responder_execute(channel, packet);
 }
 
@@ -87,6 +89,7 @@ static void begin_receiving(struct mrc_qp *qp)
 	mrc_responder_init(qp, &sink);
 	mrc_rx_window_agree(&qp->responder.requests.window, ocp->terms.own_mpr,
 			    ocp->terms.flags & MRC_TERMS_DYNAMIC_MPR);
+	qp->responder.requests.window.lenient = ocp->terms.flags & MRC_TERMS_NO_FLOW_CONTROL;
 }
 
 /* It is not patient: MRC wants a request for a SACK on the last packet before every pause. */
@@ -109,6 +112,7 @@ static void begin_sending(struct mrc_qp *qp)
 	mrc_sender_agree(&qp->requester.requests.sender, terms->peer_mpr,
 			 terms->flags & MRC_TERMS_DYNAMIC_MPR,
 			 !(terms->flags & MRC_TERMS_NO_SERVICE_TIME));
+	qp->requester.requests.sender.heeds_total = true;
 }
 
 static bool has_retry_after(const struct mrc_terms *terms, unsigned int retries)
@@ -172,34 +176,55 @@ static bool may_resend(const struct mrc_qp *qp, const struct mrc_header *nack)
 	return has_retry_after(&qp->ocp.terms, mrc_tx_slot(window, psn)->sends - 1);
 }
 
-/*
- * The end of what a NAK for the request at @index shows to have succeeded. A responder may refuse
- * a packet on arrival, while earlier ones are still missing.
- */
-static u32 finished_before(const struct mrc_qp *qp, u32 index, const struct mrc_ack *nak)
+/* The first request that a NAK's MSN does not show to be finished. */
+static u32 first_unfinished(const struct mrc_qp *qp, const struct mrc_ack *nak)
 {
-	u32 end = qp->requester.acked_psn, earlier;
+	u32 index = qp->sends.completed;
 
-	for (earlier = qp->sends.completed; earlier != index; earlier++) {
-		const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, earlier);
-
-		if ((s16)(nak->msn - wqe->msn) < 0)
-			break;
-		end = wqe->end_psn;
-	}
-	return end;
+	while (index != qp->requester.started &&
+	       (s16)(nak->msn - mrc_send_wqe(&qp->sends, index)->msn) >= 0)
+		index++;
+	return index;
 }
 
-static void take_nak(struct mrc_qp *qp, u32 index, u32 psn, const struct mrc_ack *nak)
+/*
+ * The PSN is the cumulative one, or that of a packet which was refused on arrival, while earlier
+ * ones may be missing. So the request that failed is the PSN's own, unless that has finished.
+ */
+static void take_nak(struct mrc_qp *qp, u32 psn, const struct mrc_ack *nak)
 {
-	if (!mrc_tracker_executed(qp, finished_before(qp, index, nak)))
+	u32 unfinished = first_unfinished(qp, nak), failed;
+
+	if (unfinished == qp->requester.started ||
+	    (!mrc_tracker_find(qp, psn, &failed) && !mrc_tracker_find(qp, psn + 1, &failed)))
 		return;
-	mrc_qp_fail_request(qp, index, mrc_status_of_nak(nak->syndrome));
+	if ((s32)(failed - unfinished) < 0)
+		failed = unfinished;
+	if (!mrc_tracker_executed(qp, mrc_send_wqe(&qp->sends, unfinished)->first_psn))
+		return;
+	mrc_qp_fail_request(qp, failed, mrc_status_of_nak(nak->syndrome));
 	mrc_tracker_complete(qp);
 }
 
+/* A switch that trims marks even a packet that is too short to lose anything. */
+static bool receive(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	const struct mrc_settings *settings = &qp->net->settings;
+	u8 dscp = packet->envelope.traffic_class >> 2;
+	struct mrc_packet marked;
+
+	if (likely(!mrc_trim_reason(settings, dscp)) || !(packet->traits & MRC_IS_SEQUENCED) ||
+	    dscp == mrc_data_class(settings, qp->channel.class).dscp)
+		return mrc_connected_receive(qp, packet);
+	marked = *packet;
+	marked.trimmed = mrc_trim_reason(settings, dscp);
+	if (!packet->trimmed)
+		mrc_count_many(qp->net, MRC_COUNT_TRIMMED_RECEIVED, packet->count);
+	return mrc_connected_receive(qp, &marked);
+}
+
 const struct mrc_qp_kind mrc_ocp_kind = {
-	.receive = mrc_connected_receive,
+	.receive = receive,
 	.run = mrc_connected_run,
 	.opcodes = MRC_PLAIN_WRITES,
 	.connected = true,

@@ -49,8 +49,8 @@ struct mrc_qp_kind {
 	/* The moves to RTR and to RTS. */
 	void (*begin_receiving)(struct mrc_qp *qp);
 	void (*begin_sending)(struct mrc_qp *qp);
-	/* The peer has refused the request at @index, in its packet @psn. */
-	void (*take_nak)(struct mrc_qp *qp, u32 index, u32 psn, const struct mrc_ack *nak);
+	/* The peer has refused a request. */
+	void (*take_nak)(struct mrc_qp *qp, u32 psn, const struct mrc_ack *nak);
 	/* Optional. Whether a packet that has drawn @nack may be tried again. */
 	bool (*may_resend)(const struct mrc_qp *qp, const struct mrc_header *nack);
 	/* Runs the timeouts, while a request is under way. */

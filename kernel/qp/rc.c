@@ -49,6 +49,7 @@ static void begin_receiving(struct mrc_qp *qp)
 	};
 
 	mrc_responder_init(qp, &sink);
+	mrc_peer_note_ours(qp->channel.peer);
 }
 
 static void begin_sending(struct mrc_qp *qp)
@@ -91,9 +92,11 @@ static void not_ready(struct mrc_qp *qp, u32 index, unsigned int delay_code)
 	requester->rest_until_ns = qp->channel.now_ns + rnr_delay_ns(delay_code);
 }
 
-static void take_nak(struct mrc_qp *qp, u32 index, u32 psn, const struct mrc_ack *nak)
+static void take_nak(struct mrc_qp *qp, u32 psn, const struct mrc_ack *nak)
 {
-	if (!mrc_tracker_executed(qp, psn))
+	u32 index;
+
+	if (!mrc_tracker_find(qp, psn, &index) || !mrc_tracker_executed(qp, psn))
 		return;
 	if ((nak->syndrome & MRC_SYNDROME_KIND_MASK) != MRC_SYNDROME_RNR)
 		mrc_qp_fail_request(qp, index, mrc_status_of_nak(nak->syndrome));

@@ -51,8 +51,7 @@ bool mrc_tracker_executed(struct mrc_qp *qp, u32 end)
 	return true;
 }
 
-/* Finds the started request that owns @psn. */
-static bool find_request(const struct mrc_qp *qp, u32 psn, u32 *index)
+bool mrc_tracker_find(const struct mrc_qp *qp, u32 psn, u32 *index)
 {
 	for (*index = qp->sends.completed; *index != qp->requester.started; (*index)++) {
 		const struct mrc_send_wqe *wqe = mrc_send_wqe(&qp->sends, *index);
@@ -81,7 +80,6 @@ void mrc_tracker_ack(struct mrc_qp *qp, const struct mrc_header *header)
 {
 	struct mrc_requester *requester = &qp->requester;
 	u32 psn = mrc_psn_expand(requester->requests.sender.window.oldest, header->psn);
-	u32 index;
 
 	if (unlikely(!mrc_psn_before(psn, requester->requests.sender.window.next))) {
 		mrc_count(qp->net, MRC_COUNT_RX_BAD_FEEDBACK);
@@ -89,8 +87,8 @@ void mrc_tracker_ack(struct mrc_qp *qp, const struct mrc_header *header)
 	}
 	if (likely(!(header->ack.syndrome & MRC_SYNDROME_KIND_MASK)))
 		mrc_tracker_executed(qp, psn + 1);
-	else if (find_request(qp, psn, &index))
-		qp->kind->take_nak(qp, index, psn, &header->ack);
+	else
+		qp->kind->take_nak(qp, psn, &header->ack);
 }
 
 /* Replies come in the order of their requests. */

@@ -18,6 +18,9 @@ bool mrc_tracker_complete(struct mrc_qp *qp);
 
 /* The rest are for the kinds' own rules on NAKs and timeouts. */
 
+/* Finds the started request that owns @psn. */
+bool mrc_tracker_find(const struct mrc_qp *qp, u32 psn, u32 *index);
+
 /* The peer has executed every PSN before @end. Returns false if that cannot be. */
 bool mrc_tracker_executed(struct mrc_qp *qp, u32 end);
 

@@ -166,6 +166,12 @@ static struct mrc_trigger trigger_of(const struct mrc_channel *channel,
 	};
 }
 
+static u16 echo_of(const struct mrc_trigger *trigger)
+{
+	return mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
+				  ktime_get_ns() - trigger->arrived_ns);
+}
+
 static void send_nack(struct mrc_channel *channel, struct mrc_inbound *stream,
 		      const struct mrc_packet *packet, u32 psn, enum mrc_nack_reason reason)
 {
@@ -174,7 +180,7 @@ static void send_nack(struct mrc_channel *channel, struct mrc_inbound *stream,
 		.opcode = stream->sink->nack_opcode,
 		.psn = trigger.psn,
 		.resent = trigger.resent,
-		.timestamp = trigger.timestamp,
+		.timestamp = echo_of(&trigger),
 		.nack.entropy = trigger.entropy,
 		.nack.psn = trigger.psn,
 		.nack.reason = reason,
@@ -202,8 +208,7 @@ static void send_sacks(struct mrc_channel *channel, struct mrc_inbound *stream,
 		.in_turn = trigger->probe ?
 			   stream->sink->is_in_line && stream->sink->is_in_line(channel) :
 			   calls_to_yield(channel, stream),
-		.timestamp = mrc_timestamp_echo(trigger->timestamp, trigger->private_timestamp,
-						ktime_get_ns() - trigger->arrived_ns),
+		.timestamp = echo_of(trigger),
 		.sack.entropy = trigger->entropy,
 		.sack.mark = trigger->congested ? MRC_MARK_SKIP_ONCE : MRC_MARK_NONE,
 		.sack.answers_probe = trigger->probe,

@@ -444,6 +444,7 @@ void mrc_outbound_send_again(struct mrc_channel *channel, struct mrc_outbound *s
 
 	if (path == MRC_NO_PATH)
 		return;
+	mrc_tx_slot(&stream->sender.window, psn)->copied = true;
 	stream->source->describe(channel, &packet);
 	mrc_burst_open(&burst, channel->view, path,
 		       mrc_resend_class(&channel->net->settings, channel->class), psn);

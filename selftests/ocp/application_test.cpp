@@ -131,6 +131,13 @@ TEST_CASE_METHOD(Pair, "terms are checked, kept and then fixed", "[api]")
     transfer();
 }
 
+TEST_CASE_METHOD(Pair, "a responder's flow control is switched off before RTR", "[api]")
+{
+    connect({{.vendor_cfg = {MRC_VENDOR_QP_NO_FLOW_CONTROL}}, MRC_QP_VENDOR_CFG});
+    transfer();
+    CHECK(a.move(IBV_QPS_RTS, {{}, MRC_QP_VENDOR_CFG}) == EINVAL);
+}
+
 TEST_CASE_METHOD(Pair, "hints", "[api]")
 {
     mrc_qp_hint_init_attr init{{1, 2, 0}};

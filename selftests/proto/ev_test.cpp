@@ -52,18 +52,35 @@ TEST_CASE("generated EVs use every combination once, and vary every field from t
     std::set<Value> values;
     for (u32 number = 0; number < 4 * 6 * 2; number++) {
         Value value{};
-        mrc_ev_generate(value.data(), &fields, number);
+        mrc_ev_generate(value.data(), &fields, number, 77);
         REQUIRE((value[0] >= 1 && value[0] <= 4 && value[1] >= 10 && value[1] <= 15));
+        REQUIRE(mrc_ev_in_range(value.data(), &fields));
         if (number == 1)
-            CHECK(value == Value{2, 11, 1});
+            for (const int field : {0, 1, 2})
+                CHECK(value[field] != (*values.begin())[field]);
         values.insert(value);
     }
     CHECK(values.size() == 4 * 6 * 2);
 
-    const mrc_ev_fields widest{{{32, 0, 0, U32_MAX, U32_MAX}}, 1};
-    Value value{};
-    mrc_ev_generate(value.data(), &widest, 255);
-    CHECK((mrc_ev_fields_valid(&widest) && value == Value{0, 0, 0, 255}));
+    CHECK(!mrc_ev_in_range(Value{5, 10, 0}.data(), &fields));
+    CHECK(!mrc_ev_in_range(Value{1, 10, 0, 1}.data(), &fields));
+}
+
+TEST_CASE("a few generated EVs span their field's range, and differ with the salt")
+{
+    const u8 width = GENERATE(8, 32);
+    const u32 most = U32_MAX >> (32 - width);
+    const mrc_ev_fields fields{{{width, 0, 0, most, most}}, 1};
+    std::set<int> eighths;
+    for (u32 number = 0; number < 16; number++) {
+        Value value{};
+        Value other{};
+        mrc_ev_generate(value.data(), &fields, number, 1);
+        mrc_ev_generate(other.data(), &fields, number, 2);
+        CHECK(value != other);
+        eighths.insert(value[0] / 32);
+    }
+    CHECK(eighths.size() == 8);
 }
 
 TEST_CASE("a field's numbers must agree")

@@ -126,4 +126,6 @@ TEST_CASE("a receiver short of memory narrows the range, then the window, and th
 
     mrc_rx_window_agree(&window, 4, false);
     CHECK(report_at(100).mpr == 0);
+    window.lenient = true;
+    CHECK(report_at(100).window_penalty == 0);
 }

@@ -329,6 +329,22 @@ TEST_CASE_METHOD(Stream, "a dynamic MPR is adopted only from a SACK that moves t
     CHECK(range_after(2, 20) == 8);
 }
 
+TEST_CASE_METHOD(Stream, "bytes that the peer has counted are not in flight, if packets go with them")
+{
+    const u16 unnamed = GENERATE(0, 2);
+    sender.heeds_total = true;
+    for (u32 psn = 0; psn < 8; psn++)
+        send(psn, 0);
+    mrc_header header = sack(0, 7, 0);
+    header.sack.out_of_order = 1 + unnamed;
+    header.sack.received_units = (3 * packet_size + 255) / 256;
+    receive(1000, header);
+    sender.cwnd.bytes = 6 * packet_size;
+    CHECK(mrc_sender_may_send(&sender) == (unnamed != 0));
+    sender.cwnd.bytes = 5 * packet_size;
+    CHECK(!mrc_sender_may_send(&sender));
+}
+
 TEST_CASE_METHOD(Stream, "the peer's service time is taken off the round trip")
 {
     constexpr u32 service_ns = 2000 * MRC_TIMESTAMP_UNIT_NS;

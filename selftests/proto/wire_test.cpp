@@ -339,7 +339,7 @@ TEST_CASE("foreign and inconsistent envelopes are refused")
         {3, 5, 7, "no room for UDP"},
         {6, 5, 0x20, "an outer length that ends before UDP does"},
         {6, 46, 6, "TCP inside"},
-        {8, 41, 4, "an SRH of two entries"},
+        {8, 41, 18, "an SRH of nine entries"},
         {8, 42, 3, "another routing header"},
     }));
     Bytes bytes = read_vectors().at(number);

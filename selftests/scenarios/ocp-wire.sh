@@ -5,8 +5,9 @@ source "$LAB/scenario.sh"
 
 PEER=$REPO/selftests/ocp/peer
 
-wire cables planes=1
+wire cables planes=2
 add_device h1 fe80::12
+on h1 mrcctl plane del mrc1 eth2
 # OCP queue pairs must ignore the burst setting.
 on h1 mrcctl dev set mrc1 burst 8 dscp-data 10 dscp-resend 12 dscp-trimmed 14 \
 	dscp-trimmed-last-hop 15
@@ -25,6 +26,14 @@ expect_text "the refusal" "$(on h1 mrcctl config apply /run/bad.conf 2>&1 || tru
 on h1 mrcctl config show | diff - "$RESULTS/saved.conf"
 
 step "The peer plays requester and responder"
-MRC_TEST_DEVICE_6=mrc1:$(gid_index h1 6) MRC_TEST_DEVICE_4=mrc1:$(gid_index h1 4) \
-	on h2 /usr/bin/python3 -B -m unittest discover --verbose --start-directory "$PEER"
+# play ARGUMENT...: of unittest's discovery.
+play() {
+	MRC_TEST_DEVICE_6=mrc1:$(gid_index h1 6) MRC_TEST_DEVICE_4=mrc1:$(gid_index h1 4) \
+		on h2 /usr/bin/python3 -B -m unittest discover --verbose --start-directory "$PEER" "$@"
+}
+play
 expect "packets with a bad iCRC" "$(counter h1 rx_bad_icrc)" = 4
+
+step "With a second plane"
+on h1 mrcctl plane add mrc1 eth2 via fe80::12
+play --pattern two_planes.py

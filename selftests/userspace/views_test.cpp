@@ -60,7 +60,7 @@ TEST_CASE("a device is shown")
                        R"("min_decrease_factor_permille":null,)"
                        R"("adapt_gate":null,)"
                        R"("adapt_delay_us":null,)"
-                       R"("equal_turns":null,"pin_classes":null,"host_dev":null,)"
+                       R"("equal_turns":null,"pin_classes":null,"control_pkey":null,"host_dev":null,)"
                        R"("counters":{"sent":9223372036854775808}})");
 }
 

@@ -16,8 +16,13 @@ using Profiles = std::map<ProfileKey, Stated<Profile>>;
 Profiles by_key(const DeviceConfig& device)
 {
     Profiles profiles;
-    for (const auto& profile : device.profiles)
+    for (auto profile : device.profiles) {
+        // The denials of any other kind have no order.
+        if (profile.value.settings.mode != ProfileMode::listed)
+            std::ranges::sort(profile.value.evs, {},
+                              [](const Ev& ev) { return std::tie(ev.port, ev.value); });
         profiles.emplace(profile.value.key, profile);
+    }
     return profiles;
 }
 

@@ -26,7 +26,8 @@ mrc_terms encode(const mrc_qp_attr& attr, int mask)
         .flags = flag(mask & MRC_QP_EV_PROFILE_ID, MRC_TERMS_EV_PROFILE) |
                  flag(mask & MRC_QP_CC_PROFILE_ID, MRC_TERMS_CC_PROFILE) |
                  flag(attr.cap & MRC_QP_CAP_DYNAMIC_MPR, MRC_TERMS_DYNAMIC_MPR) |
-                 flag(attr.cap & MRC_QP_CAP_SVC_TIME_DEST_UNSUPPORTED, MRC_TERMS_NO_SERVICE_TIME),
+                 flag(attr.cap & MRC_QP_CAP_SVC_TIME_DEST_UNSUPPORTED, MRC_TERMS_NO_SERVICE_TIME) |
+ flag(attr.vendor_cfg[0] & MRC_VENDOR_QP_NO_FLOW_CONTROL, MRC_TERMS_NO_FLOW_CONTROL),
         .own_immediates = attr.wimm.max_wimm_dest,
         .own_mpr = attr.mpr.mpr_dest,
         .peer_mpr = attr.mpr.mpr,
@@ -53,7 +54,8 @@ ib_uverbs_attr argument(mrc_ioctl_id id, std::uint16_t size, std::uint64_t data)
 mrc_qp_attr default_terms()
 {
     mrc_qp_attr terms{};
-    terms.mpr = {.mpr = 8, .mpr_dest = MRC_TERMS_MAX_MPR};
+    // 512 packets, which is what NVIDIA's NCCL plugin takes by default.
+    terms.mpr = {.mpr = 4, .mpr_dest = MRC_TERMS_MAX_MPR};
     terms.wimm = {.max_wimm = 32, .max_wimm_dest = MRC_TERMS_MAX_IMMEDIATES};
     terms.timeout = 16;
     terms.retry = {.linear_cnt = 7, .exp_cnt = 7};
@@ -80,6 +82,7 @@ mrc_qp_attr merge_terms(mrc_qp_attr terms, const mrc_qp_attr* from, int mask)
     copy(MRC_QP_HINT, terms.qp_hint, attr.qp_hint);
     copy(MRC_QP_RETRY_CNT, terms.retry, attr.retry);
     copy(MRC_QP_CAP, terms.cap, attr.cap);
+    copy(MRC_QP_VENDOR_CFG, terms.vendor_cfg[0], attr.vendor_cfg[0]);
     require(terms.cap < 2 * MRC_QP_CAP_SVC_TIME_DEST_UNSUPPORTED, "cap has an unknown bit");
     return terms;
 }

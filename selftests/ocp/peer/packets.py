@@ -11,6 +11,7 @@ PSN_SPACE = 1 << 24
 FIRST, MIDDLE, LAST, LAST_IMM, ONLY, ONLY_IMM = WRITES = range(0xc6, 0xcc)
 ACK, REQUEST, RESPONSE, SACK, NACK, PROBE = 0xd1, 0xd8, 0xd9, 0xdc, 0xdd, 0xde
 PORT_STATUS, EV_PROBE = 0, 1
+PKEY, CONTROL_PKEY = 0xffff, 0xabcd
 
 
 class Layout:
@@ -39,7 +40,7 @@ class Layout:
 IPV4 = Layout("version:4 words:4 dscp:6 ecn:2 ip_length:16 ip_id:16 fragment:16 hops:8 next:8"
               " ip_sum:16 source:32 dest:32")
 IPV6 = Layout("version:4 dscp:6 ecn:2 label:20 ip_length:16 next:8 hops:8 source:128 dest:128")
-SRH = Layout("next:8 length:8 type:8 left:8 _:32 entry:128")
+SRH = Layout("next:8 length:8 type:8 left:8 last:8 _:24 entry:128")
 UDP = Layout("port:16 dest_port:16 udp_length:16 udp_sum:16")
 BTH = Layout("opcode:8 se:1 _:1 pad:2 _:4 pkey:16 _:8 qpn:24 a:1 _:1 rtx:1 ts:1 _:4 psn:24")
 METH = Layout("rqmsn:16 msn:16")
@@ -93,7 +94,7 @@ def ip_header(values, payload_size):
 
 def build(data=b"", **fields):
     """From the IP header to the iCRC. Fields that are left out are 0."""
-    values = {"hops": 64, "next": 17, "dest_port": UDP_PORT, "pkey": 0xffff,
+    values = {"hops": 64, "next": 17, "dest_port": UDP_PORT, "pkey": PKEY,
               "pad": -len(data) % 4, **fields}
     body = b"".join(layout.pack(values) for layout in [BTH, *layouts_after_bth(values)])
     body += data + bytes(values["pad"])
@@ -109,12 +110,14 @@ def trim(packet, dscp):
     return ip_header({**values, "dscp": dscp}, len(kept)) + kept
 
 
-def wrap(packet, dest, entry=None):
+def wrap(packet, dest, *entries):
     """As it arrives under SRv6 if no switch takes the outer header off."""
     inner = 4 if packet[0] >> 4 == 4 else 41
-    if entry is not None:
-        packet = SRH.pack({"next": inner, "length": 2, "type": 4, "entry": entry}) + packet
-    outer = {"version": 6, "hops": 60, "dest": dest, "next": inner if entry is None else 43}
+    if entries:
+        srh = {"next": inner, "length": 2 * len(entries), "type": 4, "last": len(entries) - 1}
+        later = b"".join(entry.to_bytes(16, "big") for entry in entries[1:])
+        packet = SRH.pack({**srh, "entry": entries[0]}) + later + packet
+    outer = {"version": 6, "hops": 60, "dest": dest, "next": 43 if entries else inner}
     return ip_header(outer, len(packet)) + packet
 
 
@@ -142,10 +145,12 @@ def parse(frame):
     udp_size = len(rest)
     rest = BTH.unpack(UDP.unpack(rest, values), values)
     assert values["opcode"] in (*WRITES, *CONTROL), f"opcode {values['opcode']:#x} is not MRC's"
-    assert (values["dest_port"], values["udp_sum"], values["pkey"]) == (UDP_PORT, 0, 0xffff)
+    assert (values["dest_port"], values["udp_sum"]) == (UDP_PORT, 0)
+    assert values["pkey"] in (PKEY, PKEY if values["opcode"] in (*WRITES, ACK) else CONTROL_PKEY)
     assert values["udp_length"] == udp_size or values["opcode"] == NACK, "the UDP length is wrong"
     assert packet[-4:] == icrc(packet[:-4]), "the iCRC is wrong"
     for layout in layouts_after_bth(values):
         rest = layout.unpack(rest, values)
+    assert values["opcode"] in WRITES or len(rest) == 4, "a control packet has a payload"
     return SimpleNamespace(**values, data=rest[:len(rest) - 4 - values["pad"]], outer=outer,
                            srh=srh, ev=values["label"] % 0x10000 << 16 | values["port"])

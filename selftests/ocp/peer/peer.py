@@ -2,10 +2,14 @@
 """The tests' own MRC node. It is h2 of scenarios/ocp-wire.sh, at one end of a cable to h1."""
 import atexit
 import functools
+import ipaddress
 import itertools
+import json
 import os
 import random
 import socket
+import subprocess
+import tempfile
 import time
 import unittest
 
@@ -48,7 +52,14 @@ def noise(size):
     return random.randbytes(size)
 
 
+def mrcctl(words, **options):
+    return subprocess.Popen(f"ip netns exec h1 mrcctl {words}".split(), **options)
+
+
 class PeerTest(unittest.TestCase):
+    """It is strict: a packet that MRC does not define fails the test."""
+    dead_ports = ()
+
     def connect(self, version=6, psn=1000, **terms):
         """Has the module make a new queue pair, and connects it with one of ours."""
         self.cable, self.puppet = shared_ends()
@@ -76,12 +87,14 @@ class PeerTest(unittest.TestCase):
             if direction != socket.PACKET_HOST or ether_type not in ETHER_TYPES.values():
                 continue
             packet = packets.parse(frame)
-            if packet and packet.opcode == REQUEST:
+            if not packet or packet.port in self.dead_ports:
+                continue
+            # A responder may add its service time to the echo.
+            if packet.opcode == REQUEST:
                 self.send(self.packet(RESPONSE, version=packet.version, source=packet.dest,
                                       dest=packet.source, qpn=ENDPOINT_QPN, psn=packet.psn,
-                                      op=packet.op, timestamp=packet.timestamp))
-            if packet:
-                return packet
+                                      op=packet.op, timestamp=packet.timestamp + 1))
+            return packet
 
     def await_packet(self, wanted):
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -112,6 +125,16 @@ class PeerTest(unittest.TestCase):
             if packet.qpn == self.own_qpn and packet.opcode != PROBE:
                 arrived.append(packet)
         return arrived
+
+    def paths(self, profile=None):
+        """The module's list. Its probes are answered meanwhile."""
+        with tempfile.TemporaryFile() as output:
+            listing = mrcctl("-j path show", stdout=output)
+            while listing.poll() is None:
+                self.exchange()
+            output.seek(0)
+            return [path for path in json.load(output) if path["profile"] == profile
+                    and ipaddress.ip_address(path["peer"]).version == self.version]
 
     def assert_fields(self, packet, **expected):
         self.assertEqual({name: getattr(packet, name) for name in expected}, expected)

@@ -1,13 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """The EVs of the profiles in profiles.conf, and of a controller's requests, on the wire."""
-import ipaddress
-import json
-import subprocess
-import tempfile
 import time
 
 import peer
-from packets import EV_PROBE, PORT_STATUS, REQUEST, number_of
+from packets import ACK, EV_PROBE, PORT_STATUS, PROBE, REQUEST, SACK, number_of
 from peer import MTU
 
 # The API's numbers.
@@ -16,32 +12,47 @@ API_PROBE, API_PORT_STATUS = 0, 1
 
 
 class Profiles(peer.PeerTest):
-    def paths(self, profile):
-        """The module's list. Its probes are answered meanwhile."""
-        with tempfile.TemporaryFile() as output:
-            mrcctl = subprocess.Popen("ip netns exec h1 mrcctl -j path show".split(), stdout=output)
-            while mrcctl.poll() is None:
-                self.exchange()
-            output.seek(0)
-            return [path for path in json.load(output) if path["profile"] == profile
-                    and ipaddress.ip_address(path["peer"]).version == self.version]
-
-    def await_answered_probe(self, profile):
-        """The first EV is probed at once. If we are slow, it is avoided until the next probe."""
+    def await_states(self, profile, *states):
         deadline = time.monotonic() + peer.PATIENCE_SECONDS
         self.exchange()
-        while {path["state"] for path in self.paths(profile)} - {"denied"} != {"good"}:
-            self.assertLess(time.monotonic(), deadline, "an EV stays out of use")
+        while {path["state"] for path in self.paths(profile)} - {"denied"} != {*states}:
+            self.assertLess(time.monotonic(), deadline, f"the EVs do not become {states}")
 
     def writes(self, profile, version=6):
         self.connect(version, ev_profile=profile, cc_profile=peer.NO_CC)
-        self.await_answered_probe(profile)
+        # The first EV is probed at once. If we are slow, it is avoided until the next probe.
+        self.await_states(profile, "good")
         self.puppet.do("write", data=bytes(24 * MTU), address=0, key=0)
         return self.await_writes(24)
 
     def test_udp_with_one_denied(self):
         self.assertEqual({(w.label, w.port, w.outer) for w in self.writes(11)},
                          {(0, 1111, None), (0, 3333, None)})
+
+    def respond(self, count):
+        """Until so many packets have arrived."""
+        arrived = set()
+        while len(arrived) < count:
+            packet = self.await_packet(lambda p: p.qpn == self.own_qpn)
+            if packet.opcode != PROBE:
+                arrived.add(packet.psn - self.first_psn)
+            last = min(set(range(count + 1)) - arrived) - 1
+            later = [n - last for n in arrived if n > last]
+            offset = packet.probe_id if packet.opcode == PROBE else packet.psn - self.psn(last)
+            self.send(self.packet(SACK, cack=self.psn(last), bitmap=sum(1 << n for n in later),
+                                  ooo=len(later), pr=packet.opcode == PROBE, offset=offset,
+                                  rtx=packet.rtx))
+        self.send(self.packet(ACK, psn=self.psn(count - 1), msn=1, syndrome=0x1f))
+
+    def test_a_mended_path_returns(self):
+        self.connect(ev_profile=11, cc_profile=peer.NO_CC)
+        self.await_states(11, "good")
+        self.dead_ports = (3333,)
+        self.puppet.do("write", data=bytes(8 * MTU), address=0, key=0)
+        self.respond(8)
+        self.await_states(11, "good", "bad")
+        self.dead_ports = ()
+        self.await_states(11, "good")
 
     def test_structured(self):
         self.assertEqual({write.ev for write in self.writes(12)}, {0xcb1167f9, 0xc00007e0})
@@ -63,6 +74,11 @@ class Profiles(peer.PeerTest):
     def test_generated(self):
         self.assertEqual({write.port for write in self.writes(15)},
                          {0xe000 | a << 8 | b for a in (1, 2, 3) for b in (0x10, 0x11)})
+
+    def test_generated_with_a_denial_from_elsewhere(self):
+        ports = {write.port for write in self.writes(17)}
+        self.assertEqual(len(ports - {0x0001, 0x0002}), 6)
+        self.assertGreater(max(ports) - min(ports), 0x8000)
 
     def test_automatic(self):
         self.assertEqual({write.port for write in self.writes(16)}, {0xc000, 0xc001, 0xc002})

@@ -105,6 +105,33 @@ class Requester(peer.PeerTest):
             self.exchange(self.ack(2, 1, syndrome))
             self.assertEqual(self.statuses(), [SUCCESS, FLUSHED, status, FLUSHED])
 
+    def test_a_nak_may_carry_the_cumulative_psn(self):
+        for finished in (0, 1):
+            self.connect()
+            for _ in range(3):
+                self.post(b"data")
+            self.exchange(self.ack(finished - 1, finished, 0x62))
+            self.assertEqual(self.statuses(), [SUCCESS] * finished + [puppet.ACCESS_ERROR]
+                             + [FLUSHED] * (2 - finished))
+        self.connect()
+        self.post(b"data")
+        self.post(b"data")
+        self.exchange(self.ack(0, 1), self.ack(0, 1, 0x62))
+        self.assertEqual(self.statuses(), [SUCCESS, puppet.ACCESS_ERROR])
+
+    def test_a_trimmed_retry_is_resent_at_once(self):
+        self.connect(timeout=19, linear=0, doubling=25)
+        self.post(b"data")
+        self.await_write()
+        [again] = self.exchange(self.nack(self.await_write(), RETRIABLE[0]))
+        self.assert_fields(again, psn=self.psn(0), rtx=1)
+
+    def test_default_psn_range(self):
+        self.connect(cc_profile=peer.NO_CC)
+        for _ in range(3):
+            self.post(noise(200 * MTU))
+        self.assert_sends(range(512))
+
     def test_psn_range(self):
         self.connect(mpr=1, cc_profile=peer.NO_CC)
         self.post(noise(140 * MTU))

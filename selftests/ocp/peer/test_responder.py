@@ -83,6 +83,36 @@ class Responder(peer.PeerTest):
         self.assert_fields(self.only(SACK, self.exchange(self.write(256, b"room", 8))), ooo=2)
         self.assertEqual(self.puppet.memory(0, 12), b"edgenextroom")
 
+    def test_ack_requests_within_a_message(self):
+        """The window of 128 packets is freed by transport ACKs alone."""
+        self.connect()
+        data = noise(300 * MTU)
+        opcodes = [FIRST, *[MIDDLE] * 298, LAST]
+        sent = [self.write(n, data[n * MTU:][:MTU], n * MTU, opcode, length=len(data), msn=1,
+                           a=n % 32 == 31 or opcode == LAST) for n, opcode in enumerate(opcodes)]
+        for start in range(0, 300, 128):
+            acks = [(packet.psn, packet.msn) for packet in self.exchange(*sent[start:][:128])
+                    if packet.opcode == ACK]
+            end = min(start + 128, 300)
+            self.assertEqual(acks[-1:], [(self.psn(end - 1), end // 300)])
+        self.assertEqual(self.puppet.memory(0, len(data)), data)
+
+    def test_a_whole_packet_in_the_trimmed_class_is_not_placed(self):
+        self.connect()
+        [nack] = self.exchange(self.write(0, b"tiny", dscp=peer.DSCP_TRIMMED))
+        self.assert_fields(nack, opcode=NACK, reason=1, nack_psn=self.psn(0))
+        self.assertGreater(nack.timestamp, 0, "it has no service time")
+        self.assertEqual(self.puppet.memory(0, 4), bytes(4))
+
+    def test_control_pkey(self):
+        self.connect()
+        probe = self.packet(PROBE, pkey=packets.CONTROL_PKEY)
+        self.assertEqual(self.exchange(probe), [])
+        self.addCleanup(lambda: peer.mrcctl("dev set mrc1 control-pkey 0xffff").wait())
+        peer.mrcctl("dev set mrc1 control-pkey 0xabcd").wait()
+        self.assert_fields(self.only(SACK, self.exchange(probe)), pkey=packets.CONTROL_PKEY)
+        self.assertEqual(self.exchange(self.write(0, b"data", pkey=packets.CONTROL_PKEY)), [])
+
     def test_sack_triggers(self):
         self.connect()
         self.assertEqual(self.exchange(self.write(1, b"", a=0)), [])
@@ -124,8 +154,9 @@ class Responder(peer.PeerTest):
         self.connect()
         usid = packets.number_of("fcbb:bb00:c01::")
         self.exchange(packets.wrap(self.write(0, b"bare"), usid),
-                      packets.wrap(self.write(1, b"srh!", 4), usid, usid))
-        self.assertEqual(self.puppet.memory(0, 8), b"baresrh!")
+                      packets.wrap(self.write(1, b"srh!", 4), usid, usid),
+                      packets.wrap(self.write(2, b"two!", 8), usid, usid, usid + 1))
+        self.assertEqual(self.puppet.memory(0, 12), b"baresrh!two!")
 
     def test_damaged_packets_are_ignored(self):
         self.connect()

@@ -22,8 +22,11 @@
 extern "C" {
 #endif
 
-/* This library has no vendor settings, and ignores every vendor_cfg. */
 #define MRC_MAX_VENDOR_CFG_SIZE 128
+
+/* The only vendor setting: a bit of a queue pair's vendor_cfg[0]. Its responder then never asks
+ * for a smaller congestion window. */
+#define MRC_VENDOR_QP_NO_FLOW_CONTROL 1
 
 struct mrc_context;
 struct mrc_comp_channel;

@@ -66,6 +66,7 @@ struct Settings {
 
     std::optional<std::uint32_t> equal_turns{}; ///< 0 or 1
     std::optional<std::uint32_t> pin_classes{}; ///< 0 or 1
+    std::optional<std::uint32_t> control_pkey{};
 
     bool operator==(const Settings&) const = default;
 };
