@@ -245,6 +245,8 @@ enum mrc_attribute {
 	MRC_A_DEV_RDMA_ELSEWHERE,	/* flag: the RDMA device is another namespace's alone */
 
 	MRC_A_DEV_CONTROL_PKEY,	/* a u32 setting: of SACKs, NACKs, probes and endpoint operations */
+	MRC_A_ROUTE_ROCE,	/* flag: its peers speak plain RoCE v2, and its template is all zeros */
+	MRC_A_PATH_ON_LINK,	/* flag: no router lies before its plain RoCE peer */
 
 	__MRC_A_COUNT
 };

@@ -188,6 +188,9 @@ int mrc_cmd_route_new(struct sk_buff *request, struct genl_info *info)
 	struct mrc_usid_template srh = read_template(info, MRC_A_ROUTE_SRH_BASE);
 	struct mrc_prefix prefix;
 
+	if (info->attrs[MRC_A_ROUTE_ROCE])
+		return mrc_read_prefix(&prefix, info) ?:
+		       mrc_route_add_roce(net_of(info), &prefix, info->extack);
 	if (GENL_REQ_ATTR_CHECK(info, MRC_A_ROUTE_BASE))
 		return -EINVAL;
 	return mrc_read_prefix(&prefix, info) ?:

@@ -3,6 +3,8 @@
 #include <net/ip_tunnels.h>
 
 #include "control/ip_receive.h"
+#include "fabric/link_messages.h"
+#include "fabric/routes.h"
 #include "peer/tcp.h"
 
 static struct mrc_peer *sender_of(struct mrc_device *device, const struct mrc_packet *packet)
@@ -127,4 +129,39 @@ unsigned int mrc_tcp_receive(struct mrc_device *device, struct mrc_packet *packe
 	segments = skb_shinfo(skb)->gso_segs ?: 1;
 	mrc_ip_order_add(device->ip_order, skb, &segment, mrc_tcp_patience_ns(header->psn));
 	return segments;
+}
+
+static bool read_ends(struct sk_buff *skb, struct mrc_peer_key *ends)
+{
+	if (skb->protocol == htons(ETH_P_IP) && pskb_may_pull(skb, sizeof(struct iphdr))) {
+		mrc_address_set_ipv4(&ends->local, ip_hdr(skb)->daddr);
+		mrc_address_set_ipv4(&ends->remote, ip_hdr(skb)->saddr);
+		return true;
+	}
+	if (skb->protocol != htons(ETH_P_IPV6) || !pskb_may_pull(skb, sizeof(struct ipv6hdr)))
+		return false;
+	mrc_address_set(&ends->local, &ipv6_hdr(skb)->daddr);
+	mrc_address_set(&ends->remote, &ipv6_hdr(skb)->saddr);
+	return true;
+}
+
+/* Left on the port, it would fail a reverse-path filter, and never reach a pod. */
+bool mrc_ip_claim_plain(struct mrc_net *net, struct sk_buff *skb)
+{
+	struct mrc_link_message message;
+	const struct net_device *link;
+	struct mrc_peer_key ends;
+
+	if (likely(!READ_ONCE(net->routes.roce_count)) || skb->pkt_type != PACKET_HOST ||
+	    skb_shared(skb) || !read_ends(skb, &ends))
+		return false;
+	link = mrc_net_link_of(net, &ends.local);
+	if (!link || !mrc_route_is_roce(net, &ends.remote) || mrc_link_message_read(&message, skb) ||
+	    skb_cow_head(skb, 0))
+		return false;
+	ether_addr_copy(eth_hdr(skb)->h_dest, link->dev_addr);
+	skb->dev = net->netdev;
+	DEV_STATS_INC(net->netdev, rx_packets);
+	DEV_STATS_ADD(net->netdev, rx_bytes, skb->len);
+	return true;
 }

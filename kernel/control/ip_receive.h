@@ -15,4 +15,7 @@ void mrc_ip_receive(struct mrc_device *device, const struct mrc_packet *packet);
  */
 unsigned int mrc_tcp_receive(struct mrc_device *device, struct mrc_packet *packet);
 
+/* Returns whether a port's @skb is ordinary IP from a plain RoCE peer, and is now the netdev's. */
+bool mrc_ip_claim_plain(struct mrc_net *net, struct sk_buff *skb);
+
 #endif

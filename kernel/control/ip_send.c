@@ -12,6 +12,7 @@
 #include "control/device.h"
 #include "control/ip_send.h"
 #include "fabric/discovery.h"
+#include "peer/plain.h"
 #include "peer/tcp.h"
 
 /* A shorter segment is not worth a receipt. */
@@ -122,7 +123,8 @@ static bool send_copy(const struct destination *to, u16 path, const struct sk_bu
 	/* TCP keeps little in a port's queue as long as its socket pays for what is there. */
 	if (frame.skb && !to->view->local && skb->sk && sk_fullsock(skb->sk) && sk_is_tcp(skb->sk))
 		skb_set_owner_w(frame.skb, skb->sk);
-	return mrc_peer_send_datagram(to->peer, to->view, path, &frame, MRC_TRAFFIC_OTHER);
+	return mrc_peer_send_datagram(to->peer, to->view, path, mrc_frame_finish(&frame),
+				      MRC_TRAFFIC_OTHER);
 }
 
 /* Consumes @skb. Returns a list of packets that have their checksums, or NULL. */
@@ -138,17 +140,27 @@ static struct sk_buff *do_offloads(struct sk_buff *skb)
 	return IS_ERR(packets) ? NULL : packets;
 }
 
-/* As any release takes them: one packet at a time, on one path for each flow. Consumes @skb. */
+/*
+ * As any release takes them, or bare to a plain RoCE peer: one packet at a time, on one path for
+ * each flow. Consumes @skb.
+ */
 static enum outcome send_copies(const struct destination *to, struct sk_buff *skb)
 {
-	u16 path = mrc_peer_pin(to->peer, to->view, skb_get_hash(skb), 0);
+	u16 path = to->view->roce ? mrc_plain_pin(to->peer, to->view, skb_get_hash(skb), 0) :
+				    mrc_peer_pin(to->peer, to->view, skb_get_hash(skb), 0);
 	unsigned int mtu = READ_ONCE(skb->dev->mtu);
 	struct sk_buff *packets = do_offloads(skb), *next;
 	bool sent = packets && path != MRC_NO_PATH;
 
 	skb_list_walk_safe(packets, skb, next) {
 		skb_mark_not_on_list(skb);
-		sent = sent && skb->len <= mtu && send_copy(to, path, skb);
+		sent = sent && skb->len <= mtu;
+		if (sent && to->view->roce) {
+			skb_dst_drop(skb);
+			sent = mrc_peer_send_datagram(to->peer, to->view, path, skb, MRC_TRAFFIC_OTHER);
+			continue;
+		}
+		sent = sent && send_copy(to, path, skb);
 		consume_skb(skb);
 	}
 	return sent ? SENT : LOST;
@@ -228,8 +240,8 @@ static enum outcome send_tcp(const struct destination *to, struct sk_buff *skb,
 static bool may_wrap(const struct destination *to, const struct sk_buff *skb,
 		     struct mrc_tcp_segment *segment)
 {
-	return READ_ONCE(to->peer->tcp.understood) && !to->view->local && !skb->encapsulation &&
-	       mrc_tcp_read(segment, skb) && !segment->syn;
+	return READ_ONCE(to->peer->tcp.understood) && !to->view->local && !to->view->roce &&
+	       !skb->encapsulation && mrc_tcp_read(segment, skb) && !segment->syn;
 }
 
 /* Consumes @skb, which begins after its Ethernet header. */

@@ -151,6 +151,7 @@ static bool list_route(struct mrc_dump *dump, const struct mrc_route *route)
 		     put_template(message, MRC_A_ROUTE_BASE, usid) ||
 		     (mrc_route_has_srh(route) &&
 		      put_template(message, MRC_A_ROUTE_SRH_BASE, &route->srh)) ||
+		     (route->roce && nla_put_flag(message, MRC_A_ROUTE_ROCE)) ||
 		     nla_put_u32(message, MRC_A_ROUTE_UPLINKS, usid->uplinks);
 	return mrc_dump_end(dump, overflowed);
 }

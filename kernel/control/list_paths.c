@@ -19,6 +19,7 @@ struct path_snapshot {
 	bool spare;
 	bool unresolved;
 	bool unanswered;
+	bool on_link;
 };
 
 static enum mrc_path_state state_of(const struct mrc_paths *paths, unsigned int index, u16 usable)
@@ -53,6 +54,13 @@ static void add_contact(struct path_snapshot *snapshot, const struct mrc_peer *p
 	unsigned int index = mrc_path_plane(snapshot->path.id);
 	const struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
 
+	if (view->roce) {
+		if (snapshot->state == MRC_PATH_STATE_GOOD &&
+		    !mrc_view_resolved_planes(view, BIT(index) & view->leading_planes))
+			snapshot->state = MRC_PATH_STATE_DOWN;
+		snapshot->on_link = mrc_view_is_direct(view);
+		return;
+	}
 	snapshot->unanswered = peer->greeting.over && !peer->paths.answered_ns && !peer->profile &&
 			       !READ_ONCE(peer->paths.load.sampled_ns);
 	if (snapshot->unanswered && snapshot->state == MRC_PATH_STATE_GOOD)
@@ -119,6 +127,7 @@ static bool list_path(struct mrc_dump *dump, const struct mrc_view *view,
 		(mrc_path_has_mtu_hole(path) && nla_put_flag(message, MRC_A_PATH_MTU_HOLE)) ||
 		(snapshot->unresolved && nla_put_flag(message, MRC_A_PATH_UNRESOLVED)) ||
 		(snapshot->unanswered && nla_put_flag(message, MRC_A_PATH_UNANSWERED)) ||
+		(snapshot->on_link && nla_put_flag(message, MRC_A_PATH_ON_LINK)) ||
 		(snapshot->slow_mbps &&
 		 nla_put_u32(message, MRC_A_PATH_SLOW_MBPS, snapshot->slow_mbps)) ||
 		(path->rtt_ns && nla_put_u64_64bit(message, MRC_A_RTT_NS, path->rtt_ns, MRC_A_PAD));

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_vlan.h>
-#include <rdma/ib_verbs.h>
 
 #include "control/device.h"
 #include "control/ip_receive.h"
 #include "control/receive.h"
 #include "fabric/discovery.h"
+#include "fabric/routes.h"
 #include "frame/intake.h"
 #include "peer/endpoint.h"
 #include "qp/engine.h"
@@ -17,19 +17,30 @@ static __always_inline bool is_for(const struct mrc_net *net, const struct mrc_e
 	       mrc_net_owns(net, &envelope->dest);
 }
 
-/* Returns whether the frame is MRC and for this device. */
+static noinline bool is_roce_for(struct mrc_net *net, const struct mrc_envelope *envelope)
+{
+	bool routed;
+
+	if (envelope->ipv4 != mrc_address_is_ipv4(&envelope->dest) ||
+	    !mrc_net_owns(net, &envelope->dest))
+		return false;
+	routed = mrc_route_is_roce(net, &envelope->source);
+	if (!routed && READ_ONCE(net->settings.udp_port) != MRC_ROCE_UDP_PORT)
+		mrc_mismatch_note(&net->mismatches, MRC_MISMATCH_ROCE, &envelope->source,
+				  MRC_ROCE_UDP_PORT, 0);
+	return routed;
+}
+
+/* Returns whether the frame is RDMA, and for this device. */
 static bool open_envelope(struct mrc_intake *intake, struct mrc_net *net, struct sk_buff *skb)
 {
 	const struct mrc_envelope *envelope = &intake->packet.envelope;
 
 	if (!mrc_intake_open(intake, skb))
 		return false;
-	if (likely(is_for(net, envelope)))
-		return true;
-	if (envelope->dest_port == ROCE_V2_UDP_DPORT && mrc_net_owns(net, &envelope->dest))
-		mrc_mismatch_note(&net->mismatches, MRC_MISMATCH_ROCE, &envelope->source,
-				  ROCE_V2_UDP_DPORT, 0);
-	return false;
+	intake->takes_mrc = is_for(net, envelope);
+	intake->takes_roce = envelope->dest_port == MRC_ROCE_UDP_PORT && is_roce_for(net, envelope);
+	return intake->takes_mrc || intake->takes_roce;
 }
 
 /* Whether a packet for us begins at @offset, inside another. It is counted, and must be dropped. */
@@ -103,11 +114,12 @@ static unsigned int take_frame(struct mrc_net *net, struct mrc_intake *intake, u
 	mrc_kept_prepare(packet->skb);
 	intake->control_pkey = READ_ONCE(net->settings.control_pkey);
 	packet->path = mrc_path_id(plane, mrc_path_slot(packet->envelope.source_port));
-	if (unlikely(mrc_intake_is_short(intake)) && take_trimmed(mrc_device_of(net), intake)) {
+	if (unlikely(mrc_intake_is_short(intake)) && intake->takes_mrc &&
+	    take_trimmed(mrc_device_of(net), intake)) {
 		consume_skb(packet->skb);
 		return 1;
 	}
-	if (mrc_intake_opcode(intake) == MRC_OP_TCP)
+	if (mrc_intake_opcode(intake) == MRC_OP_TCP && intake->takes_mrc)
 		return mrc_tcp_receive(mrc_device_of(net), packet);
 	if (!mrc_intake_begin(intake)) {
 		mrc_count(net, MRC_COUNT_RX_MALFORMED);
@@ -134,7 +146,7 @@ static rx_handler_result_t receive_other(struct mrc_plane *plane, struct sk_buff
 		return RX_HANDLER_CONSUMED;
 	}
 	if (!mrc_discovery_receive(plane, skb))
-		return RX_HANDLER_PASS;
+		return mrc_ip_claim_plain(plane->net, skb) ? RX_HANDLER_ANOTHER : RX_HANDLER_PASS;
 	consume_skb(skb);
 	return RX_HANDLER_CONSUMED;
 }

@@ -105,11 +105,16 @@ static struct neighbour *entry_for(const struct mrc_plane *plane, const union mr
 	return ip_neigh_gw6(plane->port, mrc_address_in6(hop));
 }
 
+void mrc_neighbour_ask(const struct mrc_plane *plane, const union mrc_address *hop)
+{
+	if (!IS_ERR(entry_for(plane, hop)) && !(plane->port->flags & IFF_NOARP))
+		mrc_discovery_solicit(plane, hop, NULL);
+}
+
 void mrc_neighbour_prepare(const struct mrc_plane *plane, const union mrc_address *hop)
 {
-	if (!mrc_discovery_entry(plane, hop) && !(plane->port->flags & IFF_NOARP) &&
-	    !IS_ERR(entry_for(plane, hop)))
-		mrc_discovery_solicit(plane, hop, NULL);
+	if (!mrc_discovery_entry(plane, hop))
+		mrc_neighbour_ask(plane, hop);
 }
 
 void mrc_neighbour_doubt(struct mrc_plane *plane, const union mrc_address *hop)

@@ -15,7 +15,8 @@ bool mrc_neighbour_is_known(const struct mrc_plane *plane, const union mrc_addre
 /* Whether it lies in a subnet of the port's own addresses, so that the host may use it. */
 bool mrc_neighbour_is_hosts_too(const struct neighbour *entry);
 
-/* Asks for it once, unless the kernel has an entry. */
+/* Both ask for it once; the second only if the kernel has no entry. */
+void mrc_neighbour_ask(const struct mrc_plane *plane, const union mrc_address *hop);
 void mrc_neighbour_prepare(const struct mrc_plane *plane, const union mrc_address *hop);
 
 /* What is sent to it goes unanswered, so asks everybody whether it has another link address. */

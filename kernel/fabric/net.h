@@ -33,6 +33,7 @@
 struct mrc_route_table {
 	struct rhashtable by_prefix;
 	struct xarray by_id;		/* for listing */
+	u32 roce_count;
 	u32 with_length[129];		/* how many routes have each prefix length */
 };
 

@@ -61,13 +61,21 @@ const struct mrc_route *mrc_route_find(struct mrc_net *net, const union mrc_addr
 	return NULL;
 }
 
+bool mrc_route_is_roce(struct mrc_net *net, const union mrc_address *peer)
+{
+	const struct mrc_route *route =
+		READ_ONCE(net->routes.roce_count) ? mrc_route_find(net, peer) : NULL;
+
+	return route && route->roce;
+}
+
 bool mrc_routes_hold_plane(struct mrc_net *net, unsigned int index)
 {
 	const struct mrc_route *route;
 	unsigned long id;
 
 	xa_for_each(&net->routes.by_id, id, route)
-		if (mrc_usid_check(&route->usid, &route->srh, index) != MRC_USID_VALID)
+		if (!route->roce && mrc_usid_check(&route->usid, &route->srh, index) != MRC_USID_VALID)
 			return false;
 	return true;
 }
@@ -122,28 +130,22 @@ static void count_route(struct mrc_net *net, const struct mrc_route *route, int 
 	u32 *count = &net->routes.with_length[route->prefix.length];
 
 	WRITE_ONCE(*count, *count + change);
+	WRITE_ONCE(net->routes.roce_count, net->routes.roce_count + change * route->roce);
 	mrc_net_changed(net);
 }
 
-int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
-		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
-		  struct netlink_ext_ack *extack)
+/* Consumes @route, which is NULL for lack of memory. */
+static int insert(struct mrc_net *net, struct mrc_route *route, struct netlink_ext_ack *extack)
 {
 	struct mrc_route_table *table = &net->routes;
-	struct mrc_route *route;
-	int err;
+	int err = -EEXIST;
 
-	err = check_template(net, usid, srh, extack);
-	if (err)
-		return err;
-	if (find_exact(net, prefix)) {
-		NL_SET_ERR_MSG(extack, "a route for this prefix exists");
-		return -EEXIST;
-	}
-
-	route = new_route(prefix, usid, srh);
 	if (!route)
 		return -ENOMEM;
+	if (find_exact(net, &route->prefix)) {
+		NL_SET_ERR_MSG(extack, "a route for this prefix exists");
+		goto free;
+	}
 	err = xa_alloc(&table->by_id, &route->id, route, XA_LIMIT(0, MAX_ROUTES - 1), GFP_KERNEL);
 	if (err == -EBUSY)
 		NL_SET_ERR_MSG(extack, "the device already has 65536 routes, the most it can have");
@@ -160,6 +162,27 @@ erase:
 free:
 	kfree(route);
 	return err;
+}
+
+int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
+		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
+		  struct netlink_ext_ack *extack)
+{
+	return check_template(net, usid, srh, extack) ?:
+	       insert(net, new_route(prefix, usid, srh), extack);
+}
+
+int mrc_route_add_roce(struct mrc_net *net, const struct mrc_prefix *prefix,
+		       struct netlink_ext_ack *extack)
+{
+	const struct mrc_usid_template none = {};
+	struct mrc_route *route = new_route(prefix, &none, &none);
+
+	if (route) {
+		route->roce = true;
+		route->usid.uplinks = 1;
+	}
+	return insert(net, route, extack);
 }
 
 int mrc_route_remove(struct mrc_net *net, const struct mrc_prefix *prefix,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* SRv6 routes: which template serves which peers. Changed under RTNL, read under RCU. */
+/*
+ * Routes: which SRv6 template serves which peers, and which peers speak plain RoCE. Changed under
+ * RTNL, read under RCU.
+ */
 #ifndef MRC_FABRIC_ROUTES_H
 #define MRC_FABRIC_ROUTES_H
 
@@ -27,6 +30,7 @@ struct mrc_route {
 	struct mrc_usid_template usid;
 	struct mrc_usid_template srh;	/* all zeros without an SRH */
 	u32 id;
+	bool roce;			/* and it has no template */
 	struct mrc_route_fields usid_fields;
 	struct mrc_route_fields srh_fields;
 };
@@ -42,11 +46,15 @@ void mrc_routes_release(struct mrc_net *net);
 int mrc_route_add(struct mrc_net *net, const struct mrc_prefix *prefix,
 		  const struct mrc_usid_template *usid, const struct mrc_usid_template *srh,
 		  struct netlink_ext_ack *extack);
+int mrc_route_add_roce(struct mrc_net *net, const struct mrc_prefix *prefix,
+		       struct netlink_ext_ack *extack);
 int mrc_route_remove(struct mrc_net *net, const struct mrc_prefix *prefix,
 		     struct netlink_ext_ack *extack);
 
 /* The longest match, or NULL. */
 const struct mrc_route *mrc_route_find(struct mrc_net *net, const union mrc_address *peer);
+
+bool mrc_route_is_roce(struct mrc_net *net, const union mrc_address *peer);
 
 /* Whether every route's plane field is wide enough for @index. */
 bool mrc_routes_hold_plane(struct mrc_net *net, unsigned int index);

@@ -9,6 +9,9 @@
 
 #define TRAILER_SIZE		(3 + MRC_ICRC_SIZE)
 
+/* In the byte that the iCRC leaves out. */
+#define BTH_BACKWARD_CONGESTION	0x40
+
 /* A payload up to this size lies beside its headers, in the skb's linear part. */
 #define SMALL_PAYLOAD		256
 
@@ -166,6 +169,8 @@ void mrc_frame_begin(struct mrc_frame *frame, struct mrc_header *header, u32 pay
 	if (!index || frame->envelope.ipv4 || frame->last_size != frame->segment_size)
 		sum_envelope(frame, index);
 	sum_header(frame, room, header_size);
+	if (unlikely(header->opcode == MRC_OP_ROCE_CNP))
+		room[MRC_ICRC_VARIANT_OFFSET] = BTH_BACKWARD_CONGESTION;
 }
 
 /* Ends the packet under way, which has no pad, and begins its repetition. */

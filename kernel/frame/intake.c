@@ -173,7 +173,8 @@ static enum mrc_intake_fault parse_packet(struct mrc_intake *intake, unsigned in
 	if ((packet->header.pkey & PKEY_BASE_MASK) != (MRC_DEFAULT_PKEY & PKEY_BASE_MASK) &&
 	    (packet->header.pkey != intake->control_pkey || !(packet->traits & MRC_CONTROL_TRAITS)))
 		return MRC_INTAKE_BAD_PKEY;
-	if (!packet->traits || (packet->payload_size && !(packet->traits & MRC_HAS_PAYLOAD)))
+	if (!packet->traits || (packet->payload_size && !(packet->traits & MRC_HAS_PAYLOAD)) ||
+	    !(packet->traits & MRC_IS_ROCE ? intake->takes_roce : intake->takes_mrc))
 		return MRC_INTAKE_MALFORMED;
 	return MRC_INTAKE_SOUND;
 }

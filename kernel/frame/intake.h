@@ -22,7 +22,9 @@ struct mrc_intake {
 	const u8 *inner;		/* the inner IP and UDP headers */
 	u8 envelope_copy[MRC_MAX_READ_ENVELOPE];	/* if the skb has it in pieces */
 
-	u16 control_pkey;		/* the caller sets it */
+	u16 control_pkey;		/* the caller sets these three */
+	bool takes_mrc;
+	bool takes_roce;
 	bool burst;
 	unsigned int offset;		/* of the next packet, as are @reader and @index */
 	unsigned int index;

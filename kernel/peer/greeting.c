@@ -22,6 +22,19 @@ void mrc_greeting_prepare(const struct mrc_view *view)
 	}
 }
 
+void mrc_greeting_repeat(const struct mrc_view *view)
+{
+	unsigned long planes = mrc_view_planes(view, 0) & view->leading_planes;
+	unsigned int index;
+
+	for_each_set_bit(index, &planes, MRC_MAX_PLANES) {
+		const struct mrc_plane *plane = rcu_dereference(view->net->planes[index]);
+
+		if (plane && !mrc_neighbour_is_known(plane, &view->hop[index]))
+			mrc_neighbour_ask(plane, &view->hop[index]);
+	}
+}
+
 bool mrc_greeting_hold(struct mrc_greeting *greeting, const struct mrc_view *view,
 		       unsigned int plane, struct sk_buff *skb)
 {

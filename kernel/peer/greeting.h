@@ -18,6 +18,9 @@ struct mrc_greeting {
 /* Asks for the link addresses of the next hops that are unknown, ahead of any packet. */
 void mrc_greeting_prepare(const struct mrc_view *view);
 
+/* The same even for those that have been asked before, since no probe will. */
+void mrc_greeting_repeat(const struct mrc_view *view);
+
 /* Returns whether it has taken @skb, which is one packet for @plane. */
 bool mrc_greeting_hold(struct mrc_greeting *greeting, const struct mrc_view *view,
 		       unsigned int plane, struct sk_buff *skb);

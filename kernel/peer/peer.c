@@ -6,6 +6,9 @@
 
 #define PROBES_PER_RUN		32
 
+/* For the next hops of a peer that answers no probe. */
+#define PLAIN_GREETING_NS	(20 * NSEC_PER_MSEC)
+
 /* Enough for a few paths of each plane to be found dead or alive. */
 #define RATION_PER_PLANE	8
 
@@ -50,7 +53,9 @@ static void unlock_and_arm(struct mrc_peer *peer)
 	u64 due_ns = peer->paths.due_ns;
 
 	log_changes(peer);
-	if (due_ns && !peer->dead && probes_allowed(peer) &&
+	if (peer->roce)
+		due_ns = peer->greeting.over ? 0 : ktime_get_ns() + PLAIN_GREETING_NS;
+	if (due_ns && !peer->dead && (peer->roce || probes_allowed(peer)) &&
 	    (!peer->armed_ns || due_ns < peer->armed_ns)) {
 		peer->armed_ns = due_ns;
 		hrtimer_start(&peer->timer, ns_to_ktime(due_ns), HRTIMER_MODE_ABS_SOFT);
@@ -76,6 +81,7 @@ static void follow_view(struct mrc_peer *peer, const struct mrc_view *view, bool
 	u64 now_ns = ktime_get_ns();
 	bool reshaped = mrc_view_shape(view, &peer->paths, now_ns);
 
+	peer->roce = view->roce;
 	if (reshaped)
 		mrc_path_log_reset(&peer->log);
 	if (reconfigured)
@@ -114,6 +120,8 @@ static const struct mrc_view *renew_view(struct mrc_peer *peer)
 	unlock_and_arm(peer);
 	if (old)
 		kfree_rcu(old, rcu);
+	if (view->roce)
+		mrc_greeting_repeat(view);
 	return view;
 }
 
@@ -187,7 +195,7 @@ static void end_greeting(struct mrc_peer *peer, const struct mrc_view *view)
 	spin_lock(&peer->lock);
 	WRITE_ONCE(peer->greeting.over, true);
 	skb_queue_splice_init(&peer->greeting.waiting, &waiting);
-	if (resolved && mrc_view_is_direct(view))
+	if (resolved && mrc_view_is_direct(view) && !view->roce)
 		mrc_paths_suspect(&peer->paths, usable & ~resolved, ktime_get_ns());
 	unlock_and_arm(peer);
 	mrc_greeting_release(&waiting, view, resolved);
@@ -220,8 +228,8 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 	spin_lock(&peer->lock);
 	peer->armed_ns = 0;
 	usable = view ? mrc_view_planes(view, 0) : 0;
-	count = mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes,
-			       probes_allowed(peer));
+	count = peer->roce ? 0 : mrc_paths_poll(&peer->paths, &timing, usable, ktime_get_ns(), probes,
+						probes_allowed(peer));
 	WRITE_ONCE(peer->probe_ration, peer->probe_ration - min_t(u16, count, peer->probe_ration));
 	unlock_and_arm(peer);
 	for (i = 0; i < count; i++) {
@@ -232,7 +240,7 @@ static enum hrtimer_restart probe_paths(struct hrtimer *timer)
 		else
 			send_probe(peer, view, &probes[i]);
 	}
-	if (silent && view) {
+	if (view && (silent || view->roce)) {
 		end_greeting(peer, view);
 		doubt_hops(view, silent);
 	}
@@ -245,7 +253,7 @@ void mrc_peer_renew_ration(struct mrc_peer *peer, const struct mrc_view *view)
 	u16 ration = RATION_PER_PLANE * hweight16(READ_ONCE(peer->paths.planes));
 	struct mrc_timing timing;
 
-	if (likely(!is_rationed(peer)) || READ_ONCE(peer->probe_ration) == ration)
+	if (likely(!is_rationed(peer)) || view->roce || READ_ONCE(peer->probe_ration) == ration)
 		return;
 	timing = mrc_settings_timing(&peer->net->settings);
 	spin_lock(&peer->lock);
@@ -267,10 +275,9 @@ u16 mrc_peer_pin(struct mrc_peer *peer, const struct mrc_view *view, u32 hash,
 }
 
 bool mrc_peer_send_datagram(struct mrc_peer *peer, const struct mrc_view *view, u16 path,
-			    struct mrc_frame *frame, enum mrc_traffic traffic)
+			    struct sk_buff *skb, enum mrc_traffic traffic)
 {
 	struct mrc_way way = mrc_way_of(view, path, traffic);
-	struct sk_buff *skb = mrc_frame_finish(frame);
 	bool held = false;
 
 	if (skb && unlikely(!READ_ONCE(peer->greeting.over))) {

@@ -44,6 +44,13 @@ struct mrc_peer_tcp {
 	u32 latest_psn;
 };
 
+/* See plain.h. Any CPU writes these, without a lock. */
+struct mrc_peer_plain {
+	unsigned long avoided_at;	/* jiffies */
+	atomic_t turn;
+	u16 avoided;			/* planes */
+};
+
 struct mrc_peer {
 	struct rhlist_head node;
 	struct rcu_head rcu;
@@ -64,11 +71,13 @@ struct mrc_peer {
 	u16 probe_ration;		/* what may still be sent, if it has never answered */
 	struct mrc_greeting greeting;
 	bool dead;
+	bool roce;			/* as in its view: it gets no probes */
 	bool ours;			/* it is known to run mrc; set without @lock */
 	bool has_sent_data;		/* for mrc_newcomers_note(), without @lock */
 	u32 profile_revision;		/* that @paths has followed */
 	struct mrc_path_log log;
 	struct mrc_peer_tcp tcp;
+	struct mrc_peer_plain plain;
 };
 
 static inline u16 mrc_peer_tag(const struct mrc_peer *peer)
@@ -98,9 +107,9 @@ void mrc_peer_renew_ration(struct mrc_peer *peer, const struct mrc_view *view);
 u16 mrc_peer_pin(struct mrc_peer *peer, const struct mrc_view *view, u32 hash,
 		 unsigned int mtu_class);
 
-/* mrc_transmit(), for a frame of one packet that nobody will resend. */
+/* mrc_transmit_skb(), for one packet that nobody will resend. @skb may be NULL. */
 bool mrc_peer_send_datagram(struct mrc_peer *peer, const struct mrc_view *view, u16 path,
-			    struct mrc_frame *frame, enum mrc_traffic traffic);
+			    struct sk_buff *skb, enum mrc_traffic traffic);
 
 /* Tells the path table what a sender with this round trip has found out. */
 void mrc_peer_report(struct mrc_peer *peer, const struct mrc_findings *findings, u32 rtt_ns,

@@ -65,7 +65,9 @@ void mrc_transmit_padded(const struct mrc_view *view, u16 path, struct mrc_class
 	mrc_transmit_open(view, path, &frame, class);
 	mrc_frame_add_padded(&frame, header, padding);
 	feedback &= mrc_opcode_traits(header->opcode);
-	feedback |= header->opcode == MRC_OP_TCP_RECEIPT;
+	/* Plain RoCE's ACKs must stay behind its replies. */
+	feedback = (feedback && header->opcode != MRC_OP_ROCE_ACK) ||
+		   header->opcode == MRC_OP_TCP_RECEIPT || header->opcode == MRC_OP_ROCE_CNP;
 	mrc_transmit(view, path, &frame, feedback ? MRC_TRAFFIC_FEEDBACK : MRC_TRAFFIC_OTHER);
 }
 

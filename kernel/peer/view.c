@@ -8,6 +8,7 @@
 #include "peer/view.h"
 #include "proto/defaults.h"
 #include "proto/paths.h"
+#include "proto/wire.h"
 
 #define VIEW_LIFETIME		HZ
 #define HOP_LIMIT		64
@@ -39,6 +40,8 @@ static unsigned int paths_wanted(const struct mrc_view *view, u16 planes)
 {
 	unsigned int setting = READ_ONCE(view->net->settings.paths);
 
+	if (view->roce)
+		return 1;
 	if (!mrc_view_is_direct(view) || setting != MRC_DEFAULT_PATHS)
 		return setting;
 	return mrc_direct_paths(hweight16(planes), READ_ONCE(view->net->top_port_mbps));
@@ -126,7 +129,10 @@ static void find_hop(struct mrc_view *view, unsigned int index)
 		mrc_neighbour_find_gateway(plane, &envelope.source,
 					   envelope.encapsulated ? &envelope.outer_dest : &envelope.dest,
 					   &view->hop[index]);
-	view->has_gateway |= !mrc_address_equal(&view->hop[index], &envelope.dest);
+	if (mrc_address_equal(&view->hop[index], &envelope.dest))
+		return;
+	view->has_gateway = true;
+	view->leading_planes |= BIT(index);
 }
 
 static void encapsulate(struct mrc_envelope *envelope, const struct mrc_route *route)
@@ -164,12 +170,17 @@ void mrc_view_init(struct mrc_view *view, struct mrc_net *net, const union mrc_a
 		return;
 
 	view->route = mrc_route_find(net, remote);
-	if (view->route) {
+	if (view->route && view->route->roce) {
+		view->roce = true;
+		view->route = NULL;
+		view->envelope.dest_port = MRC_ROCE_UDP_PORT;
+	} else if (view->route) {
 		encapsulate(&view->envelope, view->route);
 		view->uplink_stride = mrc_uplink_stride(view->salt, view->route->usid.uplinks);
 	}
 	for_each_set_bit(index, &wanted, MRC_MAX_PLANES)
 		find_hop(view, index);
+	view->leading_planes = view->leading_planes ?: U16_MAX;
 }
 
 u16 mrc_view_resolved_planes(const struct mrc_view *view, u16 planes)

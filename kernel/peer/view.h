@@ -19,6 +19,8 @@ struct mrc_view {
 	u32 generation;
 	u32 salt;			/* the same at both ends, so that their paths pair up */
 	u32 uplink_stride;
+	u16 leading_planes;		/* if @roce: those that have a gateway, or else all */
+	bool roce;			/* the address speaks plain RoCE; there is then no @route */
 	bool local;			/* the address is our own */
 	bool has_gateway;		/* some next hop is, or was, not the address itself */
 	struct mrc_envelope envelope;	/* all but the path's and the packet's fields */

@@ -30,6 +30,7 @@
 		SIZE_IF(t, MRC_HAS_DETH, 8) + SIZE_IF(t, MRC_HAS_RETH, 16) +	\
 		SIZE_IF(t, MRC_HAS_ATOMIC, 28) + SIZE_IF(t, MRC_HAS_RESULT, 8) +\
 		SIZE_IF(t, MRC_HAS_IMM | MRC_HAS_INV | MRC_HAS_AETH, 4) +	\
+		SIZE_IF(t, MRC_HAS_FETH, 4) +					\
 		SIZE_IF(t, MRC_HAS_SETH | MRC_HAS_EETH, 36) +			\
 		SIZE_IF(t, MRC_HAS_NETH, 20) +					\
 		SIZE_IF(t, MRC_HAS_PETH | MRC_HAS_ERTH, 16),			\
@@ -40,6 +41,13 @@
 #define SEND	(REQUEST | MRC_IS_SEND | MRC_HAS_PAYLOAD)
 #define PUT	(REQUEST | MRC_IS_WRITE | MRC_HAS_RETH | MRC_HAS_PAYLOAD)
 #define REPLY	(MRC_IS_SEQUENCED | MRC_IS_REPLY_STREAM)
+
+/* Plain RoCE has no METH, and a RETH only where a message begins. */
+#define ROCE		(MRC_IS_ROCE | MRC_IS_SEQUENCED)
+#define ROCE_SEND	(ROCE | MRC_IS_SEND | MRC_HAS_PAYLOAD)
+#define ROCE_PUT	(ROCE | MRC_IS_WRITE | MRC_HAS_PAYLOAD)
+#define ROCE_DATA	(ROCE | MRC_IS_REPLY_STREAM | MRC_HAS_PAYLOAD)
+#define ROCE_DATAGRAM	(MRC_IS_ROCE | MRC_HAS_DETH | MRC_HAS_PAYLOAD)
 
 static const struct {
 	u32 traits;
@@ -62,6 +70,7 @@ static const struct {
 	[MRC_OP_READ]			= OPCODE(REQUEST | ONLY | MRC_HAS_RETH),
 	[MRC_OP_COMPARE_SWAP]		= OPCODE(REQUEST | ONLY | MRC_HAS_ATOMIC),
 	[MRC_OP_FETCH_ADD]		= OPCODE(REQUEST | ONLY | MRC_HAS_ATOMIC),
+	[MRC_OP_FLUSH]			= OPCODE(REQUEST | ONLY | MRC_HAS_FETH | MRC_HAS_RETH),
 	[MRC_OP_READ_REPLY]		= OPCODE(REPLY | MRC_HAS_PAYLOAD),
 	[MRC_OP_READ_REPLY_LAST]	= OPCODE(REPLY | MRC_HAS_PAYLOAD | MRC_IS_LAST),
 	[MRC_OP_ATOMIC_REPLY]		= OPCODE(REPLY | MRC_HAS_RESULT | MRC_IS_LAST),
@@ -79,6 +88,35 @@ static const struct {
 	[MRC_OP_IP]			= OPCODE(MRC_HAS_PAYLOAD),
 	[MRC_OP_TCP]			= OPCODE(MRC_HAS_PAYLOAD | MRC_HAS_IMM),
 	[MRC_OP_TCP_RECEIPT]		= OPCODE(ONLY),
+
+	[MRC_ROCE_OP(MRC_OP_SEND_FIRST)] = OPCODE(ROCE_SEND | MRC_IS_FIRST),
+	[MRC_ROCE_OP(MRC_OP_SEND_MIDDLE)] = OPCODE(ROCE_SEND),
+	[MRC_ROCE_OP(MRC_OP_SEND_LAST)] = OPCODE(ROCE_SEND | MRC_IS_LAST),
+	[MRC_ROCE_OP(MRC_OP_SEND_LAST_IMM)] = OPCODE(ROCE_SEND | MRC_IS_LAST | MRC_HAS_IMM),
+	[MRC_ROCE_OP(MRC_OP_SEND_LAST_INV)] = OPCODE(ROCE_SEND | MRC_IS_LAST | MRC_HAS_INV),
+	[MRC_ROCE_OP(MRC_OP_SEND_ONLY)] = OPCODE(ROCE_SEND | ONLY),
+	[MRC_ROCE_OP(MRC_OP_SEND_ONLY_IMM)] = OPCODE(ROCE_SEND | ONLY | MRC_HAS_IMM),
+	[MRC_ROCE_OP(MRC_OP_SEND_ONLY_INV)] = OPCODE(ROCE_SEND | ONLY | MRC_HAS_INV),
+	[MRC_ROCE_OP(MRC_OP_WRITE_FIRST)] = OPCODE(ROCE_PUT | MRC_IS_FIRST | MRC_HAS_RETH),
+	[MRC_ROCE_OP(MRC_OP_WRITE_MIDDLE)] = OPCODE(ROCE_PUT),
+	[MRC_ROCE_OP(MRC_OP_WRITE_LAST)] = OPCODE(ROCE_PUT | MRC_IS_LAST),
+	[MRC_ROCE_OP(MRC_OP_WRITE_LAST_IMM)] = OPCODE(ROCE_PUT | MRC_IS_LAST | MRC_HAS_IMM),
+	[MRC_ROCE_OP(MRC_OP_WRITE_ONLY)] = OPCODE(ROCE_PUT | ONLY | MRC_HAS_RETH),
+	[MRC_ROCE_OP(MRC_OP_WRITE_ONLY_IMM)] = OPCODE(ROCE_PUT | ONLY | MRC_HAS_RETH | MRC_HAS_IMM),
+	[MRC_ROCE_OP(MRC_OP_READ)] = OPCODE(ROCE | ONLY | MRC_HAS_RETH),
+	[MRC_ROCE_OP(MRC_OP_COMPARE_SWAP)] = OPCODE(ROCE | ONLY | MRC_HAS_ATOMIC),
+	[MRC_ROCE_OP(MRC_OP_FETCH_ADD)] = OPCODE(ROCE | ONLY | MRC_HAS_ATOMIC),
+	[MRC_OP_ROCE_FLUSH] = OPCODE(ROCE | ONLY | MRC_HAS_FETH | MRC_HAS_RETH),
+	[MRC_OP_ROCE_ATOMIC_WRITE] = OPCODE(ROCE_PUT | ONLY | MRC_HAS_RETH),
+	[MRC_OP_ROCE_READ_FIRST] = OPCODE(ROCE_DATA | MRC_IS_FIRST | MRC_HAS_AETH),
+	[MRC_OP_ROCE_READ_MIDDLE] = OPCODE(ROCE_DATA),
+	[MRC_OP_ROCE_READ_LAST] = OPCODE(ROCE_DATA | MRC_IS_LAST | MRC_HAS_AETH),
+	[MRC_OP_ROCE_READ_ONLY] = OPCODE(ROCE_DATA | ONLY | MRC_HAS_AETH),
+	[MRC_OP_ROCE_ATOMIC_REPLY] = OPCODE(ROCE | REPLY | ONLY | MRC_HAS_AETH | MRC_HAS_RESULT),
+	[MRC_OP_ROCE_ACK] = OPCODE(MRC_IS_ROCE | MRC_HAS_AETH),
+	[MRC_OP_ROCE_CNP] = OPCODE(MRC_IS_ROCE | MRC_HAS_PAYLOAD),
+	[MRC_ROCE_DATAGRAM_OP(MRC_OP_DATAGRAM)] = OPCODE(ROCE_DATAGRAM),
+	[MRC_ROCE_DATAGRAM_OP(MRC_OP_DATAGRAM_IMM)] = OPCODE(ROCE_DATAGRAM | MRC_HAS_IMM),
 };
 
 u32 mrc_opcode_traits(u8 opcode)
@@ -158,6 +196,10 @@ static void write_data(u8 *to, const struct mrc_header *header, u32 traits)
 		put_unaligned_be32(data->source_qpn & MRC_QPN_MASK, to + 4);
 		to += 8;
 	}
+	if (traits & MRC_HAS_FETH) {
+		put_unaligned_be32(data->immediate, to);
+		to += 4;
+	}
 	if (traits & (MRC_HAS_RETH | MRC_HAS_ATOMIC)) {
 		put_unaligned_be64(data->address, to);
 		put_unaligned_be32(data->key, to + 8);
@@ -192,6 +234,10 @@ static void parse_data(struct mrc_header *header, const u8 *from, u32 traits)
 		data->key = get_unaligned_be32(from);
 		data->source_qpn = get_unaligned_be32(from + 4) & MRC_QPN_MASK;
 		from += 8;
+	}
+	if (traits & MRC_HAS_FETH) {
+		data->immediate = get_unaligned_be32(from);
+		from += 4;
 	}
 	if (traits & (MRC_HAS_RETH | MRC_HAS_ATOMIC)) {
 		data->address = get_unaligned_be64(from);
@@ -344,9 +390,11 @@ unsigned int mrc_header_write(u8 *to, const struct mrc_header *header)
 
 	write_bth(to, header);
 	to += MRC_BTH_SIZE;
-	if (traits & MRC_HAS_AETH)
+	if (traits & MRC_HAS_AETH) {
 		write_aeth(to, &header->ack);
-	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
+		to += 4;
+	}
+	if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
 		write_data(to, header, traits);
 	else if (traits & MRC_HAS_SETH)
 		write_seth(to, header);
@@ -376,9 +424,11 @@ unsigned int mrc_header_parse(struct mrc_header *header, const u8 *from, unsigne
 
 	traits = opcodes[header->opcode].traits;
 	from += MRC_BTH_SIZE;
-	if (traits & MRC_HAS_AETH)
+	if (traits & MRC_HAS_AETH) {
 		parse_aeth(&header->ack, from);
-	else if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
+		from += 4;
+	}
+	if (traits & (MRC_IS_SEQUENCED | MRC_HAS_DETH | MRC_HAS_IMM))
 		parse_data(header, from, traits);
 	else if (traits & MRC_HAS_SETH)
 		parse_seth(header, from);

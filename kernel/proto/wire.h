@@ -9,6 +9,7 @@
 #include "proto/base.h"
 
 #define MRC_DEFAULT_UDP_PORT	4971
+#define MRC_ROCE_UDP_PORT	4791
 #define MRC_DEFAULT_PKEY	0xffff
 #define MRC_ENDPOINT_QPN	2
 #define MRC_BTH_SIZE		12
@@ -17,8 +18,24 @@
 #define MRC_MAX_DATA_HEADER_SIZE 40	/* a timestamped write with immediate */
 #define MRC_MAX_PAYLOAD		4096
 
+#define MRC_CNP_PADDING		16
+
+/* Plain RoCE's opcode for a SEND, a WRITE, a READ or an atomic; and for a datagram. */
+#define MRC_ROCE_OP(opcode)		((opcode) - 0xc0)
+#define MRC_ROCE_DATAGRAM_OP(opcode)	((opcode) - 0x80)
+
 /* Those marked "ours" are unassigned in MRC 1.0. */
 enum mrc_opcode {
+	MRC_OP_ROCE_READ_FIRST	= 0x0d,	/* plain RoCE's others; these four are replies */
+	MRC_OP_ROCE_READ_MIDDLE	= 0x0e,
+	MRC_OP_ROCE_READ_LAST	= 0x0f,
+	MRC_OP_ROCE_READ_ONLY	= 0x10,
+	MRC_OP_ROCE_ACK		= 0x11,
+	MRC_OP_ROCE_ATOMIC_REPLY = 0x12,
+	MRC_OP_ROCE_FLUSH	= 0x1c,
+	MRC_OP_ROCE_ATOMIC_WRITE = 0x1d,
+	MRC_OP_ROCE_CNP		= 0x81,	/* a congestion notification */
+
 	MRC_OP_SEND_FIRST	= 0xc0,	/* ours, as are all sends */
 	MRC_OP_SEND_MIDDLE	= 0xc1,
 	MRC_OP_SEND_LAST	= 0xc2,
@@ -38,6 +55,7 @@ enum mrc_opcode {
 	MRC_OP_ATOMIC_REPLY	= 0xd2,	/* ours */
 	MRC_OP_COMPARE_SWAP	= 0xd3,	/* ours */
 	MRC_OP_FETCH_ADD	= 0xd4,	/* ours */
+	MRC_OP_FLUSH		= 0xd5,	/* ours */
 	MRC_OP_SEND_LAST_INV	= 0xd6,
 	MRC_OP_SEND_ONLY_INV	= 0xd7,
 	MRC_OP_ENDPOINT_REQUEST	= 0xd8,
@@ -78,6 +96,8 @@ enum mrc_trait {
 	MRC_IS_WRITE		= BIT(17),
 	MRC_IS_SEQUENCED	= BIT(18),	/* takes a PSN */
 	MRC_IS_REPLY_STREAM	= BIT(19),	/* a reply, or feedback about replies */
+	MRC_IS_ROCE		= BIT(20),
+	MRC_HAS_FETH		= BIT(21),	/* it comes before the RETH */
 };
 
 /* The reliability headers, whose P_Key may be a special one. */
@@ -87,6 +107,7 @@ enum mrc_trait {
 enum mrc_syndrome {
 	MRC_SYNDROME_ACK		= 0x1f,
 	MRC_SYNDROME_RNR		= 0x20,	/* ours; the low 5 bits are the delay's code */
+	MRC_SYNDROME_SEQUENCE_ERROR	= 0x60,	/* only on plain RoCE */
 	MRC_SYNDROME_INVALID_REQUEST	= 0x61,
 	MRC_SYNDROME_ACCESS_ERROR	= 0x62,
 	MRC_SYNDROME_OPERATION_ERROR	= 0x63,
@@ -123,7 +144,7 @@ struct mrc_data {
 	u64 compare;
 	u32 key;		/* R_Key, or a datagram's Q_Key */
 	u32 length;		/* of the whole message */
-	u32 immediate;		/* or the key to invalidate */
+	u32 immediate;		/* or the key to invalidate, or a flush's level and type */
 	u32 source_qpn;
 	u16 msn;
 	u16 receive_msn;	/* counts the messages that take a receive request */
@@ -185,6 +206,7 @@ struct mrc_header {
 	u16 sender_id;
 	u16 receiver_id;
 
+	/* A reply of plain RoCE has both @ack and @data.operand, which do not overlap. */
 	union {
 		struct mrc_data data;
 		struct mrc_ack ack;

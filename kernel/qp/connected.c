@@ -46,21 +46,26 @@ static void handle_for_responder(struct mrc_qp *qp, const struct mrc_packet *pac
 		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_PROTOCOL, IB_EVENT_QP_FATAL);
 }
 
+bool mrc_connected_admits(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	if (!mrc_address_equal(&packet->envelope.source, &qp->config.ends.remote) ||
+	    !mrc_address_equal(&packet->envelope.dest, &qp->config.ends.local)) {
+		mrc_count_many(qp->net, MRC_COUNT_RX_WRONG_SOURCE, packet->count);
+		return false;
+	}
+	if (unlikely(packet->traits & qp->kind->undefined_traits)) {
+		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
+		return false;
+	}
+	qp->heard_ns = qp->channel.now_ns;
+	return true;
+}
+
 static void handle(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	bool from_sender = packet->traits & (MRC_IS_SEQUENCED | MRC_HAS_PETH);
 	bool for_responder = from_sender != !!(packet->traits & MRC_IS_REPLY_STREAM);
 
-	if (!mrc_address_equal(&packet->envelope.source, &qp->config.ends.remote) ||
-	    !mrc_address_equal(&packet->envelope.dest, &qp->config.ends.local)) {
-		mrc_count_many(qp->net, MRC_COUNT_RX_WRONG_SOURCE, packet->count);
-		return;
-	}
-	if (unlikely(packet->traits & qp->kind->undefined_traits)) {
-		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
-		return;
-	}
-	qp->heard_ns = qp->channel.now_ns;
 	if (qp->state == IB_QPS_ERR)
 		mrc_responder_repeat_refusal(qp, packet);
 	else if (for_responder)
@@ -73,7 +78,8 @@ bool mrc_connected_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	if (!qp->channel.peer || packet->traits & MRC_HAS_DETH)
 		return false;
-	handle(qp, packet);
+	if (mrc_connected_admits(qp, packet))
+		handle(qp, packet);
 	return true;
 }
 

@@ -8,4 +8,7 @@
 bool mrc_connected_receive(struct mrc_qp *qp, const struct mrc_packet *packet);
 void mrc_connected_run(struct mrc_qp *qp);
 
+/* Whether the packet is from its peer, and of its kind. If not, it has been counted. */
+bool mrc_connected_admits(struct mrc_qp *qp, const struct mrc_packet *packet);
+
 #endif

@@ -2,6 +2,7 @@
 #include <linux/jhash.h>
 #include <rdma/ib_mad.h>
 
+#include "peer/plain.h"
 #include "peer/transmit.h"
 #include "qp/completion.h"
 #include "qp/datagram.h"
@@ -43,6 +44,19 @@ static bool wait_in_line(struct mrc_qp *qp, u16 plane)
 	return true;
 }
 
+/* No probe finds a dead plane to a plain peer, so each of the connection manager's tries differs. */
+static u16 choose_path(const struct mrc_qp *qp, struct mrc_peer *peer, const struct mrc_view *view,
+		       const struct mrc_header *header, unsigned int mtu_class)
+{
+	u32 hash = jhash_2words(qp->number, header->dest_qpn, 0);
+
+	if (view->roce)
+		return mrc_plain_pin(peer, view, hash + (qp->type == IB_QPT_GSI ? header->psn << 8 : 0),
+				     mtu_class);
+	mrc_peer_note_ours(peer);
+	return mrc_peer_pin(peer, view, hash, mtu_class);
+}
+
 /* Returns false if it must wait for room. With no path, or a stalled port, it is lost. */
 static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
@@ -65,18 +79,19 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 	peer = mrc_peer_for_datagram(qp->transport->peers, &wqe->datagram.ends, &view);
 	if (!peer)
 		return true;
-	mrc_peer_note_ours(peer);
-	path = mrc_peer_pin(peer, view, jhash_2words(qp->number, header.dest_qpn, 0), mtu_class);
+	path = choose_path(qp, peer, view, &header, mtu_class);
 	if (path == MRC_NO_PATH)
 		return true;
 	plane = view->local ? 0 : BIT(mrc_path_plane(path));
 	if (mrc_line_open_planes(qp->net, plane) != plane && !(plane & granted))
 		return !wait_in_line(qp, plane);
+	if (view->roce)
+		header.opcode = MRC_ROCE_DATAGRAM_OP(header.opcode);
 	mrc_transmit_open(view, path, &frame, mrc_data_class(&qp->net->settings, wqe->class));
 	mrc_frame_begin(&frame, &header, wqe->length);
 	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
 	mrc_frame_end(&frame);
-	if (!mrc_peer_send_datagram(peer, view, path, &frame, MRC_TRAFFIC_DATA))
+	if (!mrc_peer_send_datagram(peer, view, path, mrc_frame_finish(&frame), MRC_TRAFFIC_DATA))
 		return !plane || ++qp->requester.refusals == MAX_REFUSALS ||
 		       !wait_in_line(qp, plane);
 	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);

@@ -55,6 +55,10 @@ void mrc_failure_log_silence(const struct mrc_qp *qp)
 				     NSEC_PER_MSEC));
 	if (is_link_local(&qp->config.ends.remote))
 		suggest_routable_gid(qp);
+	else if (!qp->heard_ns && !qp->kind->shares_psns && !READ_ONCE(qp->channel.peer->paths.answered_ns))
+		net_info_ratelimited("%s: %pI6c has answered no probe; if it speaks plain RoCE, it needs 'mrcctl route add %s ADDRESS roce'\n",
+				     qp->net->netdev->name, &qp->config.ends.remote,
+				     qp->net->netdev->name);
 }
 
 /* Only the later half of the wait counts, since answers may still have been on their way before. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "fabric/routes.h"
 #include "qp/completion.h"
 #include "qp/datagram.h"
 #include "qp/engine.h"
@@ -6,6 +7,7 @@
 #include "qp/lifecycle.h"
 #include "qp/rc.h"
 #include "qp/replier.h"
+#include "qp/roce.h"
 
 /* What a transition needs that cannot be allocated, or freed, under the QP's lock. */
 struct resources {
@@ -13,6 +15,7 @@ struct resources {
 	struct mrc_tx_slot *request_slots;
 	struct mrc_tx_slot *reply_slots;
 	struct mrc_reply *replies;
+	bool roce;
 };
 
 const struct mrc_qp_kind *mrc_qp_kind_for(enum ib_qp_type type)
@@ -43,8 +46,18 @@ static void release_resources(struct resources *resources, const struct mrc_qp *
 static int acquire_resources(struct resources *resources, const struct mrc_qp *qp,
 			     const struct mrc_qp_config *config)
 {
-	struct mrc_peer *peer = mrc_peer_get(qp->transport->peers, &config->ends, qp->evs);
+	const union mrc_address *remote = &config->ends.remote;
+	struct mrc_peer *peer;
 
+	rcu_read_lock();
+	resources->roce = mrc_route_is_roce(qp->net, remote) && !mrc_net_owns(qp->net, remote);
+	rcu_read_unlock();
+	if (resources->roce && qp->kind != &mrc_rc_kind) {
+		net_info_ratelimited("%s: QP %u is UC or libmrc's, but %pI6c has a roce route, which takes only RC and UD\n",
+				     qp->net->netdev->name, qp->number, remote);
+		return -EOPNOTSUPP;
+	}
+	peer = mrc_peer_get(qp->transport->peers, &config->ends, qp->evs);
 	if (IS_ERR(peer))
 		return PTR_ERR(peer);
 	resources->peer = peer;
@@ -80,6 +93,8 @@ static void reset(struct mrc_qp *qp, struct resources *empty)
 	memset(&qp->responder, 0, sizeof(qp->responder));
 	memset(&qp->replier, 0, sizeof(qp->replier));
 	qp->flushed_ns = 0;
+	if (qp->kind == &mrc_roce_kind)
+		qp->kind = &mrc_rc_kind;
 }
 
 static bool connects(const struct mrc_qp *qp, enum ib_qp_state from, enum ib_qp_state to)
@@ -113,6 +128,8 @@ static void transition(struct mrc_qp *qp, enum ib_qp_state to, struct resources 
 		reset(qp, resources);
 	} else if (connects(qp, from, to)) {
 		exchange_resources(qp, resources);
+		if (resources->roce)
+			qp->kind = &mrc_roce_kind;
 		qp->kind->begin_receiving(qp);
 	} else if (from == IB_QPS_RTR && to == IB_QPS_RTS) {
 		begin_sending(qp);

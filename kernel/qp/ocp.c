@@ -233,5 +233,5 @@ const struct mrc_qp_kind mrc_ocp_kind = {
 	.take_nak = take_nak,
 	.may_resend = may_resend,
 	.watch = watch,
-	.undefined_traits = MRC_IS_REPLY_STREAM,
+	.undefined_traits = MRC_IS_REPLY_STREAM | MRC_IS_ROCE,
 };

@@ -12,6 +12,7 @@
 #include "queue/cq.h"
 #include "queue/recv_queue.h"
 #include "queue/send_queue.h"
+#include "stream/ordered.h"
 
 /* What ib_modify_qp() sets. Times and retry counts are in InfiniBand's codes. */
 struct mrc_qp_config {
@@ -49,7 +50,7 @@ struct mrc_qp_kind {
 	/* The moves to RTR and to RTS. */
 	void (*begin_receiving)(struct mrc_qp *qp);
 	void (*begin_sending)(struct mrc_qp *qp);
-	/* The peer has refused a request. */
+	/* These three are for mrc_connected_run(). The peer has refused a request. */
 	void (*take_nak)(struct mrc_qp *qp, u32 psn, const struct mrc_ack *nak);
 	/* Optional. Whether a packet that has drawn @nack may be tried again. */
 	bool (*may_resend)(const struct mrc_qp *qp, const struct mrc_header *nack);
@@ -58,6 +59,7 @@ struct mrc_qp_kind {
 
 	u32 undefined_traits;		/* a packet with any of these is malformed */
 	bool replies;			/* it answers READs and atomics */
+	bool shares_psns;		/* a READ takes one for each packet of its reply */
 	bool discards;			/* it drops a message that it cannot execute */
 	bool heeds_turn;		/* it knows mrc_header.in_turn, and its ACKs say so */
 };
@@ -74,6 +76,33 @@ struct mrc_ocp {
 	u16 held_immediates;
 	bool overflowed;
 	u32 overflow_psn;
+};
+
+/* What only a queue pair with a plain RoCE peer has. */
+struct mrc_roce {
+	struct mrc_course course;
+
+	/* The requester's. */
+	struct mrc_ordered requests;
+	u64 timed_ns;		/* when @timed_psn left; 0 if none is being timed */
+	u32 timed_psn;
+	u32 wait_ns;		/* for the next timeout, after one */
+	u32 sending;		/* index of the request last looked at */
+	u32 window;		/* PSNs */
+	u32 credit;		/* acknowledged since it last grew */
+	bool gone_back;		/* and nothing more has been acknowledged since */
+
+	/* The responder's. */
+	bool dropping;		/* the peer has been told to go back */
+	bool repeating;		/* only duplicates have come since the latest new packet */
+	u8 nak_due;		/* enum mrc_syndrome, or 0 */
+	u32 first_repeated;	/* the PSNs of the latest round of those */
+	u32 last_repeated;
+	u32 ack_psn;		/* of the latest request without a reply: an ACK stands for none */
+	u32 replies_until;
+	u32 restart_psn;	/* at which the peer asked for the rest of a reply */
+	struct mrc_ordered replies;
+	struct ib_sge write;	/* the one under way */
 };
 
 /* Keep it within 4 KiB, beyond which kmalloc() takes 8. */
@@ -103,12 +132,15 @@ struct mrc_qp {
 	struct mrc_accessor recv_accessor;	/* with the PD of @receives */
 
 	/* The owner's. */
-	const struct mrc_qp_kind *kind;	/* changes only in RESET */
+	const struct mrc_qp_kind *kind;	/* changes only in RESET, and for a RoCE peer */
 	struct llist_node *taken;	/* from @backlog and not yet handled, oldest first */
 	struct mrc_qp_config config;
 	struct mrc_channel channel;	/* has a peer from RTR until reset, and holds its profile */
 	struct mrc_profile *evs;	/* held; NULL for the device's own paths */
-	struct mrc_ocp ocp;
+	union {				/* by @kind */
+		struct mrc_ocp ocp;
+		struct mrc_roce roce;
+	};
 	u64 heard_ns;			/* when the peer's last packet came */
 	u64 flushed_ns;			/* when flushing last found work; 0 before the first */
 	bool draining;			/* in SQD, with requests still under way */

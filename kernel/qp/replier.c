@@ -7,11 +7,6 @@
 #define PATIENCE_NS		(10 * NSEC_PER_SEC)
 #define MAX_PROBE_INTERVAL_NS	(20 * NSEC_PER_MSEC)
 
-static struct mrc_reply *reply_at(const struct mrc_replier *replier, u32 index)
-{
-	return &replier->replies[index & (replier->capacity - 1)];
-}
-
 static bool offer(struct mrc_channel *channel, u32 psn, u32 *cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
@@ -19,17 +14,17 @@ static bool offer(struct mrc_channel *channel, u32 psn, u32 *cookie)
 
 	if (psn == replier->next_psn)
 		return false;
-	if (psn == reply_at(replier, replier->sending)->end_psn)
+	if (psn == mrc_reply_at(replier, replier->sending)->end_psn)
 		replier->sending++;
 	*cookie = replier->sending;
 	return true;
 }
 
-static void describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
+void mrc_replier_describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 	struct mrc_part *part = &packet->part;
-	const struct mrc_reply *reply = reply_at(&qp->replier, part->cookie);
+	const struct mrc_reply *reply = mrc_reply_at(&qp->replier, part->cookie);
 	bool last = packet->psn + 1 == reply->end_psn;
 
 	/* The slots are needed again well before the requester could have filled them. */
@@ -57,13 +52,13 @@ static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 
-	mrc_qp_fail_refusing(qp, reply_at(&qp->replier, cookie)->request_psn,
+	mrc_qp_fail_refusing(qp, mrc_reply_at(&qp->replier, cookie)->request_psn,
 			     MRC_SYNDROME_ACCESS_ERROR);
 }
 
 static const struct mrc_source reply_source = {
 	.offer = offer,
-	.describe = describe,
+	.describe = mrc_replier_describe,
 	.waiting = waiting,
 	.unreadable = unreadable,
 	.probe_opcode = MRC_OP_REPLY_PROBE,
@@ -88,7 +83,7 @@ void mrc_replier_init(struct mrc_qp *qp)
 void mrc_replier_add(struct mrc_qp *qp, const struct mrc_reply *reply)
 {
 	struct mrc_replier *replier = &qp->replier;
-	struct mrc_reply *slot = reply_at(replier, replier->next);
+	struct mrc_reply *slot = mrc_reply_at(replier, replier->next);
 
 	if (replier->oldest == replier->next)
 		mrc_sender_progress(&replier->stream.sender, qp->channel.now_ns);
@@ -105,7 +100,7 @@ bool mrc_replier_retire(struct mrc_replier *replier)
 
 	while (replier->oldest != replier->next &&
 	       !mrc_psn_before(replier->stream.sender.window.oldest,
-			       reply_at(replier, replier->oldest)->end_psn)) {
+			       mrc_reply_at(replier, replier->oldest)->end_psn)) {
 		if (replier->sending == replier->oldest)
 			replier->sending++;
 		replier->oldest++;

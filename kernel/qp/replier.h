@@ -16,6 +16,14 @@ static inline bool mrc_replier_full(const struct mrc_replier *replier)
 	return replier->next - replier->oldest == replier->capacity;
 }
 
+static inline struct mrc_reply *mrc_reply_at(const struct mrc_replier *replier, u32 index)
+{
+	return &replier->replies[index & (replier->capacity - 1)];
+}
+
+/* For a source, whose cookies are such indices. */
+void mrc_replier_describe(struct mrc_channel *channel, struct mrc_outgoing *packet);
+
 /* For a sink. */
 bool mrc_replier_is_in_line(struct mrc_channel *channel);
 

@@ -9,6 +9,10 @@
 /* For mrc_qp_kind.opcodes. */
 #define MRC_PLAIN_SENDS		(BIT_ULL(IB_WR_SEND) | BIT_ULL(IB_WR_SEND_WITH_IMM))
 #define MRC_PLAIN_WRITES	(BIT_ULL(IB_WR_RDMA_WRITE) | BIT_ULL(IB_WR_RDMA_WRITE_WITH_IMM))
+#define MRC_WITHOUT_REPLIES	(MRC_PLAIN_SENDS | MRC_PLAIN_WRITES | \
+				 BIT_ULL(IB_WR_SEND_WITH_INV) | BIT_ULL(IB_WR_ATOMIC_WRITE))
+#define MRC_WITH_REPLIES	(BIT_ULL(IB_WR_RDMA_READ) | BIT_ULL(IB_WR_ATOMIC_CMP_AND_SWP) | \
+				 BIT_ULL(IB_WR_ATOMIC_FETCH_AND_ADD))
 
 /* Of a request that has no fault, and so a known opcode. */
 static inline bool mrc_request_suits(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)

@@ -80,7 +80,8 @@ static void number_packets(struct mrc_qp *qp, struct mrc_send_wqe *wqe)
 	struct mrc_requester *requester = &qp->requester;
 
 	requester->sending = requester->started;
-	requester->next_psn += mrc_request_has_reply(wqe) ? 1 : mrc_qp_packets_for(qp, wqe->length);
+	requester->next_psn += mrc_request_has_reply(wqe) && !qp->kind->shares_psns ?
+			       1 : mrc_qp_packets_for(qp, wqe->length);
 	requester->awaited_replies += mrc_request_has_reply(wqe);
 	requester->barriers += mrc_request_is_barrier(wqe);
 	requester->immediates += wqe->opcode == IB_WR_RDMA_WRITE_WITH_IMM;

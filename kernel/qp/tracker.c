@@ -4,6 +4,12 @@
 #include "qp/request.h"
 #include "qp/tracker.h"
 
+#define TIMEOUT_UNIT_NS		4096ULL
+#define RNR_RETRY_FOR_EVER	7
+
+/* However short its timeout, a QP gives the peer this many tries, each a round trip. */
+#define MIN_TRIES		4
+
 static bool is_finished(const struct mrc_requester *requester, const struct mrc_send_wqe *wqe)
 {
 	if (mrc_request_has_reply(wqe))
@@ -35,19 +41,24 @@ bool mrc_tracker_complete(struct mrc_qp *qp)
 	return sends->completed != first;
 }
 
-bool mrc_tracker_executed(struct mrc_qp *qp, u32 end)
+void mrc_tracker_advance(struct mrc_qp *qp, u32 end)
 {
 	struct mrc_requester *requester = &qp->requester;
 
-	if (!mrc_psn_before(requester->acked_psn, end))
-		return true;
-	if (!mrc_outbound_ack(&qp->channel, &requester->requests, end))
-		return false;
 	mrc_sender_progress(&requester->requests.sender, qp->channel.now_ns);
 	requester->acked_psn = end;
 	requester->rnr = false;
 	requester->rnr_count = 0;
 	requester->rest_until_ns = 0;
+}
+
+bool mrc_tracker_executed(struct mrc_qp *qp, u32 end)
+{
+	if (!mrc_psn_before(qp->requester.acked_psn, end))
+		return true;
+	if (!mrc_outbound_ack(&qp->channel, &qp->requester.requests, end))
+		return false;
+	mrc_tracker_advance(qp, end);
 	return true;
 }
 
@@ -91,8 +102,7 @@ void mrc_tracker_ack(struct mrc_qp *qp, const struct mrc_header *header)
 		qp->kind->take_nak(qp, psn, &header->ack);
 }
 
-/* Replies come in the order of their requests. */
-static struct mrc_send_wqe *find_awaiting(struct mrc_qp *qp)
+struct mrc_send_wqe *mrc_tracker_awaiting(struct mrc_qp *qp)
 {
 	struct mrc_requester *requester = &qp->requester;
 
@@ -105,11 +115,11 @@ static struct mrc_send_wqe *find_awaiting(struct mrc_qp *qp)
 	return NULL;
 }
 
-static enum ib_wc_status store_reply(struct mrc_qp *qp, const struct mrc_send_wqe *wqe,
-				     const struct mrc_packet *packet)
+enum ib_wc_status mrc_tracker_store_reply(struct mrc_qp *qp, struct mrc_send_wqe *wqe, u32 offset,
+					  const struct mrc_packet *packet)
 {
 	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
-	u32 offset = qp->requester.replies.message.offset, left = wqe->length - offset;
+	u32 left = wqe->length - offset;
 	bool last = packet->traits & MRC_IS_LAST;
 	bool stored;
 
@@ -121,21 +131,25 @@ static enum ib_wc_status store_reply(struct mrc_qp *qp, const struct mrc_send_wq
 		stored = !packet->skb || mrc_buffer_scatter(&buffer, offset, packet);
 	else
 		return IB_WC_BAD_RESP_ERR;
-	return stored ? IB_WC_SUCCESS : IB_WC_LOC_PROT_ERR;
+	if (!stored)
+		return IB_WC_LOC_PROT_ERR;
+	wqe->replied = last;
+	qp->requester.awaited_replies -= last;
+	return IB_WC_SUCCESS;
 }
 
 static bool take_reply(struct mrc_channel *channel, const struct mrc_packet *packet)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 	struct mrc_requester *requester = &qp->requester;
-	struct mrc_send_wqe *wqe = find_awaiting(qp);
+	struct mrc_send_wqe *wqe = mrc_tracker_awaiting(qp);
 	enum ib_wc_status status;
 
 	if (!wqe || !mrc_tracker_executed(qp, wqe->end_psn)) {
 		mrc_qp_fail_with_event(qp, MRC_QP_ERROR_PROTOCOL, IB_EVENT_QP_FATAL);
 		return false;
 	}
-	status = store_reply(qp, wqe, packet);
+	status = mrc_tracker_store_reply(qp, wqe, requester->replies.message.offset, packet);
 	if (status) {
 		mrc_qp_fail_request(qp, requester->replying, status);
 		mrc_tracker_complete(qp);
@@ -145,10 +159,6 @@ static bool take_reply(struct mrc_channel *channel, const struct mrc_packet *pac
 	if (!requester->rnr)
 		requester->rest_until_ns = 0;
 	requester->replies.message.room = wqe->length;
-	if (packet->traits & MRC_IS_LAST) {
-		wqe->replied = true;
-		requester->awaited_replies--;
-	}
 	return true;
 }
 
@@ -181,4 +191,68 @@ void mrc_tracker_give_up(struct mrc_qp *qp)
 {
 	mrc_failure_log_silence(qp);
 	mrc_qp_fail_request(qp, qp->sends.completed, IB_WC_RETRY_EXC_ERR);
+}
+
+/* InfiniBand's codes 1, 2, 3, 4, 5, ... are 10, 20, 30, 40, 60, ... us, and 0 is the longest. */
+static u64 rnr_delay_ns(unsigned int code)
+{
+	code = code ?: 32;
+	if (code == 1)
+		return 10 * NSEC_PER_USEC;
+	return (u64)(code % 2 ? 15 : 10) * NSEC_PER_USEC << code / 2;
+}
+
+void mrc_tracker_not_ready(struct mrc_qp *qp, u32 index, unsigned int delay_code)
+{
+	struct mrc_requester *requester = &qp->requester;
+
+	if (requester->rnr && requester->rest_until_ns)
+		return;
+	if (qp->config.rnr_retry != RNR_RETRY_FOR_EVER &&
+	    requester->rnr_count++ >= qp->config.rnr_retry) {
+		mrc_qp_fail_request(qp, index, IB_WC_RNR_RETRY_EXC_ERR);
+		return;
+	}
+	requester->rnr = true;
+	requester->rest_until_ns = qp->channel.now_ns + rnr_delay_ns(delay_code);
+}
+
+bool mrc_tracker_rests(struct mrc_qp *qp)
+{
+	struct mrc_requester *requester = &qp->requester;
+
+	if (qp->channel.now_ns < requester->rest_until_ns) {
+		mrc_channel_wake_at(&qp->channel, requester->rest_until_ns);
+		return true;
+	}
+	requester->rest_until_ns = 0;
+	mrc_sender_progress(&requester->requests.sender, qp->channel.now_ns);
+	return false;
+}
+
+static u64 timeout_ns(const struct mrc_qp *qp)
+{
+	return qp->config.timeout ? TIMEOUT_UNIT_NS << qp->config.timeout : 0;
+}
+
+/* Counting tries too keeps a stall of this host from passing for the peer's silence. */
+bool mrc_tracker_runs_out(struct mrc_qp *qp)
+{
+	const struct mrc_sender *sender = &qp->requester.requests.sender;
+	unsigned int tries = qp->config.retry_count + 1;
+	u64 end_ns = sender->progress_ns + tries * timeout_ns(qp);
+
+	if (!qp->config.timeout || sender->timeouts <= max_t(u32, tries, MIN_TRIES))
+		return false;
+	if (qp->channel.now_ns < end_ns) {
+		mrc_channel_wake_at(&qp->channel, end_ns);
+		return false;
+	}
+	mrc_tracker_give_up(qp);
+	return true;
+}
+
+u64 mrc_tracker_longest_wait_ns(const struct mrc_qp *qp)
+{
+	return min_not_zero(timeout_ns(qp) / 2, (u64)MRC_MAX_PROBE_INTERVAL_NS);
 }

@@ -24,7 +24,27 @@ bool mrc_tracker_find(const struct mrc_qp *qp, u32 psn, u32 *index);
 /* The peer has executed every PSN before @end. Returns false if that cannot be. */
 bool mrc_tracker_executed(struct mrc_qp *qp, u32 end);
 
+/* The same where the caller's own stream has checked that, and @end is news. */
+void mrc_tracker_advance(struct mrc_qp *qp, u32 end);
+
+/* The request whose reply is next, or NULL. */
+struct mrc_send_wqe *mrc_tracker_awaiting(struct mrc_qp *qp);
+enum ib_wc_status mrc_tracker_store_reply(struct mrc_qp *qp, struct mrc_send_wqe *wqe, u32 offset,
+					  const struct mrc_packet *packet);
+
 enum ib_wc_status mrc_status_of_nak(u8 syndrome);
+
+/* The next four follow verbs' rules. The peer has no receive for the request at @index. */
+void mrc_tracker_not_ready(struct mrc_qp *qp, u32 index, unsigned int delay_code);
+
+/* Returns whether a rest goes on, and then sets the timer. It costs no retry. */
+bool mrc_tracker_rests(struct mrc_qp *qp);
+
+/* Returns whether it has given up on the peer. */
+bool mrc_tracker_runs_out(struct mrc_qp *qp);
+
+/* Between two tries. */
+u64 mrc_tracker_longest_wait_ns(const struct mrc_qp *qp);
 
 /* Fails the QP, because its retries have run out. */
 void mrc_tracker_give_up(struct mrc_qp *qp);

@@ -246,7 +246,8 @@ static void run_atomic(void *context, void *memory, u32 size)
 
 	if (size != sizeof(u64) || !IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
 		return;
-	if (operation->request->opcode == MRC_OP_COMPARE_SWAP)
+	if (operation->request->opcode == MRC_OP_COMPARE_SWAP ||
+	    operation->request->opcode == MRC_ROCE_OP(MRC_OP_COMPARE_SWAP))
 		operation->old = atomic64_cmpxchg(memory, data->compare, data->operand);
 	else
 		operation->old = atomic64_fetch_add(data->operand, memory);

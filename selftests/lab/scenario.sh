@@ -43,6 +43,7 @@ source "$LAB/library/queues.sh"
 source "$LAB/library/crowds.sh"
 source "$LAB/library/pods.sh"
 source "$LAB/library/rxe.sh"
+source "$LAB/library/roce.sh"
 source "$LAB/library/nics.sh"
 [[ ! ${LAB_PEER:-} ]] || source "$LAB/library/peer.sh"
 

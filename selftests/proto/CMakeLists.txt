@@ -21,6 +21,7 @@ add_executable(proto_tests
   ev_test.cpp
   message_test.cpp
   nscc_test.cpp
+  pacer_test.cpp
   paths_test.cpp
   ports_test.cpp
   rx_window_test.cpp

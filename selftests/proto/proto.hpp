@@ -9,6 +9,7 @@ extern "C" {
 #include "proto/envelope.h"
 #include "proto/ev.h"
 #include "proto/message.h"
+#include "proto/pacer.h"
 #include "proto/paths.h"
 #include "proto/rx_window.h"
 #include "proto/sender.h"

@@ -329,7 +329,8 @@ TEST_CASE_METHOD(Stream, "a dynamic MPR is adopted only from a SACK that moves t
     CHECK(range_after(2, 20) == 8);
 }
 
-TEST_CASE_METHOD(Stream, "bytes that the peer has counted are not in flight, if packets go with them")
+TEST_CASE_METHOD(Stream,
+                 "bytes that the peer has counted are not in flight, if packets go with them")
 {
     const u16 unnamed = GENERATE(0, 2);
     sender.heeds_total = true;

@@ -40,28 +40,29 @@ TEST_CASE("a device is shown")
         "DEV   RDMA  STATE  PLANES  SPEED  MTU   RDMA-MTU  UDP-PORT  BURST  PATHS  BASE-RTT  DSCP\n"
         "mrc0  mrc1  up     7/8     2.5G   8900  4096      4971      4      128    1.5ms     "
         "10/12/48\n");
-    check_json(device, R"({"dev":"mrc0","rdma_name":"mrc1","state":"up","planes":8,"planes_up":7,)"
-                       R"("speed_mbps":2500,"mtu":8900,"rdma_mtu":4096,"udp_port":4971,"burst":4,)"
-                       R"("paths":128,"base_rtt_us":1500,"dscp_data":10,"dscp_resend":12,)"
-                       R"("dscp_control":48,)"
-                       R"("dscp_trimmed":null,)"
-                       R"("dscp_trimmed_last_hop":null,)"
-                       R"("timestamps":null,)"
-                       R"("quick_adapt":null,)"
-                       R"("line_rate_mbps":null,)"
-                       R"("target_delay_us":null,)"
-                       R"("max_window":null,)"
-                       R"("fair_increase":null,)"
-                       R"("eta":null,)"
-                       R"("adjust_bytes":null,)"
-                       R"("adjust_period_us":null,)"
-                       R"("fast_scale_permille":null,)"
-                       R"("gamma_permille":null,)"
-                       R"("min_decrease_factor_permille":null,)"
-                       R"("adapt_gate":null,)"
-                       R"("adapt_delay_us":null,)"
-                       R"("equal_turns":null,"pin_classes":null,"control_pkey":null,"host_dev":null,)"
-                       R"("counters":{"sent":9223372036854775808}})");
+    check_json(device,
+               R"({"dev":"mrc0","rdma_name":"mrc1","state":"up","planes":8,"planes_up":7,)"
+               R"("speed_mbps":2500,"mtu":8900,"rdma_mtu":4096,"udp_port":4971,"burst":4,)"
+               R"("paths":128,"base_rtt_us":1500,"dscp_data":10,"dscp_resend":12,)"
+               R"("dscp_control":48,)"
+               R"("dscp_trimmed":null,)"
+               R"("dscp_trimmed_last_hop":null,)"
+               R"("timestamps":null,)"
+               R"("quick_adapt":null,)"
+               R"("line_rate_mbps":null,)"
+               R"("target_delay_us":null,)"
+               R"("max_window":null,)"
+               R"("fair_increase":null,)"
+               R"("eta":null,)"
+               R"("adjust_bytes":null,)"
+               R"("adjust_period_us":null,)"
+               R"("fast_scale_permille":null,)"
+               R"("gamma_permille":null,)"
+               R"("min_decrease_factor_permille":null,)"
+               R"("adapt_gate":null,)"
+               R"("adapt_delay_us":null,)"
+               R"("equal_turns":null,"pin_classes":null,"control_pkey":null,"host_dev":null,)"
+               R"("counters":{"sent":9223372036854775808}})");
 }
 
 TEST_CASE("a setting without a column is shown once it is changed")
@@ -103,7 +104,10 @@ TEST_CASE("a route is shown")
                             "mrc0  10.2.0.0/16  512      fc00:p800:hh:: uplink-mask 0:1ff::\n");
     check_json(route, R"({"dev":"mrc0","prefix":"10.2.0.0/16","srv6":"fc00:p800:hh::",)"
                       R"("uplinks":512,"base":"fc00:800::","plane_mask":"0:f000::",)"
-                      R"("uplink_mask":"0:1ff::","host_mask":"0:0:ff::","srh":null})");
+                      R"("uplink_mask":"0:1ff::","host_mask":"0:0:ff::","srh":null,"roce":false})");
+    CHECK(text_of(Route{.dev = "mrc0", .prefix = route.prefix, .srv6 = {}, .roce = true}) ==
+          "DEV   PREFIX       UPLINKS  SRV6\n"
+          "mrc0  10.2.0.0/16  1        roce\n");
 }
 
 TEST_CASE("a path is shown")

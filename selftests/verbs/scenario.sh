@@ -15,8 +15,8 @@ verbs_test() {
 	done
 	local -x MRC_TEST_REQUESTS=/run/verbs-requests MRC_TEST_REPLIES=/run/verbs-replies
 	local -x MRC_TEST_DEVICE_A MRC_TEST_DEVICE_B
-	MRC_TEST_DEVICE_A=$(device $first):$(gid_index $first $family)
-	MRC_TEST_DEVICE_B=$(device $second):$(gid_index $second $family)
+	MRC_TEST_DEVICE_A=$(device_and_gid $first $family)
+	MRC_TEST_DEVICE_B=$(device_and_gid $second $family)
 	rm -f $MRC_TEST_REQUESTS $MRC_TEST_REPLIES
 	mkfifo $MRC_TEST_REQUESTS $MRC_TEST_REPLIES
 	serve_requests <>$MRC_TEST_REQUESTS 1<>$MRC_TEST_REPLIES &

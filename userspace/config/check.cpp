@@ -101,6 +101,9 @@ void check_device(const DeviceConfig& device, Repeats& names)
     });
     check_each(device.routes, [&](const Route& route, std::size_t line) {
         check_network(route.prefix);
+        own.note("route " + to_string(route.prefix), line);
+        if (route.roce)
+            return;
         check_range("uplinks", route.uplinks, 1, max_uplinks);
         // Either template may be the one that names the spine.
         const bool in_srh = route.srh && route.srh->uplink_mask != Ipv6{};
@@ -108,7 +111,6 @@ void check_device(const DeviceConfig& device, Repeats& names)
         route.srv6.check(highest_plane(device), in_srv6 ? route.uplinks : 1);
         if (route.srh)
             route.srh->check(highest_plane(device), in_srh ? route.uplinks : 1);
-        own.note("route " + to_string(route.prefix), line);
     });
     check_each(device.denials, [&](const PathSelector& paths, std::size_t line) {
         check_denial(paths);

@@ -310,9 +310,13 @@ private:
                               others == 0 ? "" : fmt::format(" and {} more", others), dev_),
                   fmt::format("give {} an address whose prefix covers the peers", dev_));
         }
-        const auto count = std::count_if(facts_.routes.begin(), facts_.routes.end(), is_own);
-        return count == 0 ? "none, so packets go without SRv6"
-                          : count_of(static_cast<std::uint64_t>(count), "SRv6 route");
+        std::uint64_t srv6 = 0;
+        std::uint64_t roce = 0;
+        for (const Route& route : facts_.routes)
+            (route.roce ? roce : srv6) += is_own(route) ? 1 : 0;
+        if (roce != 0)
+            return fmt::format("{} for SRv6, and {} for plain RoCE", srv6, roce);
+        return srv6 == 0 ? "none, so packets go without SRv6" : count_of(srv6, "SRv6 route");
     }
 
     /// The one to recommend comes first: of a family that has routes, and IPv6 if both have.
@@ -321,7 +325,7 @@ private:
         const auto merit = [&](const Prefix& own) {
             const bool ipv4 = own.address.is_ipv4();
             const auto serves = [&](const Route& route) {
-                return route.dev == dev_ && route.prefix.address.is_ipv4() == ipv4;
+                return route.dev == dev_ && !route.roce && route.prefix.address.is_ipv4() == ipv4;
             };
             return std::pair(std::any_of(facts_.routes.begin(), facts_.routes.end(), serves),
                              !ipv4);

@@ -69,6 +69,7 @@ FabricMap map_fabric(Control& control, const std::string& dev, const MapOptions&
 {
     within("count", options.count, least_count, most_count);
     diagnosis::Surroundings around{{}, control.planes(dev), control.routes(dev)};
+    std::erase_if(around.routes, [](const Route& route) { return route.roce; });
     around.local = local_address(dev, around.routes);
     if (around.planes.empty())
         throw Error(ENETDOWN,

@@ -98,6 +98,37 @@ private:
               }));
     }
 
+    [[nodiscard]] std::string roce_route(const Address& peer) const
+    {
+        return fmt::format("mrcctl route add {} {}/{} roce", quoted_, to_string(peer),
+                           8 * peer.bytes().size());
+    }
+
+    [[nodiscard]] bool is_roce(const Address& peer) const
+    {
+        const Route* longest = nullptr;
+        for (const Route& route : facts_.routes)
+            if (route.dev == dev_ && route.prefix.contains(peer) &&
+                (!longest || route.prefix.length > longest->prefix.length))
+                longest = &route;
+        return longest && longest->roce;
+    }
+
+    /// Such a host has one link address for this node, which each of those planes sets anew.
+    void report_shared_links()
+    {
+        std::set<Address> reached;
+        std::set<Address> peers;
+        for (const Path& path : facts_.snapshot.paths)
+            if (path.dev == dev_ && path.on_link && path.state == PathState::good &&
+                !reached.insert(path.peer).second)
+                peers.insert(path.peer);
+        if (!peers.empty())
+            warn("several planes share a link with the plain RoCE host " + first_of(peers) +
+                     ", whose rdma_cm connections can then fail as unreachable",
+                 "put a router between them, or let only one plane reach that host");
+    }
+
     /// If nobody has ever answered, the trouble is likely to be here.
     [[nodiscard]] Severity of_silence() const
     {
@@ -123,17 +154,20 @@ private:
         if (!found.empty())
             add(of_silence(),
                 "there has never been an answer from " + first_of(found) +
-                    ": it is down, runs something other than mrc, or has no route back",
+                    ": it is down, has no route back, or speaks plain RoCE and needs '" +
+                    roce_route(*found.begin()) + "'",
                 ask_there(*found.begin()));
     }
 
     std::string check_contact()
     {
         std::set<Address> unexplained = silent_;
-        if (const auto& peer = device_.roce_peer; is_reached(peer) && !answering_.contains(*peer)) {
+        if (const auto& peer = device_.roce_peer;
+            is_reached(peer) && !answering_.contains(*peer) && !is_roce(*peer)) {
             add(silent_.contains(*peer) ? of_silence() : Severity::warning,
-                to_string(*peer) + " speaks plain RoCE, as rxe and RoCE NICs do, and mrc does not",
-                fmt::format("on {}: move that address to an mrc device", to_string(*peer)));
+                to_string(*peer) +
+                    " speaks plain RoCE, as rxe and RoCE NICs do, and has no route for that",
+                roce_route(*peer));
             unexplained.erase(*peer);
         }
         if (const auto& peer = device_.udp_port_peer; is_reached(peer)) {
@@ -143,6 +177,7 @@ private:
         if (const auto& peer = device_.rdma_mtu_peer; is_reached(peer))
             report_mtu(*peer, device_.peer_rdma_mtu.value_or(0));
         report_silence(unexplained);
+        report_shared_links();
         return "all have answered, and none is known to be set up differently";
     }
 

@@ -23,11 +23,12 @@ mrc_terms encode(const mrc_qp_attr& attr, int mask)
     return {
         .ev_profile = attr.profile.ev_profile_id,
         .cc_profile = attr.profile.cc_profile_id,
-        .flags = flag(mask & MRC_QP_EV_PROFILE_ID, MRC_TERMS_EV_PROFILE) |
-                 flag(mask & MRC_QP_CC_PROFILE_ID, MRC_TERMS_CC_PROFILE) |
-                 flag(attr.cap & MRC_QP_CAP_DYNAMIC_MPR, MRC_TERMS_DYNAMIC_MPR) |
-                 flag(attr.cap & MRC_QP_CAP_SVC_TIME_DEST_UNSUPPORTED, MRC_TERMS_NO_SERVICE_TIME) |
- flag(attr.vendor_cfg[0] & MRC_VENDOR_QP_NO_FLOW_CONTROL, MRC_TERMS_NO_FLOW_CONTROL),
+        .flags =
+            flag(mask & MRC_QP_EV_PROFILE_ID, MRC_TERMS_EV_PROFILE) |
+            flag(mask & MRC_QP_CC_PROFILE_ID, MRC_TERMS_CC_PROFILE) |
+            flag(attr.cap & MRC_QP_CAP_DYNAMIC_MPR, MRC_TERMS_DYNAMIC_MPR) |
+            flag(attr.cap & MRC_QP_CAP_SVC_TIME_DEST_UNSUPPORTED, MRC_TERMS_NO_SERVICE_TIME) |
+            flag(attr.vendor_cfg[0] & MRC_VENDOR_QP_NO_FLOW_CONTROL, MRC_TERMS_NO_FLOW_CONTROL),
         .own_immediates = attr.wimm.max_wimm_dest,
         .own_mpr = attr.mpr.mpr_dest,
         .peer_mpr = attr.mpr.mpr,

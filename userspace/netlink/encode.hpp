@@ -43,6 +43,13 @@ template <typename Object>
 void put_fields(Request& request, const Object& object)
 {
     for_each_field(object, [&](const auto& value, const Field& field) {
+        if constexpr (std::same_as<decltype(value), const bool&>) {
+            if (field.carrier.presence == Presence::flag) {
+                if (value)
+                    request.put_bytes(field.carrier.type, {});
+                return;
+            }
+        }
         if (field.carrier.type != MRC_A_UNSPEC)
             put(request, field.carrier.type, value);
     });

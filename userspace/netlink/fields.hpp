@@ -110,6 +110,7 @@ void for_each_field(Is<Route> auto& route, auto field)
     field(route.srv6.uplink_mask, {"uplink_mask"});
     field(route.srv6.host_mask, {"host_mask"});
     field(route.srh, {"srh", MRC_A_ROUTE_SRH_BASE});
+    field(route.roce, {"roce", {MRC_A_ROUTE_ROCE, Presence::flag}});
 }
 
 void for_each_field(Is<Path> auto& path, auto field)
@@ -132,6 +133,7 @@ void for_each_field(Is<Path> auto& path, auto field)
     field(path.srh, {"srh", MRC_A_PATH_SRH});
     field(path.profile, {"profile", MRC_A_PROFILE_ID});
     field(path.slow_mbps, {"slow_mbps", MRC_A_PATH_SLOW_MBPS});
+    field(path.on_link, {.carrier = {MRC_A_PATH_ON_LINK, flag}});
     field(path.unresolved, {"unresolved", {MRC_A_PATH_UNRESOLVED, flag}});
     field(path.unanswered, {"unanswered", {MRC_A_PATH_UNANSWERED, flag}});
 }

@@ -81,7 +81,8 @@ constexpr auto table = std::to_array<Setting>({
      "Whether planes take equal turns however slow they are, which is for testing a fabric"},
     {"pin-classes", MRC_A_DEV_PIN_CLASSES, &Settings::pin_classes, on_off, up_to(1), 0,
      "Whether dscp-data and dscp-resend overrule the class that a program asks for"},
-    {"control-pkey", MRC_A_DEV_CONTROL_PKEY, &Settings::control_pkey, number, one_to(0xffff), 0xffff,
+    {"control-pkey", MRC_A_DEV_CONTROL_PKEY, &Settings::control_pkey, number, one_to(0xffff),
+     0xffff,
      "The P_Key of SACKs, NACKs, probes and endpoint operations, for NICs that want a special one"},
 });
 

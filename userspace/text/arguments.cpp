@@ -60,6 +60,11 @@ void Arguments::read_keywords(const std::vector<Keyword>& keywords)
     }
 }
 
+bool Arguments::take(std::string_view word)
+{
+    return !words_.empty() && same_word(words_.front(), word) && next_if_any();
+}
+
 void Arguments::expect_end()
 {
     if (const auto word = next_if_any())

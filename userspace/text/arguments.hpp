@@ -36,6 +36,8 @@ public:
     std::string next_value(std::string_view keyword);
     /// Takes the next word unless it is one of `keywords`.
     std::optional<std::string> next_unless(const std::vector<Keyword>& keywords);
+    /// Takes the next word if it is that one.
+    bool take(std::string_view word);
     /// Reads all the rest as pairs, in any order, each at most once.
     void read_keywords(const std::vector<Keyword>& keywords);
     void expect_end();

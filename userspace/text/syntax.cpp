@@ -101,16 +101,22 @@ Route read_route(Arguments& arguments)
     std::optional<Ipv6> plane_mask;
     std::optional<Ipv6> uplink_mask;
     std::optional<Ipv6> host_mask;
-    arguments.read_keywords({
+    const std::vector<Keyword> keywords{
         keyword("srv6", srv6, PathTemplate::parse),
         keyword("srh", route.srh, PathTemplate::parse),
         keyword("uplinks", uplinks, parse_number),
         keyword("plane-mask", plane_mask, parse_ipv6),
         keyword("uplink-mask", uplink_mask, parse_ipv6),
         keyword("host-mask", host_mask, parse_ipv6),
-    });
+    };
+    if (arguments.take("roce")) {
+        arguments.expect_end();
+        route.roce = true;
+        return route;
+    }
+    arguments.read_keywords(keywords);
     if (!srv6)
-        throw InvalidInput("missing 'srv6 TEMPLATE'");
+        throw InvalidInput("missing 'srv6 TEMPLATE', or 'roce'");
 
     route.srv6 = *srv6;
     apply_mask(route.srv6.plane_mask, plane_mask, "plane");
@@ -152,6 +158,8 @@ Denial read_denial(Arguments& arguments)
 std::string template_words(const Route& route)
 {
     const PathTemplate& srv6 = route.srv6;
+    if (route.roce)
+        return "roce";
     return to_string(srv6) + mask_words("plane-mask", srv6.plane_mask) +
            mask_words("uplink-mask", srv6.uplink_mask) + mask_words("host-mask", srv6.host_mask) +
            (route.srh ? " srh " + to_string(*route.srh) : "");
@@ -185,6 +193,8 @@ std::string shell_word(const std::string& word)
 
 std::string route_words(const Route& route)
 {
+    if (route.roce)
+        return to_string(route.prefix) + " roce";
     return fmt::format("{} srv6 {} uplinks {}", to_string(route.prefix), template_words(route),
                        route.uplinks);
 }

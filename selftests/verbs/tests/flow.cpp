@@ -10,14 +10,16 @@ namespace {
 constexpr size_t messages_in_flow = 200;
 constexpr size_t counter_offset = 0; // the word in the responder's memory that atomics add to
 
-std::vector<Message> plan(std::mt19937& random, Kind last_kind)
+std::vector<Message> plan(std::mt19937& random, Kind last_kind, const Device& target)
 {
+    // rxe fails a repeated READ of no bytes.
+    const size_t least_read = target.name().starts_with("rxe") ? 1 : 0;
     std::vector<Message> messages;
     size_t offset = sizeof(uint64_t);
     for (size_t i = 0; i < messages_in_flow; i++) {
         const auto kind = static_cast<Kind>(random() % (static_cast<size_t>(last_kind) + 1));
         const size_t size_limit = size_t{1} << (random() % 17);
-        size_t size = random() % size_limit;
+        size_t size = std::max(random() % size_limit, kind == Kind::read ? least_read : 0);
         offset += random() % 32;
         if (kind >= Kind::fetch_add) {
             size = sizeof(uint64_t);
@@ -33,7 +35,7 @@ std::vector<Message> plan(std::mt19937& random, Kind last_kind)
 } // namespace
 
 Flow::Flow(const End& from, const End& to, uint32_t seed, Kind last_kind, unsigned target_access)
-    : from_(from), to_(to), random_(seed), messages_(plan(random_, last_kind)),
+    : from_(from), to_(to), random_(seed), messages_(plan(random_, last_kind, to.device)),
       source_(from.device, messages_.back().offset + messages_.back().size + 1),
       target_(to.device, source_.size(), target_access), final_target_(source_.size())
 {

@@ -186,6 +186,8 @@ constexpr std::string_view route_details = R"(Keywords:
                     written as an IPv6 address
   uplink-mask MASK  the same instead of u
   host-mask MASK    the same instead of h
+
+'roce' in place of them all says that these peers speak plain RoCE v2.
 )";
 
 constexpr std::string_view path_details = R"(Keywords:
@@ -272,7 +274,7 @@ std::vector<Command> route_commands()
     return {
         {.name = "add",
          .run = route_add,
-         .synopsis = "DEV PREFIX srv6 TEMPLATE [KEYWORD VALUE]...",
+         .synopsis = "DEV PREFIX {srv6 TEMPLATE [KEYWORD VALUE]... | roce}",
          .summary = "Reach the peers in a prefix over SRv6 paths",
          .details = route_details,
          .example = "mrc0 fd00:0:0:2::/64 srv6 fcbb:bb00:p001:p8uu:p002:pchh:: uplinks 4"},

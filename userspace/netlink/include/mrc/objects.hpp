@@ -121,6 +121,7 @@ struct Route {
     PathTemplate srv6;
     std::uint32_t uplinks = 1;
     std::optional<PathTemplate> srh{}; ///< further uSIDs, in the one entry of an SRH
+    bool roce = false; ///< its peers speak plain RoCE v2, and the templates are empty
 
     bool operator==(const Route&) const = default;
 };
@@ -149,6 +150,7 @@ struct Path {
     std::optional<std::uint32_t> slow_mbps{};
     bool unresolved = false; ///< it does not work, and its next hop's link address is unknown
     bool unanswered = false; ///< its peer has been probed, and has never answered
+    bool on_link = false;    ///< its peer is a plain RoCE host with no router in between
 };
 
 /// Chooses the paths that agree with every member that is given.
