@@ -15,6 +15,7 @@ ONLY ?=
 EXCEPT ?=
 DEBIAN ?=
 PROFILE ?=
+SUITE ?= trixie
 SOAK_SECONDS ?= 3600
 FUZZ_SECONDS ?= 600
 SEED ?= $(shell shuf -i 1-999999 -n 1)
@@ -78,11 +79,13 @@ lab: guest
 test: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/borrow promtool $(if $(ONLY),$(LONG_TESTS_BORROW))
+	@$(if $(ONLY),$(LAB)/suite $(SUITE))
 	@$(if $(ONLY),$(CTEST) -C alone -LE shared -R '$(ONLY)',$(CTEST_ALL) -LE long)
 
 test-long: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/borrow $(LONG_TESTS_BORROW)
+	@$(LAB)/suite $(SUITE)
 	@$(CTEST_ALL) -L long $(if $(EXCEPT),-LE $(EXCEPT))
 
 test-install:

@@ -18,6 +18,27 @@
 #define IB_WC_ATOMIC_WRITE		9
 #endif
 
+/* The same, though the core then lets no region be flushed. */
+#ifndef MRC_HAVE_FLUSH
+#define IB_WR_FLUSH			14
+#define IB_WC_FLUSH			8
+#define IB_FLUSH_GLOBAL			1
+#define IB_FLUSH_PERSISTENT		2
+#define IB_FLUSH_MR			1
+#define IB_ACCESS_FLUSH_GLOBAL		0x100
+#define IB_DEVICE_FLUSH_GLOBAL		0
+#endif
+
+/* The operations that work on on-demand regions of connected QPs; 0 if there are no such regions. */
+#ifdef MRC_HAVE_SOFT_PAGING
+#define MRC_PAGED_OPERATIONS	(IB_ODP_SUPPORT_SEND | IB_ODP_SUPPORT_RECV | IB_ODP_SUPPORT_WRITE | \
+				 IB_ODP_SUPPORT_READ | IB_ODP_SUPPORT_ATOMIC | \
+				 IB_ODP_SUPPORT_SRQ_RECV | IB_ODP_SUPPORT_FLUSH | \
+				 IB_ODP_SUPPORT_ATOMIC_WRITE)
+#else
+#define MRC_PAGED_OPERATIONS	0
+#endif
+
 #ifndef MRC_HAVE_UMEM_GET_VA
 #define ib_umem_get_va			ib_umem_get
 #endif

@@ -72,6 +72,17 @@
 #define TRIAL	IB_WR_ATOMIC_WRITE
 #endif
 
+#ifdef TRY_FLUSH
+#include <rdma/ib_verbs.h>
+#define TRIAL	IB_WR_FLUSH
+#endif
+
+/* Before this, the core gave on-demand paging only to devices that do DMA. */
+#ifdef TRY_SOFT_PAGING
+#include <rdma/ib_umem_odp.h>
+#define TRIAL	(((struct ib_umem_odp *)0)->map.pfn_list + sizeof(&ib_umem_odp_map_dma_and_lock))
+#endif
+
 #ifdef TRY_UMEM_GET_VA
 #include <rdma/ib_umem.h>
 #define TRIAL	ib_umem_get_va

@@ -2,6 +2,7 @@
 #include <linux/if_vlan.h>
 
 #include "control/device.h"
+#include "control/group_receive.h"
 #include "control/ip_receive.h"
 #include "control/receive.h"
 #include "fabric/discovery.h"
@@ -145,6 +146,8 @@ static rx_handler_result_t receive_other(struct mrc_plane *plane, struct sk_buff
 		kfree_skb(skb);
 		return RX_HANDLER_CONSUMED;
 	}
+	if (skb->pkt_type == PACKET_MULTICAST && mrc_group_receive(mrc_device_of(plane->net), skb))
+		return RX_HANDLER_CONSUMED;
 	if (!mrc_discovery_receive(plane, skb))
 		return mrc_ip_claim_plain(plane->net, skb) ? RX_HANDLER_ANOTHER : RX_HANDLER_PASS;
 	consume_skb(skb);
@@ -190,12 +193,16 @@ static int receive_local(struct sk_buff *skb, struct net_device *netdev, struct 
 	struct mrc_intake intake __uninitialized;
 
 	skb = skb_share_check(skb, GFP_ATOMIC);
-	if (!skb || !net || skb->pkt_type != PACKET_LOOPBACK || !open_envelope(&intake, net, skb)) {
-		kfree_skb(skb);
-		return NET_RX_DROP;
+	if (skb && net && skb->pkt_type == PACKET_LOOPBACK) {
+		if (open_envelope(&intake, net, skb)) {
+			take_frame(net, &intake, 0);
+			return NET_RX_SUCCESS;
+		}
+		if (mrc_group_receive(mrc_device_of(net), skb))
+			return NET_RX_SUCCESS;
 	}
-	take_frame(net, &intake, 0);
-	return NET_RX_SUCCESS;
+	kfree_skb(skb);
+	return NET_RX_DROP;
 }
 
 /* The netdev's one rx_handler is left for macvlan or ipvlan. */

@@ -45,4 +45,11 @@ static inline void mrc_address_set(union mrc_address *address, const void *ipv6)
 	memcpy(address, ipv6, sizeof(*address));
 }
 
+static inline bool mrc_address_is_multicast(const union mrc_address *address)
+{
+	if (mrc_address_is_ipv4(address))
+		return ipv4_is_multicast(mrc_address_ipv4(address));
+	return ipv6_addr_is_multicast(mrc_address_in6(address));
+}
+
 #endif

@@ -260,6 +260,16 @@ static inline u16 mrc_timestamp_echo(u16 timestamp, bool is_private, u64 service
 	return timestamp + (is_private ? 0 : service);
 }
 
+/* A flush's header says how much it covers, and how far that must have come. */
+#define MRC_FETH_TYPE_MASK	0x0f
+#define MRC_FETH_LEVEL_MASK	0x30
+#define MRC_FETH_LEVEL_SHIFT	4
+
+static inline u32 mrc_feth(u8 level, u8 type)
+{
+	return (level << MRC_FETH_LEVEL_SHIFT & MRC_FETH_LEVEL_MASK) | (type & MRC_FETH_TYPE_MASK);
+}
+
 static inline u8 mrc_pad_size(u32 payload_size)
 {
 	return -payload_size & 3;

@@ -78,6 +78,8 @@ static enum ib_wc_opcode completion_opcode(u8 opcode)
 		return IB_WC_FETCH_ADD;
 	case IB_WR_ATOMIC_WRITE:
 		return IB_WC_ATOMIC_WRITE;
+	case IB_WR_FLUSH:
+		return IB_WC_FLUSH;
 	case IB_WR_LOCAL_INV:
 		return IB_WC_LOCAL_INV;
 	case IB_WR_BIND_MW:
@@ -176,6 +178,8 @@ void mrc_qp_stop_streams(struct mrc_qp *qp)
 	mrc_outbound_stop(&qp->channel, &qp->replier.stream);
 	mrc_inbound_drop_held(&qp->responder.requests);
 	mrc_inbound_drop_held(&qp->requester.replies);
+	while (qp->responder.parked.count)
+		mrc_kept_free(mrc_kept_queue_pop(&qp->responder.parked));
 }
 
 static void abandon_messages(struct mrc_qp *qp)

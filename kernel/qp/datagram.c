@@ -6,6 +6,7 @@
 #include "peer/transmit.h"
 #include "qp/completion.h"
 #include "qp/datagram.h"
+#include "qp/paging.h"
 #include "qp/request.h"
 
 /* A Q_Key with this bit stands for the sending QP's own. */
@@ -13,6 +14,9 @@
 
 /* A port may refuse one datagram for good, as a filter does, while it takes all else. */
 #define MAX_REFUSALS	100
+
+/* Datagrams that wait for a page, at most. */
+#define MAX_PARKED	128
 
 static enum ib_wc_status check(const struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
@@ -57,12 +61,9 @@ static u16 choose_path(const struct mrc_qp *qp, struct mrc_peer *peer, const str
 	return mrc_peer_pin(peer, view, hash, mtu_class);
 }
 
-/* Returns false if it must wait for room. With no path, or a stalled port, it is lost. */
-static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
+static struct mrc_header header_for(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 {
-	u16 granted = mrc_line_take_turn(&qp->requester.requests.waiter), path, plane;
-	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
-	struct mrc_header header = {
+	return (struct mrc_header){
 		.opcode = wqe->opcode == IB_WR_SEND ? MRC_OP_DATAGRAM : MRC_OP_DATAGRAM_IMM,
 		.dest_qpn = wqe->datagram.qpn & MRC_QPN_MASK,
 		.psn = qp->requester.next_psn++ & MRC_PSN_MASK,
@@ -71,50 +72,122 @@ static bool transmit(struct mrc_qp *qp, const struct mrc_send_wqe *wqe)
 		.data.immediate = wqe->immediate,
 		.data.source_qpn = qp->number,
 	};
-	unsigned int mtu_class = order_base_2(DIV_ROUND_UP(wqe->length, 256));
-	const struct mrc_view *view;
-	struct mrc_frame frame;
-	struct mrc_peer *peer;
+}
 
+static unsigned int mtu_class_of(const struct mrc_send_wqe *wqe)
+{
+	return order_base_2(DIV_ROUND_UP(wqe->length, 256));
+}
+
+/* Returns false if the request cannot be read: it is then waiting for a page, or has a status. */
+static bool build(struct mrc_qp *qp, struct mrc_send_wqe *wqe, const struct mrc_view *view, u16 path,
+		  struct mrc_header header, struct sk_buff **skb)
+{
+	struct mrc_buffer buffer = mrc_request_buffer(qp, wqe);
+	struct mrc_frame frame;
+	bool readable;
+
+	if (view->roce)
+		header.opcode = MRC_ROCE_DATAGRAM_OP(header.opcode);
+	mrc_transmit_open(view, path, &frame, mrc_data_class(&qp->net->settings, wqe->class));
+	mrc_frame_begin(&frame, &header, wqe->length);
+	readable = mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
+	mrc_frame_end(&frame);
+	*skb = mrc_frame_finish(&frame);
+	if (!readable && !mrc_qp_awaits_page(qp, 0))
+		wqe->status = IB_WC_LOC_PROT_ERR;
+	return readable;
+}
+
+static void send_copy(const struct mrc_view *view, u16 path, struct sk_buff *skb)
+{
+	struct mrc_way way = mrc_way_of(view, path, MRC_TRAFFIC_OTHER);
+	struct sk_buff *copy = skb_clone(skb, GFP_ATOMIC);
+
+	way.hop = view->envelope.dest;
+	if (copy && !skb_cow_head(copy, ETH_HLEN))
+		mrc_transmit_skb(&way, copy, (struct mrc_cut){ 1, 0, skb->len });
+	else
+		kfree_skb(copy);
+}
+
+/*
+ * Nothing says which planes lead to the members, so it goes on all, and waits for none. A plain RoCE
+ * host would take each copy for a new datagram.
+ */
+static noinline bool transmit_to_group(struct mrc_qp *qp, struct mrc_send_wqe *wqe)
+{
+	const struct mrc_peer_key *ends = &wqe->datagram.ends;
+	unsigned long planes;
+	struct mrc_view view;
+	struct sk_buff *skb;
+	unsigned int plane;
+
+	mrc_view_init(&view, qp->net, &ends->local, &ends->remote, 0);
+	mrc_view_drop_route(&view);
+	if (!build(qp, wqe, &view, 0, header_for(qp, wqe), &skb))
+		return false;
+	if (!skb)
+		return true;
+	planes = mrc_view_planes(&view, mtu_class_of(wqe));
+	if (view.roce)
+		planes &= -planes;
+	for_each_set_bit(plane, &planes, MRC_MAX_PLANES)
+		send_copy(&view, mrc_path_id(plane, 0), skb);
+	view.local = true;
+	if (mrc_group_next(&qp->transport->groups, &ends->remote, NULL))
+		send_copy(&view, 0, skb);
+	consume_skb(skb);
+	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);
+	return true;
+}
+
+/* Returns false if it must wait for room, or as build(). With no path, or a stalled port, it is lost. */
+static bool transmit(struct mrc_qp *qp, struct mrc_send_wqe *wqe)
+{
+	u16 granted = mrc_line_take_turn(&qp->requester.requests.waiter), path, plane;
+	const struct mrc_view *view;
+	struct mrc_header header;
+	struct mrc_peer *peer;
+	struct sk_buff *skb;
+
+	if (unlikely(mrc_address_is_multicast(&wqe->datagram.ends.remote)))
+		return transmit_to_group(qp, wqe);
 	peer = mrc_peer_for_datagram(qp->transport->peers, &wqe->datagram.ends, &view);
 	if (!peer)
 		return true;
-	path = choose_path(qp, peer, view, &header, mtu_class);
+	header = header_for(qp, wqe);
+	path = choose_path(qp, peer, view, &header, mtu_class_of(wqe));
 	if (path == MRC_NO_PATH)
 		return true;
 	plane = view->local ? 0 : BIT(mrc_path_plane(path));
 	if (mrc_line_open_planes(qp->net, plane) != plane && !(plane & granted))
 		return !wait_in_line(qp, plane);
-	if (view->roce)
-		header.opcode = MRC_ROCE_DATAGRAM_OP(header.opcode);
-	mrc_transmit_open(view, path, &frame, mrc_data_class(&qp->net->settings, wqe->class));
-	mrc_frame_begin(&frame, &header, wqe->length);
-	mrc_buffer_gather(&buffer, 0, wqe->length, &frame);
-	mrc_frame_end(&frame);
-	if (!mrc_peer_send_datagram(peer, view, path, mrc_frame_finish(&frame), MRC_TRAFFIC_DATA))
+	if (!build(qp, wqe, view, path, header, &skb))
+		return false;
+	if (!mrc_peer_send_datagram(peer, view, path, skb, MRC_TRAFFIC_DATA))
 		return !plane || ++qp->requester.refusals == MAX_REFUSALS ||
 		       !wait_in_line(qp, plane);
 	mrc_count(qp->net, MRC_COUNT_DATAGRAMS_SENT);
 	return true;
 }
 
-static void run(struct mrc_qp *qp)
+static void send_all(struct mrc_qp *qp)
 {
 	struct mrc_requester *requester = &qp->requester;
-	const struct mrc_send_wqe *wqe;
+	struct mrc_send_wqe *wqe;
 
-	while (qp->state == IB_QPS_RTS && qp->channel.budget > 0 &&
+	while (qp->state == IB_QPS_RTS && qp->channel.budget > 0 && !qp->channel.paging &&
 	       (wqe = mrc_send_queue_peek(&qp->sends, qp->sends.completed))) {
-		enum ib_wc_status status = check(qp, wqe);
-
 		qp->channel.budget--;
-		if (status)
-			mrc_qp_set_state(qp, IB_QPS_SQE);
-		else if (!transmit(qp, wqe))
+		wqe->status = check(qp, wqe);
+		if (!wqe->status && !transmit(qp, wqe) && !wqe->status)
 			return;
+		if (wqe->status)
+			mrc_qp_set_state(qp, IB_QPS_SQE);
 		requester->refusals = 0;
 		requester->started++;
-		mrc_complete_send(qp, status);
+		mrc_complete_send(qp, wqe->status);
 	}
 }
 
@@ -131,7 +204,8 @@ static bool write_network_header(const struct mrc_buffer *buffer, const struct m
 	return mrc_buffer_write(buffer, 0, bytes, sizeof(struct ib_grh));
 }
 
-static void deliver(struct mrc_qp *qp, const struct mrc_packet *packet)
+/* Into the receive that has been taken. Returns false if that waits for a page. */
+static bool fill_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	const struct mrc_recv_wqe *receive = qp->receive;
 	struct mrc_buffer buffer = { &qp->recv_accessor, receive->sges, receive->sge_count,
@@ -155,10 +229,44 @@ static void deliver(struct mrc_qp *qp, const struct mrc_packet *packet)
 		   mrc_buffer_scatter(&buffer, sizeof(struct ib_grh), packet)) {
 		mrc_complete_receive(qp, &completion, packet->header.solicited);
 		mrc_count(qp->net, MRC_COUNT_DATAGRAMS_RECEIVED);
+	} else if (mrc_qp_awaits_page(qp, 0)) {
+		return false;
 	} else {
 		mrc_qp_fail(qp, MRC_QP_ERROR_RECEIVE);
 		mrc_fail_receive(qp, IB_WC_LOC_PROT_ERR);
 	}
+	return true;
+}
+
+/* Returns false as fill_receive() does. */
+static bool deliver(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	if (mrc_take_receive(qp))
+		return fill_receive(qp, packet);
+	mrc_count(qp->net, MRC_COUNT_RX_NO_RECEIVE);
+	return true;
+}
+
+static void park(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	struct mrc_kept *kept = NULL;
+
+	if (qp->responder.parked.count < MAX_PARKED && !mrc_held_memory_is_spent(qp->channel.held))
+		kept = mrc_keep(qp->channel.held, packet);
+	if (kept)
+		mrc_kept_queue_push(&qp->responder.parked, kept);
+	else
+		mrc_count(qp->net, MRC_COUNT_RX_NO_MEMORY);
+}
+
+static void run(struct mrc_qp *qp)
+{
+	struct mrc_kept_queue *parked = &qp->responder.parked;
+
+	while (unlikely(parked->count) && !qp->channel.paging && mrc_qp_can_receive(qp) &&
+	       deliver(qp, &parked->first->packet))
+		mrc_kept_free(mrc_kept_queue_pop(parked));
+	send_all(qp);
 }
 
 /* The MAD layer never replaces a receive that failed, and logs every other version that it gets. */
@@ -180,10 +288,8 @@ static bool receive_if(struct mrc_qp *qp, const struct mrc_packet *packet, bool 
 		mrc_count(qp->net, MRC_COUNT_RX_BAD_QKEY);
 	else if (!well_formed)
 		mrc_count(qp->net, MRC_COUNT_RX_MALFORMED);
-	else if (!mrc_take_receive(qp))
-		mrc_count(qp->net, MRC_COUNT_RX_NO_RECEIVE);
-	else
-		deliver(qp, packet);
+	else if (qp->responder.parked.count || !deliver(qp, packet))
+		park(qp, packet);
 	return true;
 }
 

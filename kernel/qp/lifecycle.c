@@ -5,6 +5,7 @@
 #include "qp/engine.h"
 #include "qp/failure.h"
 #include "qp/lifecycle.h"
+#include "qp/paging.h"
 #include "qp/rc.h"
 #include "qp/replier.h"
 #include "qp/roce.h"
@@ -223,6 +224,7 @@ struct mrc_qp *mrc_qp_create(struct mrc_transport *transport, struct ib_qp *ib,
 		get_task_comm(qp->creator.name, current->group_leader);
 	}
 	mrc_engine_init(qp);
+	mrc_paging_init(qp);
 
 	err = create_queues(qp, &init->cap, context);
 	if (err)
@@ -258,6 +260,7 @@ void mrc_qp_destroy(struct mrc_qp *qp)
 		mrc_failure_log_unconnected(qp);
 	xa_erase(&qp->transport->qps, qp->number);
 	mrc_qp_modify(qp, IB_QPS_RESET, IB_QPS_RESET, &blank);
+	mrc_paging_stop(qp);
 	mrc_engine_stop(qp);
 	mrc_profile_put(qp->evs);
 	mrc_profile_put(qp->channel.cc);

@@ -90,10 +90,12 @@ struct mrc_roce {
 	u32 sending;		/* index of the request last looked at */
 	u32 window;		/* PSNs */
 	u32 credit;		/* acknowledged since it last grew */
+	bool reply_missed;	/* a reply was dropped for lack of a page */
 	bool gone_back;		/* and nothing more has been acknowledged since */
 
 	/* The responder's. */
 	bool dropping;		/* the peer has been told to go back */
+	bool request_missed;	/* or will be, once a page has come */
 	bool repeating;		/* only duplicates have come since the latest new packet */
 	u8 nak_due;		/* enum mrc_syndrome, or 0 */
 	u32 first_repeated;	/* the PSNs of the latest round of those */
@@ -103,6 +105,13 @@ struct mrc_roce {
 	u32 restart_psn;	/* at which the peer asked for the rest of a reply */
 	struct mrc_ordered replies;
 	struct ib_sge write;	/* the one under way */
+};
+
+struct mrc_paging {
+	struct work_struct work;
+	struct mrc_miss miss;	/* the latest */
+	u64 since_ns;
+	bool failed;		/* its pages cannot be had */
 };
 
 /* Keep it within 4 KiB, beyond which kmalloc() takes 8. */
@@ -152,6 +161,7 @@ struct mrc_qp {
 	struct mrc_recv_queue own_receives;
 	struct mrc_recv_wqe *receive;	/* the last one taken from @receives */
 
+	struct mrc_paging paging;
 	struct hrtimer timer;
 	struct work_struct work;
 };

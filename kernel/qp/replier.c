@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
+#include "qp/paging.h"
 #include "qp/replier.h"
 #include "queue/memory.h"
 
@@ -52,8 +53,9 @@ static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 
-	mrc_qp_fail_refusing(qp, mrc_reply_at(&qp->replier, cookie)->request_psn,
-			     MRC_SYNDROME_ACCESS_ERROR);
+	if (!mrc_qp_awaits_page(qp, 0))
+		mrc_qp_fail_refusing(qp, mrc_reply_at(&qp->replier, cookie)->request_psn,
+				     MRC_SYNDROME_ACCESS_ERROR);
 }
 
 static const struct mrc_source reply_source = {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
+#include "qp/paging.h"
 #include "qp/request.h"
 #include "qp/requester.h"
 #include "qp/tracker.h"
@@ -164,6 +165,9 @@ void mrc_requester_describe(struct mrc_channel *channel, struct mrc_outgoing *pa
 	packet->has_reply = mrc_request_has_reply(wqe);
 	if (wqe->opcode == IB_WR_RDMA_READ) {
 		header->opcode = MRC_OP_READ;
+	} else if (wqe->opcode == IB_WR_FLUSH) {
+		header->opcode = MRC_OP_FLUSH;
+		header->data.length = wqe->remote.operand;
 	} else if (mrc_request_is_atomic(wqe)) {
 		header->opcode = wqe->opcode == IB_WR_ATOMIC_CMP_AND_SWP ? MRC_OP_COMPARE_SWAP :
 									   MRC_OP_FETCH_ADD;
@@ -192,7 +196,8 @@ u32 mrc_requester_waiting(struct mrc_channel *channel, u32 psn, u32 cookie)
 
 void mrc_requester_unreadable(struct mrc_channel *channel, u32 cookie)
 {
-	mrc_qp_fail_request(mrc_qp_of(channel), cookie, IB_WC_LOC_PROT_ERR);
+	if (!mrc_qp_awaits_page(mrc_qp_of(channel), 0))
+		mrc_qp_fail_request(mrc_qp_of(channel), cookie, IB_WC_LOC_PROT_ERR);
 }
 
 void mrc_requester_init(struct mrc_qp *qp, const struct mrc_source *source, u32 max_immediates)
@@ -228,6 +233,6 @@ void mrc_requester_run(struct mrc_qp *qp)
 		mrc_outbound_probe(&qp->channel, &requester->requests);
 	mrc_inbound_report(&qp->channel, &requester->replies);
 	if (qp->sends.completed != requester->started && qp->state != IB_QPS_ERR &&
-	    !mrc_outbound_is_in_line(&qp->channel, &requester->requests))
+	    !qp->channel.paging && !mrc_outbound_is_in_line(&qp->channel, &requester->requests))
 		qp->kind->watch(qp);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
+#include "qp/paging.h"
 #include "qp/replier.h"
 #include "qp/responder.h"
 #include "queue/memory.h"
@@ -7,7 +8,7 @@
 /* What became of a packet: one of these, or the enum mrc_syndrome that refuses it. */
 #define DONE		0
 #define NO_RECEIVE	MRC_SYNDROME_RNR
-#define NO_REPLY_SLOT	1
+#define NOT_YET		1	/* it waits for a page, or for a slot for its reply */
 
 static struct mrc_message *message_of(struct mrc_qp *qp)
 {
@@ -83,7 +84,8 @@ static u8 execute_send(struct mrc_qp *qp, const struct mrc_packet *packet)
 	if (end > message->room)
 		return fail_receive(qp, IB_WC_LOC_LEN_ERR, MRC_SYNDROME_INVALID_REQUEST);
 	if (packet->skb && !mrc_buffer_scatter(&buffer, message->offset, packet))
-		return fail_receive(qp, IB_WC_LOC_PROT_ERR, MRC_SYNDROME_OPERATION_ERROR);
+		return mrc_qp_awaits_page(qp, 0) ?
+		       NOT_YET : fail_receive(qp, IB_WC_LOC_PROT_ERR, MRC_SYNDROME_OPERATION_ERROR);
 	if ((packet->traits & MRC_HAS_INV) &&
 	    !mrc_key_invalidate(&qp->accessor, packet->header.data.immediate))
 		return fail_receive(qp, IB_WC_LOC_ACCESS_ERR, MRC_SYNDROME_ACCESS_ERROR);
@@ -110,7 +112,10 @@ bool mrc_responder_locate(struct mrc_qp *qp, const struct mrc_packet *packet, u3
 
 	*target = write_target(qp, packet, rights);
 	buffer = mrc_target_buffer(target);
-	return (qp->config.rights & IB_ACCESS_REMOTE_WRITE) && mrc_buffer_check(&buffer);
+	/* A store that may miss its page waits for its turn. */
+	return (qp->config.rights & IB_ACCESS_REMOTE_WRITE) && mrc_buffer_check(&buffer) &&
+	       !(MRC_PAGED_OPERATIONS &&
+		 mrc_key_permits(&qp->accessor, target->sge.lkey, IB_ACCESS_ON_DEMAND));
 }
 
 bool mrc_responder_locate_within(struct mrc_channel *channel, const struct mrc_packet *packet,
@@ -151,7 +156,7 @@ static u8 execute_write(struct mrc_qp *qp, const struct mrc_packet *packet)
 	if ((packet->traits & MRC_HAS_IMM) && !mrc_take_receive(qp))
 		return NO_RECEIVE;
 	if (packet->skb && !store_write(qp, packet))
-		return MRC_SYNDROME_ACCESS_ERROR;
+		return mrc_qp_awaits_page(qp, length - end) ? NOT_YET : MRC_SYNDROME_ACCESS_ERROR;
 	message_of(qp)->room = length;
 	if (packet->traits & MRC_HAS_IMM)
 		complete_message(qp, packet, length);
@@ -177,11 +182,34 @@ static u8 execute_with_reply(struct mrc_qp *qp, const struct mrc_packet *packet)
 	if (!(qp->config.rights & buffer.rights))
 		return MRC_SYNDROME_ACCESS_ERROR;
 	if (mrc_replier_full(&qp->replier))
-		return NO_REPLY_SLOT;
+		return NOT_YET;
 	if (atomic ? !mrc_buffer_atomic(&buffer, packet, &reply.result) :
 		     !mrc_buffer_check(&buffer))
-		return MRC_SYNDROME_ACCESS_ERROR;
+		return mrc_qp_awaits_page(qp, 0) ? NOT_YET : MRC_SYNDROME_ACCESS_ERROR;
 	mrc_replier_add(qp, &reply);
+	return DONE;
+}
+
+/* In its turn every earlier write is in memory. No region may be flushed to persistence. */
+static u8 execute_flush(struct mrc_qp *qp, const struct mrc_packet *packet)
+{
+	const struct mrc_data *data = &packet->header.data;
+	u32 level = (data->immediate & MRC_FETH_LEVEL_MASK) >> MRC_FETH_LEVEL_SHIFT;
+	u32 type = data->immediate & MRC_FETH_TYPE_MASK;
+	struct ib_sge range = { data->address, level == IB_FLUSH_MR ? 0 : data->length, data->key };
+	struct mrc_buffer buffer = { &qp->accessor, &range, 1, IB_ACCESS_FLUSH_GLOBAL };
+
+	if (!qp->kind->replies || level > IB_FLUSH_MR || !type ||
+	    (type & ~(IB_FLUSH_GLOBAL | IB_FLUSH_PERSISTENT)))
+		return MRC_SYNDROME_INVALID_REQUEST;
+	if (type != IB_FLUSH_GLOBAL || !(qp->config.rights & buffer.rights) ||
+	    !mrc_key_permits(&qp->accessor, data->key, buffer.rights) || !mrc_buffer_check(&buffer))
+		return MRC_SYNDROME_ACCESS_ERROR;
+	if (mrc_replier_full(&qp->replier))
+		return NOT_YET;
+	/* Whoever learns of the reply sees those writes. */
+	smp_mb();
+	mrc_replier_add(qp, &(struct mrc_reply){ .request_psn = qp->responder.requests.window.next });
 	return DONE;
 }
 
@@ -210,6 +238,8 @@ static u8 dispatch(struct mrc_qp *qp, const struct mrc_packet *packet)
 		return execute_write(qp, packet);
 	if (packet->traits & MRC_IS_SEND)
 		return execute_send(qp, packet);
+	if (unlikely(packet->traits & MRC_HAS_FETH))
+		return execute_flush(qp, packet);
 	return execute_with_reply(qp, packet);
 }
 
@@ -225,6 +255,8 @@ static bool handle_obstacle(struct mrc_qp *qp, u8 outcome)
 	struct mrc_responder *responder = &qp->responder;
 	struct mrc_inbound *requests = &responder->requests;
 
+	if (outcome == NOT_YET)
+		return false;
 	if (qp->kind->discards && !responder->refusal_reported) {
 		if (outcome == NO_RECEIVE)
 			mrc_count(qp->net, MRC_COUNT_RX_NO_RECEIVE);
@@ -235,7 +267,7 @@ static bool handle_obstacle(struct mrc_qp *qp, u8 outcome)
 		send_ack(qp, requests->window.next, MRC_SYNDROME_RNR | qp->config.rnr_timer,
 			 requests->trigger.path);
 		mrc_count(qp->net, MRC_COUNT_RNR_NAKS_SENT);
-	} else if (outcome != NO_REPLY_SLOT) {
+	} else {
 		mrc_responder_refuse(qp, outcome);
 	}
 	return false;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
+#include "qp/paging.h"
 #include "qp/request.h"
 #include "qp/requester.h"
 #include "qp/roce_requester.h"
@@ -148,7 +149,9 @@ static void take_reply(struct mrc_qp *qp, const struct mrc_packet *packet, u32 p
 		status = IB_WC_BAD_RESP_ERR;
 	else
 		status = mrc_tracker_store_reply(qp, wqe, offset, packet);
-	if (status)
+	if (status == IB_WC_LOC_PROT_ERR && mrc_qp_awaits_page(qp, 0))
+		qp->roce.reply_missed = true;
+	else if (status)
 		mrc_qp_fail_request(qp, qp->requester.replying, status);
 	else
 		advance(qp, end);
@@ -227,6 +230,12 @@ void mrc_roce_requester_run(struct mrc_qp *qp)
 	if (!mrc_send_queue_peek(&qp->sends, qp->sends.completed))
 		return;
 	mrc_tracker_complete(qp);
+	if (unlikely(qp->channel.paging))
+		return;
+	if (unlikely(roce->reply_missed)) {
+		roce->reply_missed = false;
+		go_back(qp, roce->window);
+	}
 	if (unlikely(requester->rnr)) {
 		if (mrc_tracker_rests(qp))
 			return;
@@ -239,7 +248,7 @@ void mrc_roce_requester_run(struct mrc_qp *qp)
 		roce->timed_psn = end;
 		roce->timed_ns = qp->channel.now_ns;
 	}
-	if (qp->sends.completed == requester->started || qp->state == IB_QPS_ERR)
+	if (qp->sends.completed == requester->started || qp->state == IB_QPS_ERR || qp->channel.paging)
 		return;
 	/* With nothing on its way, it is not the peer that it waits for. */
 	if (held_back && roce->requests.next == requester->acked_psn)

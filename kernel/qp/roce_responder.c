@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
+#include "qp/paging.h"
 #include "qp/replier.h"
 #include "qp/responder.h"
 #include "qp/roce_responder.h"
@@ -74,6 +75,8 @@ static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
 
+	if (mrc_qp_awaits_page(qp, 0))
+		return;
 	mrc_qp_fail_refusing(qp, qp->roce.replies.next, MRC_SYNDROME_ACCESS_ERROR);
 	answer(qp, qp->responder.refused_psn, qp->responder.refusal);
 }
@@ -165,6 +168,7 @@ static void take_next(struct mrc_qp *qp, const struct mrc_packet *packet)
 	struct mrc_roce *roce = &qp->roce;
 	u32 span = execute(qp, packet);
 
+	roce->request_missed = !span && qp->channel.paging;
 	if (!span)
 		return;
 	mrc_message_retire(&requests->message, &piece);
@@ -220,7 +224,7 @@ static void take(struct mrc_qp *qp, const struct mrc_packet *packet, u32 psn)
 		take_next(qp, packet);
 	} else if (mrc_psn_before(psn, expected_psn(qp))) {
 		take_duplicate(qp, packet, psn);
-	} else if (!qp->roce.dropping) {
+	} else if (!qp->roce.dropping && !qp->roce.request_missed) {
 		qp->roce.dropping = true;
 		qp->roce.nak_due = MRC_SYNDROME_SEQUENCE_ERROR;
 		mrc_count(qp->net, MRC_COUNT_NACKS_SENT);
@@ -258,6 +262,11 @@ void mrc_roce_responder_run(struct mrc_qp *qp)
 	struct mrc_responder *responder = &qp->responder;
 	struct mrc_roce *roce = &qp->roce;
 
+	if (unlikely(roce->request_missed) && !qp->channel.paging) {
+		roce->request_missed = false;
+		roce->dropping = true;
+		roce->nak_due = roce->nak_due ?: MRC_SYNDROME_SEQUENCE_ERROR;
+	}
 	if (is_replying(roce))
 		mrc_ordered_send(&qp->channel, &roce->course, &roce->replies);
 	if (is_replying(roce) || qp->state == IB_QPS_ERR) {

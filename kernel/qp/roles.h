@@ -48,6 +48,7 @@ struct mrc_responder {
 	u32 refused_psn;
 
 	struct mrc_inbound requests;
+	struct mrc_kept_queue parked;	/* datagrams that wait for a page */
 	bool has_receive;	/* in mrc_qp.receive */
 };
 

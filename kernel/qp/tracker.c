@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qp/completion.h"
 #include "qp/failure.h"
+#include "qp/paging.h"
 #include "qp/request.h"
 #include "qp/tracker.h"
 
@@ -150,6 +151,8 @@ static bool take_reply(struct mrc_channel *channel, const struct mrc_packet *pac
 		return false;
 	}
 	status = mrc_tracker_store_reply(qp, wqe, requester->replies.message.offset, packet);
+	if (status == IB_WC_LOC_PROT_ERR && mrc_qp_awaits_page(qp, 0))
+		return false;
 	if (status) {
 		mrc_qp_fail_request(qp, requester->replying, status);
 		mrc_tracker_complete(qp);

@@ -13,6 +13,7 @@ int mrc_transport_init(struct mrc_transport *transport, struct mrc_peer_table *p
 	/* After a reboot, stale packets should not find their numbers in use again. */
 	transport->next_qpn = get_random_u32() & MRC_LAST_QPN;
 	xa_init_flags(&transport->keys.by_index, XA_FLAGS_ACCOUNT);
+	spin_lock_init(&transport->groups.lock);
 	mrc_handles_init(&transport->handles);
 	transport->held.limit = min_t(u64, (u64)totalram_pages() * PAGE_SIZE / HELD_SHARE_OF_RAM,
 				      MAX_HELD_BYTES);
@@ -26,6 +27,7 @@ void mrc_transport_release(struct mrc_transport *transport)
 	/* An insertion that ran out of memory leaves empty nodes, which xa_empty() counts. */
 	WARN_ON(xa_find(&transport->qps, &number, ULONG_MAX, XA_PRESENT));
 	WARN_ON(atomic_read(&transport->keys.count));
+	WARN_ON(transport->groups.count);
 	WARN_ON(percpu_counter_sum(&transport->held.bytes));
 	xa_destroy(&transport->qps);
 	xa_destroy(&transport->keys.by_index);

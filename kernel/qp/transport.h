@@ -4,6 +4,7 @@
 #define MRC_QP_TRANSPORT_H
 
 #include "peer/table.h"
+#include "queue/groups.h"
 #include "queue/key.h"
 #include "stream/channel.h"
 
@@ -19,6 +20,7 @@ struct mrc_transport {
 	struct mrc_keys keys;
 	struct xarray handles;
 	struct mrc_held_memory held;
+	struct mrc_groups groups;
 };
 
 int mrc_transport_init(struct mrc_transport *transport, struct mrc_peer_table *peers);

@@ -60,6 +60,23 @@ static void read_binding(struct mrc_binding *binding, const struct rxe_send_wr *
 	binding->rights = READ_ONCE(request->wr.mw.access);
 }
 
+/* Older kernels' headers lack this member of the request. */
+static void read_flush(struct mrc_send_wqe *wqe, const struct rxe_send_wr *request)
+{
+	const struct {
+		u64 address;
+		u32 length;
+		u32 key;
+		u8 type;
+		u8 level;
+	} *flush = (const void *)&request->wr;
+
+	wqe->remote.address = READ_ONCE(flush->address);
+	wqe->remote.operand = READ_ONCE(flush->length);
+	wqe->remote.key = READ_ONCE(flush->key);
+	wqe->immediate = mrc_feth(READ_ONCE(flush->level), READ_ONCE(flush->type));
+}
+
 static void read_operation(struct mrc_send_wqe *wqe, const struct rxe_send_wr *request)
 {
 	switch (wqe->opcode) {
@@ -111,6 +128,10 @@ void mrc_abi_read_send(struct mrc_send_wqe *wqe, const void *entry, u32 data_siz
 		.flags = READ_ONCE(shared->wr.send_flags),
 	};
 	*handle = READ_ONCE(shared->wr.wr.ud.ah_num);
+	if (unlikely(wqe->opcode == IB_WR_FLUSH)) {
+		read_flush(wqe, &shared->wr);
+		return;
+	}
 	read_payload(wqe, &shared->dma, data_size);
 	read_operation(wqe, &shared->wr);
 }

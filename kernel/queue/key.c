@@ -10,13 +10,10 @@ DEFINE_PER_CPU(struct mrc_key_user, mrc_key_users) = {
 
 atomic_long_t mrc_keys_destroyed;
 
-/* After this, whoever uses @key sees what was changed before. */
-static void wait_for_users(const struct mrc_key *key)
+void mrc_region_wait_for_users(const struct mrc_key *key)
 {
 	int cpu;
 
-	if (key->kind > MRC_KEY_DMA)
-		return;
 	/* Pairs with mrc_key_begin_use(). */
 	smp_mb();
 	for_each_possible_cpu(cpu) {
@@ -28,6 +25,13 @@ static void wait_for_users(const struct mrc_key *key)
 		spin_lock_bh(&user->lock);
 		spin_unlock_bh(&user->lock);
 	}
+}
+
+/* Any other kind has waited for them with its write lock. */
+static void wait_for_users(const struct mrc_key *key)
+{
+	if (key->kind <= MRC_KEY_DMA)
+		mrc_region_wait_for_users(key);
 }
 
 /* The table is at most a sixteenth full, so a free index is soon drawn. */
@@ -220,4 +224,17 @@ bool mrc_key_invalidate(const struct mrc_accessor *who, u32 value)
 		revoke(key);
 	write_unlock(&key->lock);
 	return allowed;
+}
+
+bool mrc_key_permits(const struct mrc_accessor *who, u32 value, u32 rights)
+{
+	struct mrc_key *key = mrc_key_find(who, value);
+	bool granted;
+
+	if (!key)
+		return false;
+	mrc_key_begin_use(key);
+	granted = mrc_key_grants(key, who, value, key->extent.iova, 0, rights);
+	mrc_key_end_use(key);
+	return granted;
 }

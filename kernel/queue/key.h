@@ -16,6 +16,10 @@
 #define MRC_KEY_TAG		0xffU
 #define MRC_REMOTE_RIGHTS	(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE | \
 				 IB_ACCESS_REMOTE_ATOMIC)
+#define MRC_WRITE_RIGHTS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | \
+				 IB_ACCESS_REMOTE_ATOMIC)
+
+struct mrc_pager;
 
 enum mrc_key_kind {
 	MRC_KEY_REGION,
@@ -30,6 +34,7 @@ struct mrc_extent {
 	u64 length;
 	u64 origin;		/* of @iova, in bytes from the start of the first block */
 	void **blocks;		/* the owner's; NULL if addresses are the kernel's own */
+	struct mrc_pager *pager;	/* the owner's; NULL unless pages come on demand */
 	u8 block_shift;
 };
 
@@ -69,10 +74,21 @@ struct mrc_recent_key {
 	u32 index;
 };
 
+/* An access that a key allows, but whose pages are not all present. */
+struct mrc_miss {
+	const struct mrc_accessor *who;	/* NULL for none */
+	u64 iova;
+	u32 size;
+	u32 ahead;			/* bytes of its SGE that follow */
+	u32 key;
+	u32 rights;
+};
+
 struct mrc_key_user {
 	spinlock_t lock;		/* held while the memory of @region is touched */
 	const struct mrc_key *region;	/* NULL for none */
 	struct mrc_recent_key recent[MRC_RECENT_KEYS];
+	struct mrc_miss miss;		/* why the latest access that failed here did */
 };
 
 DECLARE_PER_CPU(struct mrc_key_user, mrc_key_users);
@@ -96,10 +112,24 @@ struct mrc_key *mrc_key_create(struct mrc_keys *keys, enum mrc_key_kind kind,
 int mrc_key_change(struct mrc_key *key, const struct ib_pd *pd, u32 rights);
 int mrc_key_destroy(struct mrc_keys *keys, struct mrc_key *key);
 
+/* After this, whoever uses the plain region @key sees what was changed before. It may be gone. */
+void mrc_region_wait_for_users(const struct mrc_key *key);
+
 /* The rest run under RCU with bottom halves disabled, and return false to refuse. */
 bool mrc_key_bind(const struct mrc_accessor *who, const struct mrc_binding *binding);
 bool mrc_key_register(const struct mrc_accessor *who, const struct mrc_binding *binding);
 bool mrc_key_invalidate(const struct mrc_accessor *who, u32 value);
+
+/* Whether it has @rights, whatever its range. */
+bool mrc_key_permits(const struct mrc_accessor *who, u32 value, u32 rights);
+
+static inline struct mrc_miss mrc_key_take_miss(void)
+{
+	struct mrc_miss miss = this_cpu_ptr(&mrc_key_users)->miss;
+
+	this_cpu_ptr(&mrc_key_users)->miss.who = NULL;
+	return miss;
+}
 
 static inline struct mrc_key *mrc_key_find(const struct mrc_accessor *who, u32 value)
 {
@@ -132,7 +162,7 @@ static __always_inline void mrc_key_begin_use(struct mrc_key *key)
 	/* As a release, it also shows that the use before has ended. */
 	smp_store_release(&user->region, key);
 	spin_lock(&user->lock);
-	/* Pairs with wait_for_users(): either that sees @region, or we see its change. */
+	/* Pairs with mrc_region_wait_for_users(): either that sees @region, or we see its change. */
 	smp_mb__after_spinlock();
 }
 
@@ -145,7 +175,7 @@ static __always_inline void mrc_key_end_use(struct mrc_key *key)
 		return;
 	}
 	spin_unlock(&user->lock);
-	/* Pairs with wait_for_users(). */
+	/* Pairs with mrc_region_wait_for_users(). */
 	smp_store_release(&user->region, NULL);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "frame/copy.h"
 #include "queue/memory.h"
+#include "queue/pager.h"
 
 /* Enough for NCCL's eight clear-to-send records, each of which ends in a flag. */
 #define ORDERED_TAIL_SIZE	512
@@ -55,7 +56,28 @@ static __always_inline void visit_extent(const struct mrc_extent *extent, u64 io
 	}
 }
 
-/* With no @visit, it only checks. */
+static noinline bool refuse(void)
+{
+	mrc_key_take_miss();
+	return false;
+}
+
+/* Notes a miss if not. */
+static noinline bool has_pages(const struct mrc_extent *extent, const struct mrc_buffer *buffer,
+			       const struct ib_sge *sge, u32 offset, u32 size)
+{
+	u64 iova = sge->addr + offset;
+
+	if (mrc_pager_holds(extent->pager, extent->origin + (iova - extent->iova), size,
+			    buffer->rights & MRC_WRITE_RIGHTS))
+		return true;
+	this_cpu_ptr(&mrc_key_users)->miss = (struct mrc_miss){
+		buffer->who, iova, size, sge->length - offset - size, sge->lkey, buffer->rights
+	};
+	return false;
+}
+
+/* With no @visit, it only checks the key. */
 static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const struct ib_sge *sge,
 				      u32 offset, u32 size, mrc_visitor *visit, void *context)
 {
@@ -63,10 +85,12 @@ static __always_inline bool visit_sge(const struct mrc_buffer *buffer, const str
 	bool granted;
 
 	if (!key)
-		return false;
+		return refuse();
 	mrc_key_begin_use(key);
 	granted = mrc_key_grants(key, buffer->who, sge->lkey, sge->addr, sge->length,
-				 buffer->rights);
+				 buffer->rights) || refuse();
+	if (granted && visit && unlikely(key->extent.pager))
+		granted = has_pages(&key->extent, buffer, sge, offset, size);
 	if (granted && visit)
 		visit_extent(&key->extent, sge->addr + offset, size, visit, context);
 	mrc_key_end_use(key);
@@ -91,7 +115,7 @@ static __always_inline bool visit_buffer(const struct mrc_buffer *buffer, u32 of
 		size -= piece;
 		offset = 0;
 	}
-	return !size;
+	return !size || refuse();
 }
 
 bool mrc_buffer_check(const struct mrc_buffer *buffer)

@@ -2,7 +2,8 @@
 /*
  * Moving bytes between packets and registered memory. All of it runs under RCU with
  * bottom halves disabled, and returns false if a key does not grant the access.
- * Empty SGEs and empty transfers need no key.
+ * Empty SGEs and empty transfers need no key. A transfer also fails, and leaves a mrc_miss, if a
+ * page of an on-demand region is absent.
  */
 #ifndef MRC_QUEUE_MEMORY_H
 #define MRC_QUEUE_MEMORY_H

@@ -11,7 +11,7 @@
 struct mrc_send_wqe {
 	u64 id;
 	u32 length;
-	u32 immediate;		/* in host order; or the key to invalidate */
+	u32 immediate;		/* in host order; or the key to invalidate, or a flush's FETH */
 	u8 opcode;		/* enum ib_wr_opcode */
 	u8 flags;		/* enum ib_send_flags */
 	u8 status;		/* enum ib_wc_status: a fault, found when posted or since */
@@ -29,7 +29,7 @@ struct mrc_send_wqe {
 	union {
 		struct {
 			u64 address;
-			u64 operand;
+			u64 operand;	/* or a flush's length */
 			u64 compare;
 			u32 key;
 		} remote;

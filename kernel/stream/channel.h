@@ -23,6 +23,7 @@ struct mrc_channel {
 	struct mrc_class class;		/* as the owner asked */
 	u8 mtu_class;
 	bool halted;			/* the owner has failed: nothing more is sent or executed */
+	bool paging;			/* the owner waits for a page: nothing is sent */
 
 	/* A stream that waits for a larger ring, which the owner is to find where it may sleep. */
 	struct mrc_outbound *cramped;

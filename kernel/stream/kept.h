@@ -32,6 +32,32 @@ struct mrc_kept {
 	struct mrc_job job;		/* its CPU starts as the one that received the packet */
 };
 
+/* Oldest first, linked by their @backlog. It starts zeroed. */
+struct mrc_kept_queue {
+	struct mrc_kept *first;
+	struct mrc_kept *last;
+	u32 count;
+};
+
+static inline void mrc_kept_queue_push(struct mrc_kept_queue *queue, struct mrc_kept *kept)
+{
+	if (queue->count++)
+		queue->last->backlog.next = &kept->backlog;
+	else
+		queue->first = kept;
+	queue->last = kept;
+}
+
+/* Of one that is not empty. */
+static inline struct mrc_kept *mrc_kept_queue_pop(struct mrc_kept_queue *queue)
+{
+	struct mrc_kept *kept = queue->first;
+
+	if (--queue->count)
+		queue->first = llist_entry(kept->backlog.next, struct mrc_kept, backlog);
+	return kept;
+}
+
 int mrc_kept_init(void);
 void mrc_kept_exit(void);
 

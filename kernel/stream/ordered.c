@@ -47,7 +47,7 @@ static u32 pick(struct mrc_channel *channel, struct mrc_ordered *stream,
 	struct mrc_header *header = &packet->part.header;
 	u32 span;
 
-	if (channel->halted)
+	if (channel->halted || channel->paging)
 		return 0;
 	*packet = (struct mrc_outgoing){ .psn = psn };
 	span = stream->source->describe(channel, packet);

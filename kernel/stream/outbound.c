@@ -139,7 +139,7 @@ static bool pick_any(struct mrc_channel *channel, struct mrc_outbound *stream,
 	struct mrc_sender *sender = &stream->sender;
 	u32 psn, cookie;
 
-	if (channel->budget <= 0 || channel->halted)
+	if (channel->budget <= 0 || channel->halted || channel->paging)
 		return false;
 	if (mrc_sender_next_lost(sender, &psn))
 		cookie = mrc_tx_slot(&sender->window, psn)->cookie;

@@ -26,7 +26,7 @@ struct mrc_source {
 	void (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
 	/* About how many packets are ready, from the one just offered on. At least 1. */
 	u32 (*waiting)(struct mrc_channel *channel, u32 psn, u32 cookie);
-	/* A key forbids reading the message. This must halt the channel. */
+	/* The message could not be read. This must halt the channel, or have it page. */
 	void (*unreadable)(struct mrc_channel *channel, u32 cookie);
 	u8 probe_opcode;
 	bool may_stamp;		/* its opcodes have room for a timestamp */

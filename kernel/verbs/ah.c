@@ -5,13 +5,6 @@
 #include "verbs/device.h"
 #include "verbs/operations.h"
 
-static bool is_multicast(const union mrc_address *address)
-{
-	if (mrc_address_is_ipv4(address))
-		return ipv4_is_multicast(mrc_address_ipv4(address));
-	return ipv6_addr_is_multicast(mrc_address_in6(address));
-}
-
 /*
  * A service level stands for the class selector of that number, as on RoCE NICs. Programs ask for a
  * hop limit of 1, which the RDMA core replaces with the route's for them but not for kernel clients.
@@ -35,8 +28,6 @@ int mrc_vector_read(const struct rdma_ah_attr *vector, struct mrc_peer_key *ends
 		return -EINVAL;
 	mrc_address_set(&ends->local, &route->sgid_attr->gid);
 	mrc_address_set(&ends->remote, &route->dgid);
-	if (is_multicast(&ends->remote))
-		return -EOPNOTSUPP;
 	if (mrc_address_is_ipv4(&ends->local) != mrc_address_is_ipv4(&ends->remote)) {
 		net_info_ratelimited("GIDs %pI6c and %pI6c are not of one family\n", &ends->local,
 				     &ends->remote);

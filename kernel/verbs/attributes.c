@@ -2,6 +2,7 @@
 /* What the device and its port say of themselves. None of it may take RTNL. */
 #include <rdma/ib_mad.h>
 
+#include "compat/rdma.h"
 #include "queue/limits.h"
 #include "verbs/device.h"
 #include "verbs/operations.h"
@@ -14,6 +15,17 @@
 /* 4.096 us x 2^15 = 134 ms. The connection manager builds its timeouts on it. */
 #define ACK_DELAY_CODE		15
 
+static void describe_paging(struct ib_device_attr *attr)
+{
+	u32 messages = IB_ODP_SUPPORT_SEND | IB_ODP_SUPPORT_RECV | IB_ODP_SUPPORT_SRQ_RECV;
+
+	attr->kernel_cap_flags |= IBK_ON_DEMAND_PAGING;
+	attr->odp_caps.general_caps = IB_ODP_SUPPORT;
+	attr->odp_caps.per_transport_caps.rc_odp_caps = MRC_PAGED_OPERATIONS;
+	attr->odp_caps.per_transport_caps.uc_odp_caps = messages | IB_ODP_SUPPORT_WRITE;
+	attr->odp_caps.per_transport_caps.ud_odp_caps = messages;
+}
+
 static int mrc_query_device(struct ib_device *device, struct ib_device_attr *attr,
 			    struct ib_udata *udata)
 {
@@ -23,7 +35,8 @@ static int mrc_query_device(struct ib_device *device, struct ib_device_attr *att
 		.device_cap_flags = IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
 				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
 				    IB_DEVICE_SRQ_RESIZE | IB_DEVICE_MEM_MGT_EXTENSIONS |
-				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B,
+				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
+				    IB_DEVICE_FLUSH_GLOBAL,
 		/* They are atomic for the CPUs too, but UCX uses none unless it reads just this. */
 		.atomic_cap = IB_ATOMIC_HCA,
 		.local_ca_ack_delay = ACK_DELAY_CODE,
@@ -52,7 +65,13 @@ static int mrc_query_device(struct ib_device *device, struct ib_device_attr *att
 		.max_srq = MRC_MAX_SRQS,
 		.max_srq_wr = MRC_MAX_WRS,
 		.max_srq_sge = MRC_MAX_SGES,
+
+		.max_mcast_grp = MRC_MAX_MEMBERSHIPS,
+		.max_mcast_qp_attach = MRC_MAX_MEMBERS,
+		.max_total_mcast_qp_attach = MRC_MAX_MEMBERSHIPS,
 	};
+	if (MRC_PAGED_OPERATIONS)
+		describe_paging(attr);
 	return 0;
 }
 

@@ -4,16 +4,19 @@
 
 #include "compat/rdma.h"
 #include "queue/limits.h"
+#include "queue/pager.h"
 #include "verbs/device.h"
 #include "verbs/operations.h"
 
 #define REGION_RIGHTS	(MRC_REMOTE_RIGHTS | IB_ACCESS_LOCAL_WRITE | IB_ACCESS_MW_BIND | \
-			 IB_ZERO_BASED | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
+			 IB_ZERO_BASED | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL | \
+			 IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_ON_DEMAND)
 
 struct mrc_mr {
 	struct ib_mr ib;
 	struct mrc_key *key;
 	struct ib_umem *umem;	/* a process's pinned pages, or NULL */
+	struct mrc_pager *pager;	/* or NULL */
 	void **blocks;		/* kernel addresses */
 	u32 block_count;	/* these two are for a fast region */
 	u32 max_blocks;
@@ -36,6 +39,8 @@ static struct mrc_keys *keys_of(struct ib_device *device)
 
 static void free_region(struct mrc_mr *mr)
 {
+	if (mr->pager)
+		mrc_pager_destroy(mr->pager);
 	ib_umem_release(mr->umem);
 	kvfree(mr->blocks);
 	kfree(mr);
@@ -88,26 +93,47 @@ static int list_blocks(struct mrc_mr *mr, u64 iova, struct mrc_extent *extent)
 	return 0;
 }
 
-static struct ib_mr *pin_region(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights)
+static int pin_pages(struct mrc_mr *mr, struct ib_device *device, u64 start, u64 iova, int rights,
+		     struct mrc_extent *extent)
+{
+	struct ib_umem *umem = ib_umem_get_va(device, start, extent->length, rights);
+
+	if (IS_ERR(umem))
+		return PTR_ERR(umem);
+	mr->umem = umem;
+	return list_blocks(mr, iova, extent);
+}
+
+/* A window has a lock of its own, for which the pager would not wait. */
+static int page_on_demand(struct mrc_mr *mr, struct ib_device *device, u64 start, int rights,
+			  struct mrc_extent *extent)
+{
+	struct mrc_pager *pager;
+
+	if (rights & IB_ACCESS_MW_BIND)
+		return -EOPNOTSUPP;
+	pager = mrc_pager_create(device, start, rights, extent);
+	if (!IS_ERR(pager))
+		mr->pager = pager;
+	return PTR_ERR_OR_ZERO(pager);
+}
+
+static struct ib_mr *make_region(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights)
 {
 	struct mrc_extent extent = { .iova = rights & IB_ZERO_BASED ? 0 : iova, .length = length };
-	struct ib_umem *umem;
 	struct mrc_mr *mr;
 	int err;
 
-	if (rights & ~REGION_RIGHTS)
+	/* The second is the implicit region, of a process's whole address space. */
+	if (rights & ~REGION_RIGHTS || (rights & IB_ACCESS_ON_DEMAND && length == U64_MAX))
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!length || length > MRC_MAX_REGION || iova + length < iova)
 		return ERR_PTR(-EINVAL);
 	mr = kzalloc(sizeof(*mr), GFP_KERNEL_ACCOUNT);
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
-	umem = ib_umem_get_va(pd->device, start, length, rights);
-	err = PTR_ERR_OR_ZERO(umem);
-	if (!err) {
-		mr->umem = umem;
-		err = list_blocks(mr, iova, &extent);
-	}
+	err = rights & IB_ACCESS_ON_DEMAND ? page_on_demand(mr, pd->device, start, rights, &extent) :
+					     pin_pages(mr, pd->device, start, iova, rights, &extent);
 	if (!err)
 		return publish(mr, pd, MRC_KEY_REGION, rights, &extent);
 	free_region(mr);
@@ -117,7 +143,7 @@ static struct ib_mr *pin_region(struct ib_pd *pd, u64 start, u64 length, u64 iov
 static struct ib_mr *mrc_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int rights,
 				     MRC_DMAH_PARAMETER struct ib_udata *udata)
 {
-	return MRC_DMAH ? ERR_PTR(-EOPNOTSUPP) : pin_region(pd, start, length, iova, rights);
+	return MRC_DMAH ? ERR_PTR(-EOPNOTSUPP) : make_region(pd, start, length, iova, rights);
 }
 
 /* Returns NULL if it changed the region in place. The core frees one that is replaced. */
@@ -136,12 +162,38 @@ static struct ib_mr *mrc_rereg_user_mr(struct ib_mr *ibmr, int changes, u64 star
 	if (atomic_read(&mr->key->windows))
 		return ERR_PTR(-EBUSY);
 	if (changes & IB_MR_REREG_TRANS)
-		return pin_region(pd, start, length, iova, rights);
+		return make_region(pd, start, length, iova, rights);
+	if ((rights | mr->key->rights) & IB_ACCESS_ON_DEMAND)
+		return ERR_PTR(-EOPNOTSUPP);
 	/* Pages that were pinned for reading may be shared, and must be pinned anew. */
 	if ((ib_access_writable(rights) && !mr->umem->writable) ||
 	    ((rights ^ mr->key->rights) & IB_ZERO_BASED))
-		return pin_region(pd, mr->umem->address, mr->umem->length, mr->umem->iova, rights);
+		return make_region(pd, mr->umem->address, mr->umem->length, mr->umem->iova, rights);
 	return ERR_PTR(mrc_key_change(mr->key, pd, rights));
+}
+
+/* Advice that need not be followed at once is all the same, but its errors are then nobody's. */
+static int mrc_advise_mr(struct ib_pd *pd, enum ib_uverbs_advise_mr_advice advice, u32 flags,
+			 struct ib_sge *sges, u32 count, struct uverbs_attr_bundle *attrs)
+{
+	const struct mrc_accessor who = { keys_of(pd->device), pd };
+	struct mrc_miss miss = { &who };
+	struct ib_sge *sge;
+	int err = 0;
+
+	if (advice == IB_UVERBS_ADVISE_MR_ADVICE_PREFETCH_WRITE)
+		miss.rights = IB_ACCESS_LOCAL_WRITE;
+	else if (advice == IB_UVERBS_ADVISE_MR_ADVICE_PREFETCH_NO_FAULT)
+		count = 0;
+	else if (advice != IB_UVERBS_ADVISE_MR_ADVICE_PREFETCH)
+		return -EOPNOTSUPP;
+	for (sge = sges; sge < sges + count && !err; sge++) {
+		miss.iova = sge->addr;
+		miss.size = sge->length;
+		miss.key = sge->lkey;
+		err = miss.size ? mrc_pager_fault(&miss) : 0;
+	}
+	return flags & IB_UVERBS_ADVISE_MR_FLAG_FLUSH ? err : 0;
 }
 
 /* Its addresses are the kernel's own, so no peer may ever present this key. */
@@ -222,6 +274,7 @@ static int mrc_dealloc_mw(struct ib_mw *ibmw)
 }
 
 const struct ib_device_ops mrc_mr_ops = {
+	.advise_mr = MRC_PAGED_OPERATIONS ? mrc_advise_mr : NULL,
 	.alloc_mr = mrc_alloc_mr,
 	.alloc_mw = mrc_alloc_mw,
 	.dealloc_mw = mrc_dealloc_mw,

@@ -191,9 +191,27 @@ static int mrc_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *request,
 	return err;
 }
 
+static int mrc_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+{
+	union mrc_address group;
+
+	mrc_address_set(&group, gid);
+	return mrc_group_join(&mrc_transport_of(ibqp->device)->groups, &group, ibqp->qp_num);
+}
+
+static int mrc_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+{
+	union mrc_address group;
+
+	mrc_address_set(&group, gid);
+	return mrc_group_leave(&mrc_transport_of(ibqp->device)->groups, &group, ibqp->qp_num);
+}
+
 const struct ib_device_ops mrc_qp_ops = {
+	.attach_mcast = mrc_attach_mcast,
 	.create_qp = mrc_create_qp,
 	.destroy_qp = mrc_destroy_qp,
+	.detach_mcast = mrc_detach_mcast,
 	.modify_qp = mrc_modify_qp,
 	.post_recv = mrc_post_recv,
 	.post_send = mrc_post_send,

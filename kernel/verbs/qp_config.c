@@ -81,6 +81,8 @@ int mrc_qp_config_update(struct mrc_qp_config *config, struct rdma_ah_attr *vect
 	copy_numbers(config, attr, mask);
 	if (mask & IB_QP_AV)
 		err = mrc_vector_read(&attr->ah_attr, &config->ends, &config->class, vector);
+	if (!err && qp->kind->connected && mrc_address_is_multicast(&config->ends.remote))
+		return -EINVAL;
 	if (!err && mask & IB_QP_PATH_MTU && !planes_carry(qp, config, attr->path_mtu))
 		return -EINVAL;
 	return err;

@@ -14,7 +14,7 @@ sources_list() {
 	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]' main security
 	main=$(mirror Debian) && security=$(mirror Debian-Security) || exit
 	echo "deb $key $main $1 main"
-	echo "deb $key $security $1-security main"
+	[[ $1 == sid ]] || echo "deb $key $security $1-security main"
 	[[ $1 != trixie ]] || echo "deb $key $main $1-backports main"
 }
 

@@ -3,31 +3,7 @@
 # NVMe over Fabrics under 1 % loss: the kernel's own host and target, and fio checking the data.
 source "$LAB/../verbs/scenario.sh"
 source "$LAB/library/first-namespace.sh"
-
-SUBSYSTEM=nqn.2014-08.org.example:lab
-HOST_ID=00000000-0000-4000-8000-000000000001
-CONFIG=/sys/kernel/config/nvmet
-TARGET=$(address h2 4)
-FABRICS=(--transport rdma --traddr "$TARGET" --trsvcid 4420 --host-traddr "$(address h1 4)"
-	--hostnqn "nqn.2014-08.org.nvmexpress:uuid:$HOST_ID" --hostid "$HOST_ID")
-
-start_target() {
-	mountpoint -q /sys/kernel/config || mount -t configfs configfs /sys/kernel/config
-	mkdir -p $CONFIG/subsystems/$SUBSYSTEM/namespaces/1 $CONFIG/ports/1
-	echo 1 >$CONFIG/subsystems/$SUBSYSTEM/attr_allow_any_host
-	echo /dev/ram0 >$CONFIG/subsystems/$SUBSYSTEM/namespaces/1/device_path
-	echo 1 >$CONFIG/subsystems/$SUBSYSTEM/namespaces/1/enable
-	echo rdma >$CONFIG/ports/1/addr_trtype
-	echo ipv4 >$CONFIG/ports/1/addr_adrfam
-	echo "$TARGET" >$CONFIG/ports/1/addr_traddr
-	echo 4420 >$CONFIG/ports/1/addr_trsvcid
-	ln -s $CONFIG/subsystems/$SUBSYSTEM $CONFIG/ports/1/subsystems/
-}
-
-stop_target() {
-	rm $CONFIG/ports/1/subsystems/$SUBSYSTEM
-	rmdir $CONFIG/ports/1 $CONFIG/subsystems/$SUBSYSTEM{/namespaces/1,}
-}
+source "$LAB/library/nvme.sh"
 
 start_loss() {
 	local number
@@ -41,21 +17,17 @@ end_loss() {
 	remove_drop "p$1leaf2" "$LOSS" toh2
 }
 
-has_no_rc_queue_pair() {
-	[[ $(rdma resource show qp) != *"type RC"* ]]
-}
-
 fabric_here planes=4
 modprobe brd rd_nr=1 rd_size=16384
 modprobe -a nvmet-rdma nvme-rdma
-start_target
+start_nvme_target h2
 
 # The host sends its request to disconnect only once, and a target that misses it waits up to two
 # minutes for a keep-alive. So nothing is lost during discovery, nor at the end.
 step "Discover and connect"
-expect_text "the target offers" "$(nvme discover "${FABRICS[@]}")" $SUBSYSTEM
+expect_text "the target offers" "$(nvme_fabrics discover h1 h2)" "$NVME_SUBSYSTEM"
 each_plane start_loss
-nvme connect "${FABRICS[@]}" --nqn $SUBSYSTEM --nr-io-queues 2 --queue-size 32
+nvme_fabrics connect h1 h2 --nqn "$NVME_SUBSYSTEM" --nr-io-queues 2 --queue-size 32
 wait_for "the disk appears" test -b /dev/nvme0n1
 
 step "Write and verify"
@@ -69,6 +41,6 @@ expect_failure "the host never had to reconnect" logged "nvme.*(error recovery|R
 
 step "Disconnect"
 each_plane end_loss
-nvme disconnect --nqn $SUBSYSTEM
+nvme disconnect --nqn "$NVME_SUBSYSTEM"
 wait_for "the queue pairs are drained and gone" has_no_rc_queue_pair
-stop_target
+stop_nvme_target

@@ -60,8 +60,8 @@ ask 0 h1 doctor
 
 step "Every operation both ways, at 1 % loss"
 lose_at_router 100
-verbs_test second=plain "[mixed]~[relaxed]"
-verbs_test first=plain second=h1 family=4 "[mixed]~[relaxed]"
+verbs_test second=plain "[mixed][read]"
+verbs_test first=plain second=h1 family=4 "[mixed][read]"
 expect "packets that h1 resent" "$(counter h1 resent)" -gt 0
 expect "gaps that h1 reported" "$(counter h1 nacks_sent)" -gt 0
 stop_losing_at_router

@@ -34,8 +34,10 @@ add_executable(mrc-verbs-test
   tests/lifetime.cpp
   tests/loopback.cpp
   tests/mixed_stream.cpp
+  tests/multicast.cpp
   tests/nccl.cpp
   tests/ordering.cpp
+  tests/paging.cpp
   tests/planes.cpp
   tests/rc_errors.cpp
   tests/rc_transfer.cpp

@@ -36,6 +36,7 @@ constexpr auto table = std::to_array<CounterWords>({
     {device, "cnps_sent", "Congestion notifications to plain RoCE peers"},
     {device, "cnps_received", "Congestion notifications from them"},
     {device, "roce_moves", "A QP with such a peer left a plane on which it got no answer"},
+    {device, "page_faults", "A QP waited for pages of an on-demand region"},
     {device, "rx_bursts", "Buffers that arrived with several packets in them, by GSO or GRO"},
     {device, "rx_bad_icrc", "Its checksum was wrong"},
     {device, "rx_malformed", "Its headers or its length were wrong"},

@@ -28,7 +28,7 @@ plain_host() {
 		hops+=" nexthop via inet6 fe80::11 dev eth$plane"
 	done
 	modprobe rdma_rxe
-	ip link add roce mtu 9000 type veth peer name toplain mtu 9000 netns h2
+	ip link add roce address 02:00:00:00:ff:ff mtu 9000 type veth peer name toplain mtu 9000 netns h2
 	on h2 sysctl -qw net.ipv{4,6}.conf.all.{forwarding,ignore_routes_with_linkdown}=1 \
 		net.ipv{4,6}.fib_multipath_hash_policy=1
 	ip -netns h2 -batch - <<-END
@@ -39,7 +39,6 @@ plain_host() {
 		route add fd00:0:0:1::/64$hops
 	END
 	ip -batch - <<-END
-		link set roce addrgenmode none
 		link set roce up
 		address add $(address h2 4)/24 dev roce
 		address add $(address h2)/64 dev roce nodad

@@ -150,11 +150,13 @@ TEST_CASE("No key is zero, and none comes back soon", "[attributes]")
     }
 }
 
-// The RDMA core refuses on-demand paging before any driver is asked.
-int refusal_of_on_demand_paging()
+// An older RDMA core refuses on-demand paging before any driver is asked.
+int answer_to_on_demand_paging()
 {
     utsname kernel{};
     check(uname(&kernel), "uname");
+    if (strverscmp(kernel.release, "7") >= 0)
+        return 0;
     return strverscmp(kernel.release, "6.2") < 0 ? EINVAL : EOPNOTSUPP;
 }
 
@@ -164,15 +166,15 @@ TEST_CASE("What is not offered is not advertised and says EOPNOTSUPP", "[attribu
     const Device& device = hosts.first;
     ibv_device_attr_ex offered{};
     check(ibv_query_device_ex(device.context(), nullptr, &offered), "ibv_query_device_ex");
-    CHECK(offered.odp_caps.general_caps == 0);
-    CHECK(offered.orig_attr.max_mcast_grp == 0);
     CHECK((offered.orig_attr.device_cap_flags & (IBV_DEVICE_XRC | IBV_DEVICE_AUTO_PATH_MIG)) == 0);
 
     // NCCL's probe, which takes nearly any other error for support.
     CHECK(error_of([&] { own(ibv_reg_dmabuf_mr(device.pd(), 0, 0, 0, -1, 0), "dma-buf"); }) ==
           EOPNOTSUPP);
     CHECK(error_of([&] { const Region odp(device, KiB, IBV_ACCESS_ON_DEMAND); }) ==
-          refusal_of_on_demand_paging());
+          answer_to_on_demand_paging());
+    CHECK(offered.odp_caps.general_caps ==
+          (answer_to_on_demand_paging() == 0 ? IBV_ODP_SUPPORT : 0));
     CHECK(error_creating(device, {.type = IBV_QPT_RAW_PACKET}) == EOPNOTSUPP);
 
     ibv_xrcd_init_attr domain{IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS, -1, O_CREAT};
@@ -180,8 +182,6 @@ TEST_CASE("What is not offered is not advertised and says EOPNOTSUPP", "[attribu
     CHECK(errno == EOPNOTSUPP);
 
     const End end(device, {.type = IBV_QPT_UD});
-    const ibv_gid group{.raw = {0xff, 0x0e, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}};
-    CHECK(ibv_attach_mcast(end.qp.get(), &group, 0) == EOPNOTSUPP);
     ibv_ece options{};
     CHECK(ibv_query_ece(end.qp.get(), &options) == EOPNOTSUPP);
 }

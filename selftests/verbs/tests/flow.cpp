@@ -12,14 +12,14 @@ constexpr size_t counter_offset = 0; // the word in the responder's memory that 
 
 std::vector<Message> plan(std::mt19937& random, Kind last_kind, const Device& target)
 {
-    // rxe fails a repeated READ of no bytes.
-    const size_t least_read = target.name().starts_with("rxe") ? 1 : 0;
+    // rxe cannot repeat a READ that is empty, or that an empty WRITE has followed.
+    const size_t least = target.name().starts_with("rxe") ? 1 : 0;
     std::vector<Message> messages;
     size_t offset = sizeof(uint64_t);
     for (size_t i = 0; i < messages_in_flow; i++) {
         const auto kind = static_cast<Kind>(random() % (static_cast<size_t>(last_kind) + 1));
         const size_t size_limit = size_t{1} << (random() % 17);
-        size_t size = std::max(random() % size_limit, kind == Kind::read ? least_read : 0);
+        size_t size = std::max(random() % size_limit, least);
         offset += random() % 32;
         if (kind >= Kind::fetch_add) {
             size = sizeof(uint64_t);

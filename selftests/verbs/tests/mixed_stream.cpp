@@ -62,5 +62,10 @@ TEST_CASE("A mixed stream into regions with relaxed ordering", "[relaxed][mixed]
     run_flows(Kind::fetch_add, full_access | IBV_ACCESS_RELAXED_ORDERING);
 }
 
+TEST_CASE("A mixed stream into on-demand regions", "[paging]")
+{
+    run_flows(Kind::fetch_add, full_access | IBV_ACCESS_ON_DEMAND);
+}
+
 } // namespace
 } // namespace mrc::verbs

@@ -163,8 +163,9 @@ TEST_CASE("A message above the port's limit is a local length error", "[rc]")
 
 TEST_CASE("An opcode that is not offered is a local operation error", "[rc]")
 {
-    // 14 is FLUSH. The last is IB_WR_REG_MR, which only the kernel's own clients may post.
-    const int opcode = GENERATE(int{IBV_WR_TSO}, 14, 0x20);
+    // 13 is a masked atomic. The last is IB_WR_REG_MR, which only the kernel's own clients may
+    // post.
+    const int opcode = GENERATE(int{IBV_WR_TSO}, 13, 0x20);
     CAPTURE(opcode);
     const Pair pair;
     expect_blamed(pair, pair.write(3, 4 * piece, 8).with_opcode(opcode), IBV_WC_LOC_QP_OP_ERR);
