@@ -80,7 +80,7 @@
 /* Before this, the core gave on-demand paging only to devices that do DMA. */
 #ifdef TRY_SOFT_PAGING
 #include <rdma/ib_umem_odp.h>
-#define TRIAL	(((struct ib_umem_odp *)0)->map.pfn_list + sizeof(&ib_umem_odp_map_dma_and_lock))
+#define TRIAL	((void)ib_umem_odp_map_dma_and_lock, ((struct ib_umem_odp *)0)->map.pfn_list)
 #endif
 
 #ifdef TRY_UMEM_GET_VA

@@ -55,7 +55,7 @@ void mrc_sender_agree(struct mrc_sender *sender, u8 mpr, bool dynamic_mpr, bool 
 static u32 burst_limit(const struct mrc_sender *sender, u32 packet_size, u16 planes)
 {
 	u32 full_size = sender->cwnd.fabric.packet_size, packets = sender->cwnd.bytes / full_size;
-	u32 limit = packets / min_t(u32, 2 * hweight16(planes | !planes), MRC_MAX_PLANES);
+	u32 limit = packets / min_t(u32, 2 * hweight16(planes ?: 1), MRC_MAX_PLANES);
 	u32 packet_ns = min_t(u64, sender->cwnd.scale.base_rtt_ns,
 			      (u64)READ_ONCE(sender->paths->load.fastest_kib_ns) * packet_size >> 10);
 

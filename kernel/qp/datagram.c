@@ -229,9 +229,9 @@ static bool fill_receive(struct mrc_qp *qp, const struct mrc_packet *packet)
 		   mrc_buffer_scatter(&buffer, sizeof(struct ib_grh), packet)) {
 		mrc_complete_receive(qp, &completion, packet->header.solicited);
 		mrc_count(qp->net, MRC_COUNT_DATAGRAMS_RECEIVED);
-	} else if (mrc_qp_awaits_page(qp, 0)) {
-		return false;
 	} else {
+		if (mrc_qp_awaits_page(qp, 0))
+			return false;
 		mrc_qp_fail(qp, MRC_QP_ERROR_RECEIVE);
 		mrc_fail_receive(qp, IB_WC_LOC_PROT_ERR);
 	}

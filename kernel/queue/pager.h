@@ -24,6 +24,7 @@ struct mrc_pager {
 static inline bool mrc_pager_holds(const struct mrc_pager *pager, u64 position, u32 size, bool write)
 {
 	unsigned long end = ((position + size - 1) >> PAGE_SHIFT) + 1;
+	/* Whoever clears a bit then waits for the key's users. */
 	bool holds = data_race(find_next_zero_bit(write ? pager->writable : pager->present, end,
 						  position >> PAGE_SHIFT)) == end;
 

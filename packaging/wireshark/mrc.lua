@@ -28,6 +28,7 @@ local opcodes = {
     [0xd2] = { "Atomic reply", "result" },
     [0xd3] = { "Compare and swap", "meth", "tseth", "atomic" },
     [0xd4] = { "Fetch and add", "meth", "tseth", "atomic" },
+    [0xd5] = { "FLUSH", "meth", "tseth", "feth", "reth" },
     [0xd6] = { "SEND last with invalidate", "meth", "tseth", "ieth" },
     [0xd7] = { "SEND only with invalidate", "meth", "tseth", "ieth" },
     [0xd8] = { "Endpoint request", "erth" },
@@ -108,6 +109,9 @@ local headers = {
         { "key", "R_Key", 8, 4, hex = true },
         { "operand", "To swap in or add", 12, 8 },
         { "compare", "To compare", 20, 8 } } },
+    feth = { "Flush header", 4, {
+        { "region", "Whole region", 3, 1, mask = 0x30 },
+        { "type", "Placement type", 3, 1, mask = 0x0f } } },
     result = { "Atomic result", 8, { { "value", "Old value", 0, 8 } } },
     deth = { "Datagram header", 8, {
         { "qkey", "Q_Key", 0, 4, hex = true },

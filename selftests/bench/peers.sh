@@ -60,7 +60,7 @@ compare() {
 }
 
 print_tables() {
-	local names=(mrc "burst 1" segmented "with GRO" SRv6 rxe siw) operation size
+	local names=(mrc "burst 1" segmented "with GRO" SRv6 RoCE rxe siw) operation size
 	title "One QP, path MTU 4096. mrc has eight veth planes, and bursts cross them whole"
 	columns "${names[@]}"
 	for operation in "${OPERATIONS[@]}"; do
@@ -90,6 +90,8 @@ print_ratios() {
 	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.51
 	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.66
 	ratio "1 MiB writes in SRv6, over bare" "${rate[SRv6 write $MiB]}" "${rate[mrc write $MiB]}" floor 1
+	ratio "1 MiB writes as plain RoCE, over rxe" "${rate[RoCE write $MiB]}" "${rate[rxe write $MiB]}" floor 1.5
+	ratio "1 MiB reads as plain RoCE, over rxe" "${rate[RoCE read $MiB]}" "${rate[rxe read $MiB]}" floor 1.5
 }
 
 bytes_alone=$(floor_gbps)
@@ -114,6 +116,11 @@ measure_rates "burst 1" mrc $((64 * KiB)) "$MiB"
 set_everywhere burst "$default_burst"
 encapsulate
 measure_rates SRv6 mrc 64 "$MiB"
+remove_fabric
+
+fabric cables
+speak_roce
+measure_rates RoCE mrc 64 $((64 * KiB)) "$MiB"
 remove_fabric
 
 fabric cables

@@ -32,6 +32,7 @@ extension() {
 		c200ffff0000001100000000 00010001 65666768
 	extension 0400ffff0000001100000002
 	extension cc00ffff0000001100000002 0001
+	extension d500ffff0000001100000007 00030006 00000011 00007f0000001000 0badcafe 00000040
 } >"$work/packets"
 
 # Each line of expected.txt is a packet's number and a filter that it must match.

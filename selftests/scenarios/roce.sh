@@ -24,7 +24,7 @@ busiest_plane() {
 	for plane in "${!sent[@]}"; do
 		((sent[plane] <= sent[most])) || most=$plane
 	done
-	((sent[most] > 300000)) && echo $most
+	((sent[most] > 300000)) && echo "$most"
 }
 
 plain_host 4

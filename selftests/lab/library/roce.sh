@@ -23,6 +23,7 @@ plain_gid() {
 plain_host() {
 	local plane hops=""
 	wire cables planes="$1"
+	# shellcheck disable=SC2034
 	NEXT_HOP=fe80::12
 	for ((plane = 1; plane <= PLANES; plane++)); do
 		hops+=" nexthop via inet6 fe80::11 dev eth$plane"
