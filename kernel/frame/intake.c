@@ -44,8 +44,8 @@ bool mrc_intake_take_trimmed(struct mrc_intake *intake, enum mrc_nack_reason rea
 	    !mrc_header_parse_trimmed(&packet->header, headers, size))
 		return false;
 	packet->traits = mrc_opcode_traits(packet->header.opcode);
-	/* A NACK borrows its trigger's UDP length, and may share its class. */
-	if (packet->traits & MRC_HAS_NETH)
+	/* A NACK borrows its trigger's UDP length, and may share its class. RoCE has no trimming. */
+	if (packet->traits & (MRC_HAS_NETH | MRC_IS_ROCE))
 		return false;
 	packet->trimmed = reason;
 	return true;

@@ -94,6 +94,7 @@ static void reset(struct mrc_qp *qp, struct resources *empty)
 	memset(&qp->responder, 0, sizeof(qp->responder));
 	memset(&qp->replier, 0, sizeof(qp->replier));
 	qp->flushed_ns = 0;
+	qp->paging.failed = false;
 	if (qp->kind == &mrc_roce_kind)
 		qp->kind = &mrc_rc_kind;
 }

@@ -11,7 +11,7 @@ static void fetch(struct work_struct *work)
 	int err = mrc_pager_fault(&qp->paging.miss);
 
 	mrc_qp_lock(qp);
-	qp->paging.failed = err && err != -EBUSY;
+	qp->paging.failed = err && err != -EBUSY && mrc_qp_can_receive(qp);
 	qp->channel.paging = false;
 	qp->responder.requests.stalled = false;
 	qp->requester.replies.stalled = false;

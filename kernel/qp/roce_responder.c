@@ -74,10 +74,19 @@ static u32 describe(struct mrc_channel *channel, struct mrc_outgoing *packet)
 static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
+	const struct mrc_reply *reply = mrc_reply_at(&qp->replier, cookie);
+	struct mrc_ordered *replies = &qp->roce.replies;
 
 	if (mrc_qp_awaits_page(qp, 0))
 		return;
-	mrc_qp_fail_refusing(qp, qp->roce.replies.next, MRC_SYNDROME_ACCESS_ERROR);
+	/* A needless repeat: the peer had the first, and has since had the key revoked. */
+	if (!mrc_psn_before(replies->end, reply->end_psn)) {
+		replies->next = reply->end_psn;
+		return;
+	}
+	if (mrc_psn_before(replies->next, reply->first_psn))
+		replies->next = reply->first_psn;
+	mrc_qp_fail_refusing(qp, replies->next, MRC_SYNDROME_ACCESS_ERROR);
 	answer(qp, qp->responder.refused_psn, qp->responder.refusal);
 }
 
@@ -161,6 +170,20 @@ static u32 execute(struct mrc_qp *qp, const struct mrc_packet *packet)
 	return replier->next_psn - psn;
 }
 
+/* With no reply to send, so that no PSN that is kept ever lags by half of them. */
+static void catch_up(struct mrc_qp *qp)
+{
+	struct mrc_replier *replier = &qp->replier;
+	u32 psn = expected_psn(qp);
+
+	qp->roce.replies.next = psn;
+	qp->roce.replies.end = psn;
+	qp->roce.replies_until = psn;
+	while (replier->oldest != replier->next &&
+	       psn - mrc_reply_at(replier, replier->oldest)->end_psn > MRC_PSN_MASK / 2)
+		replier->oldest++;
+}
+
 static void take_next(struct mrc_qp *qp, const struct mrc_packet *packet)
 {
 	struct mrc_inbound *requests = &qp->responder.requests;
@@ -168,17 +191,16 @@ static void take_next(struct mrc_qp *qp, const struct mrc_packet *packet)
 	struct mrc_roce *roce = &qp->roce;
 	u32 span = execute(qp, packet);
 
+	/* The fault has outlasted the peer's timeout, and silence would make it blame the plane. */
+	if (!span && qp->channel.paging && roce->request_missed)
+		roce->nak_due = MRC_SYNDROME_RNR | qp->config.rnr_timer;
 	roce->request_missed = !span && qp->channel.paging;
 	if (!span)
 		return;
 	mrc_message_retire(&requests->message, &piece);
 	requests->window.next += span;
-	/* So that it never lags by half the PSNs. */
-	if (!is_replying(roce)) {
-		roce->replies.next = requests->window.next;
-		roce->replies.end = requests->window.next;
-		roce->replies_until = requests->window.next;
-	}
+	if (!is_replying(roce))
+		catch_up(qp);
 	if (!draws_reply(packet)) {
 		qp->responder.ack_due |= packet->header.ack_request;
 		roce->ack_psn = requests->window.next - 1;
@@ -208,7 +230,8 @@ static void take_duplicate(struct mrc_qp *qp, const struct mrc_packet *packet, u
 	u32 index = reply_from(replier, psn);
 
 	mrc_count(qp->net, MRC_COUNT_DUPLICATES);
-	note_repeat(qp, packet, psn);
+	if (!qp->channel.paging)
+		note_repeat(qp, packet, psn);
 	/* Our NAK may be what was lost. */
 	qp->roce.dropping = false;
 	if (!draws_reply(packet))

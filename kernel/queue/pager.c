@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
 #include "queue/pager.h"
@@ -92,19 +93,26 @@ void mrc_pager_destroy(struct mrc_pager *pager)
 }
 
 /* Under the umem's mutex. A page that stays present keeps its block, which others may be reading. */
-static void mark_pages(struct mrc_pager *pager, unsigned long page, unsigned long count)
+static int mark_page(struct mrc_pager *pager, unsigned long index, bool write)
 {
-	for (; count; count--, page++) {
-		unsigned long pfn = pager->umem->map.pfn_list[page];
+	struct page *page = hmm_pfn_to_page(pager->umem->map.pfn_list[index]);
+	u8 byte;
 
-		if (!test_bit(page, pager->present))
-			pager->blocks[page] = page_address(hmm_pfn_to_page(pfn));
+	if (!test_bit(index, pager->present)) {
+		/* Secret memory is mapped for its process alone. */
+		if (copy_from_kernel_nofault(&byte, page_address(page), sizeof(byte)))
+			return -EFAULT;
+		pager->blocks[index] = page_address(page);
 		/* Pairs with mrc_pager_holds(). */
 		smp_wmb();
-		set_bit(page, pager->present);
-		if (pfn & HMM_PFN_WRITE)
-			set_bit(page, pager->writable);
+		set_bit(index, pager->present);
 	}
+	/* Our stores pass no page table. Whatever cleans the page takes it from us first. */
+	if (write) {
+		folio_mark_dirty(page_folio(page));
+		set_bit(index, pager->writable);
+	}
+	return 0;
 }
 
 static int bring_in(struct mrc_pager *pager, const struct mrc_key *key, u64 position, u64 size,
@@ -113,14 +121,16 @@ static int bring_in(struct mrc_pager *pager, const struct mrc_key *key, u64 posi
 	struct ib_umem_odp *umem = pager->umem;
 	int pages = ib_umem_odp_map_dma_and_lock(umem, ib_umem_start(umem) + position, size,
 						 write ? HMM_PFN_WRITE : 0, true);
+	int page, err = 0;
 
 	if (pages < 0)
 		return pages;
 	umem->private = pager;
 	pager->key = key;
-	mark_pages(pager, position >> PAGE_SHIFT, pages);
+	for (page = 0; page < pages && !err; page++)
+		err = mark_page(pager, (position >> PAGE_SHIFT) + page, write);
 	mutex_unlock(&umem->umem_mutex);
-	return 0;
+	return err;
 }
 
 /* Returns its pager, held, if the key still grants the access; and a copy of its extent. */

@@ -28,7 +28,7 @@ static inline bool mrc_pager_holds(const struct mrc_pager *pager, u64 position, 
 	bool holds = data_race(find_next_zero_bit(write ? pager->writable : pager->present, end,
 						  position >> PAGE_SHIFT)) == end;
 
-	/* Pairs with mark_pages(): a page that is marked has its block. */
+	/* Pairs with mark_page(): a page that is marked has its block. */
 	smp_rmb();
 	return holds;
 }

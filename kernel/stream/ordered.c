@@ -120,9 +120,13 @@ bool mrc_ordered_send(struct mrc_channel *channel, struct mrc_course *course,
 	u32 span;
 	u16 plane;
 
-	while ((span = pick(channel, stream, &packet, stream->next)) && find_path(channel, course)) {
+	for (;;) {
+		/* Picking can itself use it up, on requests that send nothing. */
 		if (channel->budget <= 0)
 			return true;
+		span = pick(channel, stream, &packet, stream->next);
+		if (!span || !find_path(channel, course))
+			break;
 		if (channel->now_ns < course->pacer.ready_ns) {
 			mrc_channel_wake_at(channel, course->pacer.ready_ns);
 			return true;

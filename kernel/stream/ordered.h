@@ -23,7 +23,7 @@ struct mrc_ordered_source {
 	 * stream's. Returns how many PSNs that takes, or 0 if there is none to send.
 	 */
 	u32 (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
-	/* The message could not be read. This must halt the channel, or have it page. */
+	/* The message could not be read. This must halt the channel, have it page, or move @next on. */
 	void (*unreadable)(struct mrc_channel *channel, u32 cookie);
 	bool asks;		/* each frame's last packet asks for an ACK */
 };

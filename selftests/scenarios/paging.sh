@@ -11,6 +11,8 @@ if [[ $LAB_KERNEL == 6.* ]]; then
 fi
 
 verbs_test "[paging]"
+# The kernels that the lab builds have no such memory.
+[[ $LAB_KERNEL != 7.3 ]] || verbs_test "[secret]"
 expect "faults" "$(counter h2 page_faults)" -gt 0
 # By the ordinary clock, a busy host makes packets seem lost.
 [[ $LAB_CLOCK != instruction-counted ]] ||

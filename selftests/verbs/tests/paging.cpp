@@ -111,6 +111,32 @@ TEST_CASE("A page that cannot be had fails its request", "[paging]")
     expect_completion(pair.a.send_cq, 1, remote ? IBV_WC_REM_ACCESS_ERR : IBV_WC_LOC_PROT_ERR);
 }
 
+TEST_CASE("Secret memory fails its request", "[secret]")
+{
+    const Pair pair;
+    const Region region(pair.first, 8 * KiB, on_demand);
+    const int secret = int(syscall(SYS_memfd_secret, O_CLOEXEC));
+    check(ftruncate(secret, off_t(region.size())), "memfd_secret");
+    REQUIRE(mmap(region.data(), region.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                 secret, 0) == region.data());
+    close(secret);
+    pair.a.qp.post(Work::write(1, {region.sge()}, pair.b.memory.remote()));
+    expect_completion(pair.a.send_cq, 1, IBV_WC_LOC_PROT_ERR);
+}
+
+TEST_CASE("Reclaim keeps what was written to a clean page", "[paging]")
+{
+    const Pair pair;
+    const Region far(pair.second, 64 * KiB, on_demand);
+    fill_anew(far.bytes());
+    check(madvise(far.data(), far.size(), MADV_FREE), "madvise");
+    fill_anew(pair.a.memory.bytes());
+    pair.a.qp.post(Work::write(1, {pair.a.memory.sge()}, far.remote()));
+    expect_success(pair.a.send_cq, 1, IBV_WC_RDMA_WRITE);
+    check(madvise(far.data(), far.size(), MADV_PAGEOUT), "madvise");
+    expect_same(far.bytes(), pair.a.memory.bytes());
+}
+
 TEST_CASE("A slow fault stalls only its own queue pair", "[paging]")
 {
     const Pair pair;

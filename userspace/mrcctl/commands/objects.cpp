@@ -187,7 +187,7 @@ constexpr std::string_view route_details = R"(Keywords:
   uplink-mask MASK  the same instead of u
   host-mask MASK    the same instead of h
 
-'roce' in place of them all says that these peers speak plain RoCE v2.
+With 'roce' in place of them all, these peers speak plain RoCE v2.
 )";
 
 constexpr std::string_view path_details = R"(Keywords:
