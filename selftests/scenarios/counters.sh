@@ -102,6 +102,8 @@ unqueue_port h1 eth1
 step "Round trips"
 # An acknowledgement may return by the other plane, so only one way is sure to be slow.
 shape_plane 1 delay 20ms
+# Or that plane would get only a rare trial.
+set_everywhere equal-turns on
 quick=$(round_trips '< 20e6') slow=$(round_trips '>= 20e6')
 start_stream --seconds 600 --depth 2
 wait_for "the delayed plane has long ones" reads -gt $((slow + 5)) round_trips '>= 20e6'

@@ -95,7 +95,11 @@ private:
             put_address({"fd07::1", "fd07::1", "10.7.0.1"});
         } else if (type == MRC_A_ROUTE_PREFIX) {
             put_address({"fd07::", "fd07::", "::", "10.7.0.0", "::ffff:10.7.0.0"});
-        } else if (type == MRC_A_ROUTE_PREFIX_LEN || type == MRC_A_PLANE_DRAINED) {
+        } else if (type == MRC_A_PLANE_DRAINED) {
+            request.put_u8(type, pick({0, 1, 2}));
+        } else if (type == MRC_A_ROUTE_ROCE) {
+            request.put_bytes(type, {});
+        } else if (type == MRC_A_ROUTE_PREFIX_LEN) {
             request.put_u8(type, pick({0, 1, 16, 16, 64, 128, 129}));
         } else if (type == MRC_A_ROUTE_BASE || type == MRC_A_ROUTE_SRH_BASE) {
             put_address({"fcbb::", "fcbb::1"});
@@ -141,7 +145,12 @@ TEST_CASE("A request that is refused, or that only asks, changes nothing", "[net
     std::set<int> refused;
 
     std::string before = format_config(current_config(control));
-    for (int round = 0; round < 2000; round++) {
+    // Some commands are accepted only after others, which takes luck.
+    const auto all_accepted = [&] {
+        return std::ranges::all_of(
+            usual_attributes, [&](const auto& entry) { return accepted.contains(entry.first); });
+    };
+    for (int round = 0; round < (all_accepted() ? 2000 : 8000); round++) {
         const int command = requester.random_command();
         const int error = requester.send_random(command);
         CAPTURE(round, command, error);
