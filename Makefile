@@ -15,7 +15,6 @@ ONLY ?=
 EXCEPT ?=
 DEBIAN ?=
 PROFILE ?=
-SUITE ?= trixie
 SOAK_SECONDS ?= 3600
 FUZZ_SECONDS ?= 600
 SEED ?= $(shell shuf -i 1-999999 -n 1)
@@ -79,13 +78,13 @@ lab: guest
 test: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/borrow promtool $(if $(ONLY),$(LONG_TESTS_BORROW))
-	@$(if $(ONLY),$(LAB)/suite $(SUITE))
+	@$(if $(ONLY),$(LAB)/suite)
 	@$(if $(ONLY),$(CTEST) -C alone -LE shared -R '$(ONLY)',$(CTEST_ALL) -LE long)
 
 test-long: guest programs
 	@$(INSTALL) scenarios
 	@$(LAB)/borrow $(LONG_TESTS_BORROW)
-	@$(LAB)/suite $(SUITE)
+	@$(LAB)/suite
 	@$(CTEST_ALL) -L long $(if $(EXCEPT),-LE $(EXCEPT))
 
 test-install:
