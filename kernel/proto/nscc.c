@@ -358,6 +358,12 @@ static bool is_yielding(struct mrc_nscc *nscc, u64 now_ns)
 	return true;
 }
 
+/* A new stream gets that much without proof, and a smaller window allows no bursts. */
+static bool is_below_first(const struct mrc_nscc *nscc)
+{
+	return nscc->bytes < MRC_NSCC_FIRST_PACKETS * nscc->fabric.packet_size;
+}
+
 void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *feedback, u64 now_ns)
 {
 	bool standing, congested, may_grow;
@@ -385,7 +391,7 @@ void mrc_nscc_feedback(struct mrc_nscc *nscc, const struct mrc_nscc_feedback *fe
 			cut(nscc, nscc->delay_ns, nscc->delay_ns, now_ns);
 	} else if (standing) {
 		drain_unmarked_queue(nscc, feedback, delay_ns, now_ns);
-	} else if (may_grow) {
+	} else if (may_grow || (is_below_first(nscc) && !feedback->penalty)) {
 		increase(nscc, feedback->delivered, delay_ns);
 	}
 	adjust(nscc, may_grow, now_ns);

@@ -92,6 +92,16 @@ TEST_CASE_METHOD(Window, "unmarked SACKs grow the window by the proportional or 
     CHECK(nscc.bytes == (limited ? expected : 100'000));
 }
 
+TEST_CASE_METHOD(Window, "an unused window regains the size that it began with, and no more")
+{
+    limited = false;
+    nscc.bytes = MRC_NSCC_FIRST_PACKETS * packet_size;
+    mrc_nscc_lost(&nscc, packet_size);
+    for (int i = 0; i < 100; i++)
+        sack(packet_size, 3 * microsecond);
+    CHECK(nscc.bytes / packet_size == MRC_NSCC_FIRST_PACKETS);
+}
+
 TEST_CASE_METHOD(Window, "a window's worth of SACKs with no delay starts the fast increase")
 {
     nscc.bytes = 5 * packet_size;
