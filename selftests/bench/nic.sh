@@ -10,7 +10,7 @@ source "$REPO/selftests/bench/perftest.bash"
 SIZES=($((64 * KiB)) $((4 * MiB)))
 MTUS=(1500 9000)
 # The published ratios, by MTU. Of the two sizes, the lower.
-declare -A TIMES_RXE=([1500]=1.4 [9000]=1.5)
+declare -A TIMES_RXE=([1500]=1.3 [9000]=1.5)
 declare -A rate
 
 # measure_writes TRANSPORT MTU

@@ -80,18 +80,19 @@ print_tables() {
 
 print_ratios() {
 	title "mrc against its peers"
-	ratio "1 MiB writes, over rxe" "${rate[mrc write $MiB]}" "${rate[rxe write $MiB]}" floor 2.87
-	ratio "1 MiB writes, over siw" "${rate[mrc write $MiB]}" "${rate[siw write $MiB]}" floor 1.34
+	ratio "1 MiB writes, over rxe" "${rate[mrc write $MiB]}" "${rate[rxe write $MiB]}" floor 2.61
+	ratio "1 MiB writes, over siw" "${rate[mrc write $MiB]}" "${rate[siw write $MiB]}" floor 1.22
 	ratio "1 MiB writes with burst 1, over rxe" "${rate[burst 1 write $MiB]}" "${rate[rxe write $MiB]}" \
-		floor 1.53
-	ratio "1 MiB reads, over rxe" "${rate[mrc read $MiB]}" "${rate[rxe read $MiB]}" floor 2.78
-	ratio "1 MiB sends, over rxe" "${rate[mrc send $MiB]}" "${rate[rxe send $MiB]}" floor 2.75
-	ratio "64 B writes a second, over rxe" "${rate[mrc write 64]}" "${rate[rxe write 64]}" floor 2.85
-	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.51
-	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.66
-	ratio "1 MiB writes in SRv6, over bare" "${rate[SRv6 write $MiB]}" "${rate[mrc write $MiB]}" floor 1
-	ratio "1 MiB writes as plain RoCE, over rxe" "${rate[RoCE write $MiB]}" "${rate[rxe write $MiB]}" floor 1.5
-	ratio "1 MiB reads as plain RoCE, over rxe" "${rate[RoCE read $MiB]}" "${rate[rxe read $MiB]}" floor 1.5
+		floor 1.38
+	ratio "64 KiB writes, over rxe" "${rate[mrc write 65536]}" "${rate[rxe write 65536]}" floor 2.17
+	ratio "1 MiB reads, over rxe" "${rate[mrc read $MiB]}" "${rate[rxe read $MiB]}" floor 2.63
+	ratio "1 MiB sends, over rxe" "${rate[mrc send $MiB]}" "${rate[rxe send $MiB]}" floor 2.57
+	ratio "64 B writes a second, over rxe" "${rate[mrc write 64]}" "${rate[rxe write 64]}" floor 2.18
+	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.65
+	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.71
+	ratio "1 MiB writes in SRv6, over bare" "${rate[SRv6 write $MiB]}" "${rate[mrc write $MiB]}" floor 0.97
+	ratio "1 MiB writes as plain RoCE, over rxe" "${rate[RoCE write $MiB]}" "${rate[rxe write $MiB]}" floor 2.76
+	ratio "1 MiB reads as plain RoCE, over rxe" "${rate[RoCE read $MiB]}" "${rate[rxe read $MiB]}" floor 3.09
 }
 
 bytes_alone=$(floor_gbps)

@@ -16,5 +16,5 @@ figure "WRITE and WRITE" "$writes" pairs/s
 measure mrc1 mrc2 --size 64 --depth $PAIRS --seconds 0.5 --after-atomic
 atomics=$(stream_report '.bytes / .size / .seconds | floor')
 figure "FETCH_ADD and WRITE" "$atomics" pairs/s
-ratio "the second, against the first" "$atomics" "$writes" floor 0.81
+ratio "the second, against the first" "$atomics" "$writes" floor 0.87
 finish

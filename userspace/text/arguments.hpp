@@ -20,8 +20,9 @@ struct Keyword {
 template <typename Target, typename Parser>
 Keyword keyword(std::string_view name, Target& target, Parser parse)
 {
-    return {std::string(name),
-            [&target, parse](const std::string& value) { target = parse(value); }};
+    return {std::string(name), [&target, parse = std::move(parse)](const std::string& value) {
+                target = parse(value);
+            }};
 }
 
 /// A view of a command's words, read from left to right. Mistakes throw InvalidInput.
