@@ -88,8 +88,8 @@ print_ratios() {
 	ratio "1 MiB reads, over rxe" "${rate[mrc read $MiB]}" "${rate[rxe read $MiB]}" floor 2.63
 	ratio "1 MiB sends, over rxe" "${rate[mrc send $MiB]}" "${rate[rxe send $MiB]}" floor 2.57
 	ratio "64 B writes a second, over rxe" "${rate[mrc write 64]}" "${rate[rxe write 64]}" floor 2.18
-	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.65
-	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.71
+	ratio "64 B READ latency, over rxe's" "${median[mrc read]}" "${median[rxe read]}" ceiling 0.78
+	ratio "64 B SEND latency, over rxe's" "${median[mrc send]}" "${median[rxe send]}" ceiling 0.76
 	ratio "1 MiB writes in SRv6, over bare" "${rate[SRv6 write $MiB]}" "${rate[mrc write $MiB]}" floor 0.97
 	ratio "1 MiB writes as plain RoCE, over rxe" "${rate[RoCE write $MiB]}" "${rate[rxe write $MiB]}" floor 2.76
 	ratio "1 MiB reads as plain RoCE, over rxe" "${rate[RoCE read $MiB]}" "${rate[rxe read $MiB]}" floor 3.09

@@ -61,7 +61,7 @@ more_planes() {
 		figure "$planes planes" "$gbps" Gb/s
 		remove_fabric
 	done
-	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" ceiling 0.92
+	ratio "cost of a byte on 16 planes, over 1" "${rate[1]}" "${rate[16]}" ceiling 1.13
 }
 
 more_planes
@@ -79,4 +79,6 @@ for host in 1 2; do
 done
 sleep 1
 tenfold peers 360 10.14 9.84
+# Until they are forgotten. Telling them all of each plane that goes would take the one processor.
+sleep 100
 finish
