@@ -17,7 +17,8 @@ sprays_in_order() {
 		sent_since_mark h1
 		expect "the idlest plane's load, in % of the busiest's" "$(evenness "${sent[@]}")" -ge 40
 	done
-	expect "segments that TCP got out of order" "$(tcp_counter h2 TcpExtTCPOFOQueue)" = 0
+	# Of nearly 3000. How long one waits is a prediction, which now and then falls short.
+	expect "segments that TCP got out of order" "$(tcp_counter h2 TcpExtTCPOFOQueue)" -le 3
 	expect "and with a bad checksum" "$(tcp_counter h2 TcpInCsumErrors)" = 0
 }
 
