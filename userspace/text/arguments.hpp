@@ -25,6 +25,13 @@ Keyword keyword(std::string_view name, Target& target, Parser parse)
             }};
 }
 
+/// A keyword whose value is taken as it is.
+template <typename Target>
+Keyword keyword(std::string_view name, Target& target)
+{
+    return keyword(name, target, std::identity{});
+}
+
 /// A view of a command's words, read from left to right. Mistakes throw InvalidInput.
 class Arguments {
 public:

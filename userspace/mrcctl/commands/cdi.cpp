@@ -34,8 +34,7 @@ Json describe(const mrc::Device& device)
 std::string cdi(Arguments& arguments, Invocation&)
 {
     std::optional<std::string> path;
-    const auto dev = mrc::text::read_device_filter(
-        arguments, {mrc::text::keyword("to", path, [](const std::string& word) { return word; })});
+    const auto dev = mrc::text::read_device_filter(arguments, {mrc::text::keyword("to", path)});
     Json devices = Json::array();
     for (const mrc::Device& device : mrc::Control().devices(dev))
         devices.push_back(describe(device));

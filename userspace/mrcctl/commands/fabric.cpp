@@ -70,7 +70,7 @@ std::string plan(Arguments& arguments, Invocation& call)
         keyword("leaf", choice.leaf, parse_number),
         keyword("spine", choice.spine, parse_number),
         keyword("port", choice.port, parse_number),
-        keyword("dev", choice.dev, [](const std::string& name) { return name; }),
+        keyword("dev", choice.dev),
         keyword("mtu", choice.mtu, parse_number),
     });
     const bool as_batch = call.flags.contains("--ip");

@@ -59,11 +59,6 @@ std::vector<Keyword> survey_keywords(fleet::SurveyOptions& options)
             keyword("wait", options.wait, parse_duration)};
 }
 
-Keyword word_keyword(std::string_view name, std::optional<std::string>& target)
-{
-    return keyword(name, target, [](const std::string& word) { return word; });
-}
-
 std::string write(Arguments& arguments, Invocation& call)
 {
     const std::string path = arguments.next("the inventory");
@@ -79,7 +74,7 @@ std::string config(Arguments& arguments, Invocation& call)
     const std::string path = arguments.next("the inventory");
     std::optional<std::string> host;
     std::optional<std::string> target;
-    arguments.read_keywords({word_keyword("host", host), word_keyword("to", target)});
+    arguments.read_keywords({keyword("host", host), keyword("to", target)});
     const Inventory fleet = read_inventory(path, call);
     const mrc::Config own{fleet::config_of(fleet, fleet.index_of(host.value_or(own_name(fleet))))};
     if (!target)
@@ -94,7 +89,7 @@ std::string report(Arguments& arguments, Invocation& call)
     std::optional<std::string> host;
     fleet::SurveyOptions options;
     std::vector<Keyword> keywords = survey_keywords(options);
-    keywords.push_back(word_keyword("host", host));
+    keywords.push_back(keyword("host", host));
     arguments.read_keywords(keywords);
     const Inventory fleet = read_inventory(path, call);
     return to_json(fleet::survey(fleet, fleet.index_of(host.value_or(own_name(fleet))), options));
@@ -154,7 +149,7 @@ std::string check(Arguments& arguments, Invocation& call)
     std::optional<std::string> folder;
     fleet::SurveyOptions options;
     std::vector<Keyword> keywords = survey_keywords(options);
-    keywords.push_back(word_keyword("from", folder));
+    keywords.push_back(keyword("from", folder));
     arguments.read_keywords(keywords);
     const Inventory fleet = read_inventory(path, call);
     if (!folder && !std::filesystem::is_regular_file(path))

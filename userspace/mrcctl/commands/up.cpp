@@ -39,17 +39,16 @@ struct Wish {
 Wish read_wish(Arguments& arguments)
 {
     Wish wish;
-    const auto as_is = [](const std::string& word) { return word; };
     const std::vector<Keyword> keywords{
         {"address",
          [&](const std::string& list) {
              for (const std::string& word : split_list(list))
                  wish.addresses.push_back(parse_node_address(word));
          }},
-        keyword("dev", wish.dev, as_is),
+        keyword("dev", wish.dev),
         keyword("via", wish.via, mrc::Address::parse),
         keyword("mtu", wish.mtu, parse_number),
-        keyword("saved", wish.folder, as_is),
+        keyword("saved", wish.folder),
     };
     while (const auto port = arguments.next_unless(keywords))
         wish.ports.push_back(*port);

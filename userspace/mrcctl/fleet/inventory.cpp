@@ -36,11 +36,6 @@ std::string parse_host_name(const std::string& name)
     return name;
 }
 
-std::string as_is(const std::string& word)
-{
-    return word;
-}
-
 /// A list runs on to the line's end, so it would take in a keyword that does not belong there.
 std::string parse_port_name(const std::string& name)
 {
@@ -176,7 +171,7 @@ private:
 
     static std::vector<Keyword> common_keywords(Host& host)
     {
-        return {list_keyword("ports", host.ports, parse_port_name), keyword("dev", host.dev, as_is),
+        return {list_keyword("ports", host.ports, parse_port_name), keyword("dev", host.dev),
                 keyword("via", host.via, mrc::Address::parse)};
     }
 
@@ -238,8 +233,8 @@ private:
         std::vector<Keyword> keywords = common_keywords(host);
         keywords.insert(keywords.end(),
                         {list_keyword("address", host.addresses, parse_node_address),
-                         list_keyword("pods", host.pods, Prefix::parse),
-                         keyword("ssh", host.ssh, as_is), keyword("leaf", host.leaf, parse_number),
+                         list_keyword("pods", host.pods, Prefix::parse), keyword("ssh", host.ssh),
+                         keyword("leaf", host.leaf, parse_number),
                          keyword("port", host.port, parse_number)});
         read_keywords(2, keywords);
         fleet_.hosts.push_back(std::move(host));
@@ -250,7 +245,7 @@ private:
         mrc::PathSelector paths;
         std::optional<std::string> host;
         std::vector<Keyword> keywords = selector_keywords(paths);
-        keywords.push_back(keyword("host", host, as_is));
+        keywords.push_back(keyword("host", host));
         arguments.read_keywords(keywords);
         if (paths == mrc::PathSelector{} || (host && paths.peer))
             throw InvalidInput(
