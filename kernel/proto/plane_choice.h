@@ -16,6 +16,7 @@ struct mrc_plane_choice {
 	u32 packets;		/* that could share the frame */
 	u32 window;		/* the congestion window */
 	u32 backlog;		/* what waits behind that */
+	bool more;		/* than @packets are ready */
 
 	/* Where it may go. */
 	u16 planes;

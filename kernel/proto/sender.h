@@ -15,6 +15,7 @@
 #include "proto/nscc.h"
 #include "proto/paths.h"
 #include "proto/plane_choice.h"
+#include "proto/turns.h"
 #include "proto/tx_window.h"
 #include "proto/wire.h"
 
@@ -27,6 +28,7 @@ struct mrc_sender {
 	struct mrc_paths *paths;	/* the peer's; used only in ways that need no lock */
 	struct mrc_timing timing;	/* with the jitter as measured */
 	struct mrc_path_cursor cursor;
+	struct mrc_turns turns;
 	u64 progress_ns;	/* when the peer last made progress, or the wait began */
 	u64 probed_ns;		/* when the latest probe left */
 	u64 earlier_probed_ns;	/* and the one before it */
@@ -114,6 +116,10 @@ u16 mrc_sender_plan(const struct mrc_sender *sender, u32 packet_size, u32 burst,
 
 /* The frame goes on @path. Returns how many packets it may have. */
 u32 mrc_sender_take(struct mrc_sender *sender, const struct mrc_plane_choice *choice, u16 path);
+
+/* And it had so many. */
+void mrc_sender_end_frame(struct mrc_sender *sender, const struct mrc_plane_choice *choice,
+			  u16 path, u32 packets);
 
 /* The path for @psn, or MRC_NO_PATH. */
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes);

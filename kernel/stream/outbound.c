@@ -302,6 +302,8 @@ static u32 send_frame(struct mrc_channel *channel, struct mrc_outbound *stream,
 		add_packet(channel, stream, &burst, limit, path, packet);
 	} while (burst.packets < limit && pick(channel, stream, packet) &&
 		 mrc_burst_fits(&burst, packet->size));
+	if (!resend)
+		mrc_sender_end_frame(sender, choice, path, burst.packets);
 	count_sent(channel, stream, burst.packets, resend);
 
 	/* All later packets wait for a resent one, so that goes through no lane. */

@@ -85,7 +85,9 @@ private:
             const u16 path = mrc_sender_choose_path(&sender_, psn, planes);
             if (path == MRC_NO_PATH)
                 return;
-            require(mrc_sender_take(&sender_, &choice, path) - 1 < 8, "a frame fits its burst");
+            const u32 packets = mrc_sender_take(&sender_, &choice, path);
+            require(packets - 1 < 8, "a frame fits its burst");
+            mrc_sender_end_frame(&sender_, &choice, path, packets);
             require((usable_ & paths_.planes & BIT(mrc_path_plane(path))) != 0,
                     "data takes a usable plane");
             mrc_header header{};

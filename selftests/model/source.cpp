@@ -116,7 +116,7 @@ Source::Piece Source::transmit(u32 psn, u32 serial, u16 path)
 
 // Sends the new packets that share one frame. As in the module, the middle
 // of a message may overstep the congestion window, and only a frame's last packet may be shorter.
-void Source::send_burst(u16 path, u32 limit)
+u32 Source::send_burst(u16 path, u32 limit)
 {
     const u32 segment_size = next_payload_size();
     const auto may_follow = [&](const Piece& before) {
@@ -129,7 +129,7 @@ void Source::send_burst(u16 path, u32 limit)
     for (u32 packets = 1;; packets++) {
         const Piece piece = transmit(sender_.window.next, cut_piece(), path);
         if (packets == limit || !may_follow(piece)) {
-            return;
+            return packets;
         }
     }
 }
@@ -158,7 +158,8 @@ bool Source::send_new()
                                        peer_.usable_planes(), &choice);
     const u16 path = mrc_sender_choose_path(&sender_, sender_.window.next, planes);
     if (path != MRC_NO_PATH) {
-        send_burst(path, mrc_sender_take(&sender_, &choice, path));
+        const u32 packets = send_burst(path, mrc_sender_take(&sender_, &choice, path));
+        mrc_sender_end_frame(&sender_, &choice, path, packets);
     }
     return path != MRC_NO_PATH;
 }

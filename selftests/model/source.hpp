@@ -49,7 +49,7 @@ private:
     bool repeats(const Piece& before) const;
     u32 cut_piece();
     Piece transmit(u32 psn, u32 serial, u16 path);
-    void send_burst(u16 path, u32 limit);
+    u32 send_burst(u16 path, u32 limit);
     u32 waiting_packets() const;
     bool send_new();
     bool resend(u32 psn);

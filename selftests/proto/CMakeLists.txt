@@ -27,6 +27,7 @@ add_executable(proto_tests
   rx_window_test.cpp
   sender_test.cpp
   tcp_sprayer_test.cpp
+  turns_test.cpp
   tx_window_test.cpp
   usid_test.cpp
   wire_test.cpp)

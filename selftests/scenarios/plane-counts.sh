@@ -17,3 +17,12 @@ for planes in 1 16; do
 		"$(query h2 plane 'map(.counters.rx_bytes) | min * 100 / max | floor')" -ge 80
 	remove_fabric
 done
+
+# A write of 64 KiB ends in a packet that fits no burst, and so makes as many frames as planes.
+for shape in 4:5 3:8; do
+	step "Planes: ${shape%:*}, bursts of ${shape#*:}"
+	fabric cables planes=${shape%:*}
+	set_everywhere burst ${shape#*:}
+	STREAM_SECONDS=0.05 sprays
+	remove_fabric
+done
