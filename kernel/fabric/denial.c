@@ -76,3 +76,18 @@ bool mrc_selector_covers(const struct mrc_path_selector *selector, const union m
 		ipv6_prefix_equal(mrc_address_in6(peer), mrc_address_in6(&peers->address),
 				  peers->length));
 }
+
+u16 mrc_denied_planes(const struct mrc_net *net, const union mrc_address *peer)
+{
+	const struct mrc_denial *denial;
+	u16 planes = 0;
+
+	list_for_each_entry_rcu(denial, &net->denials, node) {
+		const struct mrc_path_selector *paths = &denial->paths;
+
+		if (paths->uplink == MRC_ANY && paths->slot == MRC_ANY &&
+		    mrc_selector_covers(paths, peer))
+			planes |= paths->plane == MRC_ANY ? U16_MAX : BIT(paths->plane);
+	}
+	return planes;
+}

@@ -31,4 +31,7 @@ void mrc_denials_release(struct mrc_net *net);
 
 bool mrc_selector_covers(const struct mrc_path_selector *selector, const union mrc_address *peer);
 
+/* The planes on which every path to @peer is denied, whatever its slot. */
+u16 mrc_denied_planes(const struct mrc_net *net, const union mrc_address *peer);
+
 #endif

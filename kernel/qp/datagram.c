@@ -2,6 +2,7 @@
 #include <linux/jhash.h>
 #include <rdma/ib_mad.h>
 
+#include "fabric/denial.h"
 #include "peer/plain.h"
 #include "peer/transmit.h"
 #include "qp/completion.h"
@@ -129,7 +130,8 @@ static noinline bool transmit_to_group(struct mrc_qp *qp, struct mrc_send_wqe *w
 		return false;
 	if (!skb)
 		return true;
-	planes = mrc_view_planes(&view, mtu_class_of(wqe));
+	planes = mrc_view_planes(&view, mtu_class_of(wqe)) &
+		 ~mrc_denied_planes(qp->net, &ends->remote);
 	if (view.roce)
 		planes &= -planes;
 	for_each_set_bit(plane, &planes, MRC_MAX_PLANES)
