@@ -4,7 +4,7 @@ option(MRC_FUZZ "Build the fuzzers, with clang's sanitizers" OFF)
 
 set(userspace ${PROJECT_SOURCE_DIR}/userspace)
 file(GLOB proto_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernel/proto/*.c)
-file(GLOB text_sources CONFIGURE_DEPENDS ${userspace}/text/*.cpp)
+file(GLOB text_sources CONFIGURE_DEPENDS ${userspace}/text/*.cpp ${userspace}/fabric/*.cpp)
 
 # Instrumented code is slow to compile, so this has the parsers and not the whole library.
 add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
@@ -14,6 +14,9 @@ add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
   ${userspace}/config/doubts.cpp
   ${userspace}/config/file.cpp
   ${userspace}/config/lines.cpp
+  ${userspace}/mrcctl/fleet/configs.cpp
+  ${userspace}/mrcctl/fleet/inventory.cpp
+  ${userspace}/mrcctl/new_file.cpp
   ${userspace}/netlink/address.cpp
   ${userspace}/netlink/cpus.cpp
   ${userspace}/netlink/limits.cpp
@@ -21,7 +24,7 @@ add_library(mrc_fuzzed STATIC EXCLUDE_FROM_ALL
   ${userspace}/netlink/path_template.cpp
   ${userspace}/netlink/settings.cpp)
 target_include_directories(mrc_fuzzed PUBLIC
-  $<TARGET_PROPERTY:mrc_config,INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:mrcctl_parts,INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:mrc_proto,INCLUDE_DIRECTORIES>)
 target_link_libraries(mrc_fuzzed PUBLIC fmt::fmt)
 if(MRC_FUZZ)
@@ -32,7 +35,7 @@ endif()
 
 # Other builds never make these, but tell the linter how they are compiled.
 add_custom_target(fuzzers)
-foreach(name config path_template protocol wire)
+foreach(name config inventory path_template protocol wire)
   add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(fuzz-${name} PRIVATE mrc_fuzzed)
   add_dependencies(fuzzers fuzz-${name})
