@@ -42,6 +42,9 @@ on h1 mrcctl dev del mrc1
 on h1 mrcctl config apply /tmp/roce.conf
 expect "routes after a restart" "$(query h1 route 'map(select(.roce)) | length')" = 2
 
+ask 1 h1 probe "$(address h2 4)"
+expect_text "probe" "$answer" "plain RoCE has no probes"
+
 step "Ordinary IP"
 on h1 sysctl -qw net.ipv4.conf.all.rp_filter=1
 for family in 4 6; do

@@ -25,10 +25,10 @@ const std::string switched = "mrc-fleet 1\nfabric switched\nports eth1 eth2\n";
 const std::string srv6 = "mrc-fleet 1\nfabric srv6 radix 8 spines 2\nports eth1 eth2\n";
 
 /// Host N is on the leaf N / 2 + 1.
-Inventory fleet_of(const std::string& head, std::size_t hosts)
+Inventory fleet_of(const std::string& head, std::size_t hosts, const std::string& more = "")
 {
     std::ostringstream text;
-    text << head;
+    text << head << more;
     for (std::size_t host = 0; host < hosts; ++host)
         if (head == srv6)
             text << "host h" << host << " leaf " << host / 2 + 1 << " port " << host % 2 + 1
@@ -95,6 +95,18 @@ end
 )");
 }
 
+TEST_CASE("every node gets the fleet's plain RoCE routes")
+{
+    const Inventory fleet =
+        fleet_of(GENERATE(switched, srv6), 3, "roce 10.0.9.0/24, 10.0.8.1\nRoCE fd09::/64\n");
+    for (std::size_t host = 0; host < 3; ++host)
+        CHECK(mrc::format_config({config_of(fleet, host)}).find(R"(
+    route 10.0.9.0/24 roce
+    route 10.0.8.1/32 roce
+    route fd09::/64 roce
+)") != std::string::npos);
+}
+
 TEST_CASE("an inventory's lists may be typed in several ways")
 {
     const std::string list = GENERATE("eth1,eth2", "eth1, eth2", "eth1 eth2", "eth1 , eth2,");
@@ -127,6 +139,9 @@ TEST_CASE("a mistake in an inventory names its line")
          "line 5: 10.0.0.0/24 overlaps 10.0.0.1 of line 4"},
         {switched + "host a address 10.0.0.1/24 pods 10.1.0.0/24", "line 4: the pods' 10.1.0.0/24"},
         {switched + a + "deny host z plane 1", "line 5: the inventory has no host 'z'"},
+        {switched + "roce 10.0.0.0/24\n" + a, "line 5: 10.0.0.1 overlaps 10.0.0.0/24 of line 4"},
+        {switched + a + "roce", "line 5: 'roce' needs a prefix"},
+        {switched + a + "roce 10.0.9.1/24", "line 5: 10.0.9.1/24"},
         {switched + a + "deny plane 16", "line 5: plane must be from 0 to 15"},
         {switched + a + "burst 99", "line 5: burst must be from 1 to 16"},
         {switched + "host a ports e1 e2 mtu 9000", "line 4: ports: '9000' is not a port"},
@@ -189,6 +204,10 @@ TEST_CASE("on SRv6, a host's pods have a route to its port, and the files hold w
         std::ifstream file(folder + "/hosts/" + fleet.hosts[index].name + ".conf");
         CHECK(mrc::parse_config(file) == mrc::Config{config_of(fleet, index)});
     }
+    const Inventory plain = fleet_of(switched, 1, "roce 10.0.9.0/24\n");
+    write_configs(plain, folder);
+    std::ifstream file(folder + "/hosts/h0.conf");
+    CHECK(mrc::parse_config(file) == mrc::Config{config_of(plain, 0)});
     std::filesystem::remove_all(folder);
 }
 

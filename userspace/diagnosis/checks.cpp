@@ -285,7 +285,7 @@ private:
         std::string all;
         for (const Prefix& address : interface(dev_).addresses) {
             all += (all.empty() ? "" : ", ") + to_string(address);
-            if (address.length == 8 * address.address.bytes().size())
+            if (address == Prefix::only(address.address))
                 warn(to_string(address) + " covers no peer",
                      fmt::format("give it the fabric's prefix length, or add a route through {}",
                                  dev_));
@@ -351,9 +351,8 @@ private:
             all += fmt::format("{}index {} is {}", all.empty() ? "" : ", ", index,
                                to_string(own.address));
             // A pod's prefix covers the GIDs of its host and its neighbours too.
-            const auto length = device_.host_dev ? 8 * own.address.bytes().size() : own.length;
-            diagnosis_.usages.push_back(
-                {dev_, rdma_name, own.address, index, static_cast<std::uint8_t>(length)});
+            const Prefix prefix = device_.host_dev ? Prefix::only(own.address) : own;
+            diagnosis_.usages.push_back({dev_, rdma_name, own.address, index, prefix.length});
         }
         if (table != facts_.gids.end() && interface(dev_).lacks_link_local && !device_.host_dev &&
             !facts_.without_ipv6.contains(dev_))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The checks of a device's peers, and of the paths to them.
 #include "examination.hpp"
+#include "roce.hpp"
 #include "text/units.hpp"
 
 #include <algorithm>
@@ -100,18 +101,7 @@ private:
 
     [[nodiscard]] std::string roce_route(const Address& peer) const
     {
-        return fmt::format("mrcctl route add {} {}/{} roce", quoted_, to_string(peer),
-                           8 * peer.bytes().size());
-    }
-
-    [[nodiscard]] bool is_roce(const Address& peer) const
-    {
-        const Route* longest = nullptr;
-        for (const Route& route : facts_.routes)
-            if (route.dev == dev_ && route.prefix.contains(peer) &&
-                (!longest || route.prefix.length > longest->prefix.length))
-                longest = &route;
-        return longest && longest->roce;
+        return fmt::format("mrcctl route add {} {} roce", quoted_, to_string(Prefix::only(peer)));
     }
 
     /// Such a host has one link address for this node, which each of those planes sets anew.
@@ -162,8 +152,8 @@ private:
     std::string check_contact()
     {
         std::set<Address> unexplained = silent_;
-        if (const auto& peer = device_.roce_peer;
-            is_reached(peer) && !answering_.contains(*peer) && !is_roce(*peer)) {
+        if (const auto& peer = device_.roce_peer; is_reached(peer) && !answering_.contains(*peer) &&
+                                                  !speaks_roce(facts_.routes, dev_, *peer)) {
             add(silent_.contains(*peer) ? of_silence() : Severity::warning,
                 to_string(*peer) +
                     " speaks plain RoCE, as rxe and RoCE NICs do, and has no route for that",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "interfaces/interfaces.hpp"
 #include "netlink/limits.hpp"
+#include "roce.hpp"
 
 #include <mrc/probe.hpp>
 
@@ -68,6 +69,8 @@ std::vector<ProbedPath> probe_peer(Control& control, const Address& peer,
     if (origin.local == peer)
         throw InvalidInput(
             "that is this node's own address: 'mrcctl map' probes from here to here");
+    if (speaks_roce(control.routes(), origin.dev, peer))
+        throw InvalidInput("that peer has a 'roce' route, and plain RoCE has no probes: use ping");
 
     std::vector<ProbedPath> probed;
     std::vector<Probe> round;

@@ -66,11 +66,16 @@ Address Address::parse(std::string_view text)
     throw InvalidInput(fmt::format("'{}' is not an IPv4 or IPv6 address", text));
 }
 
+Prefix Prefix::only(const Address& address)
+{
+    return {address, static_cast<std::uint8_t>(8 * address.bytes().size())};
+}
+
 Prefix Prefix::parse(std::string_view text)
 {
     const auto slash = text.find('/');
     const auto address = Address::parse(text.substr(0, slash));
-    const auto full_length = static_cast<std::uint8_t>(address.bytes().size() * 8);
+    const std::uint8_t full_length = only(address).length;
     if (slash == std::string_view::npos)
         return {address, full_length};
 

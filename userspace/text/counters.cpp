@@ -50,7 +50,9 @@ constexpr auto table = std::to_array<CounterWords>({
     {device, "rx_bad_feedback", "It acknowledged what had not been sent"},
     {device, "rx_no_receive", "It was UD or UC, and no receive was posted"},
     {device, "rx_no_answer", "It was a probe from a node that is not a peer, beyond 8192 a second"},
-    {device, "rx_no_memory", "There was no room to keep it until its turn, so it drew a NACK"},
+    {device, "rx_no_memory",
+     "There was no room to keep it until its turn, or until its page came. Unless it was a "
+     "datagram, it is sent again"},
     {plane, "tx_packets", "MRC packets of every kind sent", "TX-PACKETS"},
     {plane, "tx_bytes", "Bytes of MRC packets sent, without Ethernet's header"},
     {plane, "rx_packets", "MRC packets of every kind received", "RX-PACKETS"},

@@ -219,7 +219,7 @@ Object fleet_object()
              {.name = "check",
               .run = check,
               .synopsis = "FILE [KEYWORD VALUE]... [--sudo]",
-              .summary = "Probe from every node to every other, and name the faults",
+              .summary = "Probe from every node to the others, and name the faults",
               .details = check_details,
               .example = "fleet.inventory --sudo",
               .flags = {"--sudo"}},

@@ -275,7 +275,7 @@ std::vector<Command> route_commands()
         {.name = "add",
          .run = route_add,
          .synopsis = "DEV PREFIX {srv6 TEMPLATE [KEYWORD VALUE]... | roce}",
-         .summary = "Reach the peers in a prefix over SRv6 paths",
+         .summary = "Reach the peers in a prefix over SRv6 paths, or by plain RoCE",
          .details = route_details,
          .example = "mrc0 fd00:0:0:2::/64 srv6 fcbb:bb00:p001:p8uu:p002:pchh:: uplinks 4"},
         {.name = "del",
@@ -288,7 +288,7 @@ std::vector<Command> route_commands()
          .synopsis = "ADDRESS",
          .summary = "List the paths that a peer would get",
          .example = "fd00:0:0:2::7"},
-        {.name = "show", .run = show<&Control::routes>, .summary = "List SRv6 routes"},
+        {.name = "show", .run = show<&Control::routes>, .summary = "List the routes"},
     };
 }
 

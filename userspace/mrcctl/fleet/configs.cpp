@@ -26,17 +26,18 @@ std::vector<mrc::Prefix> prefixes_of(const Host& host, std::size_t from)
 {
     std::vector<mrc::Prefix> prefixes = host.pods;
     for (const mrc::Prefix& own : std::span(host.addresses).subspan(from))
-        prefixes.push_back(
-            {own.address, static_cast<std::uint8_t>(8 * own.address.bytes().size())});
+        prefixes.push_back(mrc::Prefix::only(own.address));
     return prefixes;
 }
 
 /// They are the same for all the hosts of a leaf.
 Routes routes_from(const Inventory& fleet, std::uint32_t leaf)
 {
+    Routes routes = fleet.plan ? fleet.plan->host(leaf, 1, "").routes : Routes{};
+    for (const auto& [prefix, line] : fleet.roce)
+        routes.push_back({{.dev = "", .prefix = prefix, .srv6 = {}, .roce = true}, line});
     if (!fleet.plan)
-        return {};
-    Routes routes = fleet.plan->host(leaf, 1, "").routes;
+        return routes;
     for (const Host& host : fleet.hosts) {
         for (const mrc::Prefix& prefix : prefixes_of(host, planned_addresses)) {
             routes.push_back({fleet.plan->route_to_host(leaf, host.leaf, host.port), host.line});
@@ -93,12 +94,12 @@ void write_hosts(const Inventory& fleet, const std::filesystem::path& folder)
     std::vector<std::size_t> order(fleet.hosts.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t index) { return fleet.hosts[index].leaf; });
-    std::uint32_t leaf = 0;
+    std::optional<std::uint32_t> leaf;
     std::string routes;
     for (const std::size_t index : order) {
         const Host& host = fleet.hosts[index];
         if (std::exchange(leaf, host.leaf) != host.leaf)
-            routes = mrc::config::route_lines(routes_from(fleet, leaf));
+            routes = mrc::config::route_lines(routes_from(fleet, host.leaf));
         NewFile(folder / (host.name + ".conf"),
                 mrc::config::format_with_routes(without_routes(fleet, index), routes))
             .commit();

@@ -69,7 +69,7 @@ std::vector<std::string> with_lists_joined(std::span<const std::string> words,
             continue;
         }
         joined.push_back(word);
-        in_list = is_word("ports") || is_word("address") || is_word("pods");
+        in_list = is_word("ports") || is_word("address") || is_word("pods") || is_word("roce");
         if (in_list)
             joined.emplace_back();
     }
@@ -95,8 +95,8 @@ private:
 
     static std::string words_for(const Prefix& prefix)
     {
-        const bool is_address = prefix.length == 8 * prefix.address.bytes().size();
-        return is_address ? to_string(prefix.address) : to_string(prefix);
+        return prefix == Prefix::only(prefix.address) ? to_string(prefix.address)
+                                                      : to_string(prefix);
     }
 
     [[noreturn]] static void refuse(const Prefix& prefix, const mrc::Stated<Prefix>& first)
@@ -255,6 +255,18 @@ private:
         fleet_.denials.push_back({{paths}, line_->number});
     }
 
+    void read_roce(Arguments&)
+    {
+        std::vector<Prefix> prefixes;
+        read_keywords(0, {list_keyword("roce", prefixes, Prefix::parse)});
+        if (prefixes.empty())
+            throw InvalidInput("'roce' needs a prefix");
+        for (const Prefix& prefix : prefixes) {
+            book_.claim(prefix.network(), line_->number);
+            fleet_.roce.push_back({prefix, line_->number});
+        }
+    }
+
     void fill_in(Host& host)
     {
         host.ssh = host.ssh.empty() ? host.name : host.ssh;
@@ -303,8 +315,7 @@ private:
             throw InvalidInput(fmt::format("its first address is of another family than that of {}",
                                            fleet_.hosts[0].name));
         for (const Prefix& own : host.addresses)
-            book_.claim({own.address, static_cast<std::uint8_t>(8 * own.address.bytes().size())},
-                        host.line);
+            book_.claim(Prefix::only(own.address), host.line);
         for (const Prefix& pods : host.pods) {
             const auto covers = [&](const Prefix& own) {
                 return own.contains(pods.address) && own.length < pods.length;
@@ -323,7 +334,7 @@ private:
         {"fabric", &Reader::read_fabric},     {"host", &Reader::read_host, true},
         {"deny", &Reader::read_denial, true}, {"ports", &Reader::read_default, true},
         {"dev", &Reader::read_default, true}, {"via", &Reader::read_default, true},
-        {"mtu", &Reader::read_mtu},
+        {"mtu", &Reader::read_mtu},           {"roce", &Reader::read_roce, true},
     };
     Inventory fleet_;
     Host defaults_{.name = "", .dev = "mrc0"};

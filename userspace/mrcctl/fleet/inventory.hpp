@@ -34,6 +34,7 @@ struct Inventory {
     mrc::Settings settings{};
     std::vector<Host> hosts{};
     std::vector<mrc::Stated<FleetDenial>> denials{};
+    std::vector<mrc::Stated<mrc::Prefix>> roce{}; ///< where the peers speak plain RoCE
 
     /// Each peer is then behind ports of its own, and the planes' numbers mean nothing to it.
     [[nodiscard]] bool is_mesh() const { return kind == Kind::cables && hosts.size() > 2; }

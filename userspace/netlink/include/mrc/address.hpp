@@ -46,6 +46,8 @@ struct Prefix {
 
     /// From ADDRESS/LENGTH. A bare address is a prefix of full length.
     static Prefix parse(std::string_view text);
+    /// Of that address and no other.
+    static Prefix only(const Address& address);
     /// With the bits beyond the length cleared.
     [[nodiscard]] Prefix network() const;
     [[nodiscard]] bool contains(const Address& other) const;
