@@ -367,7 +367,11 @@ void mrc_peer_wake(struct mrc_peer *peer)
 {
 	spin_lock(&peer->lock);
 	mrc_paths_wake(&peer->paths, ktime_get_ns());
-	unlock_and_arm(peer);
+	/* Strangers can make thousands of these. They learn of it with their next probe. */
+	if (is_rationed(peer))
+		spin_unlock(&peer->lock);
+	else
+		unlock_and_arm(peer);
 }
 
 void mrc_peer_start(struct mrc_peer *peer)

@@ -201,6 +201,9 @@ unsigned int mrc_paths_poll(struct mrc_paths *paths, const struct mrc_timing *ti
 	struct mrc_ports *ports = &paths->ports;
 
 	mrc_ports_set_local(ports, paths->planes & ~usable, now_ns);
+	/* Nothing could carry an update, and a plane's return is a change that brings one. */
+	if (!(paths->planes & usable))
+		ports->announce_ns = 0;
 	mrc_ports_expire(ports, now_ns);
 	mrc_health_follow_ports(paths, now_ns);
 	if (room && mrc_ports_announce(ports, round.timeout_ns, now_ns)) {

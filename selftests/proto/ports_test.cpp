@@ -82,3 +82,14 @@ TEST_CASE_METHOD(Ports, "a report that would leave no plane is not obeyed")
     hear(0, 1);
     CHECK(spray(256).size() == 128);
 }
+
+TEST_CASE_METHOD(Ports, "with no plane up the timer rests, until one returns")
+{
+    run(10 * millisecond);
+    set_usable(0);
+    run(10 * millisecond);
+    CHECK(paths.due_ns == 0);
+    set_usable(without_plane_3);
+    run(millisecond);
+    CHECK(updates() == 1);
+}

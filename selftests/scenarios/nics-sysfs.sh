@@ -22,7 +22,7 @@ scrape() {
 fabric cables
 step "The device sits where its first plane does"
 wait_for "on the host" reads = "$(card_of eth1)" realpath $RDMA/device
-test -e $RDMA/device/numa_node
+test -e $RDMA/device/local_cpulist
 ip netns add late
 for place in h1 late; do
 	wait_for "seen from $place" reads = "$(card_of eth1)" on $place realpath $RDMA/device
