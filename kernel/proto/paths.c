@@ -43,6 +43,12 @@ u16 mrc_paths_spray(const struct mrc_paths *paths, struct mrc_path_cursor *curso
 	return mrc_path_id(plane, slot);
 }
 
+void mrc_paths_stay(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id)
+{
+	cursor->plane = mrc_path_plane(id) - 1;
+	cursor->slot[mrc_path_plane(id)] = (mrc_path_slot(id) ?: READ_ONCE(paths->per_plane)) - 1;
+}
+
 /* A skipped path costs its plane the turn, so that marks balance the planes as well. */
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable)
 {

@@ -199,6 +199,9 @@ u16 mrc_paths_mirror(const struct mrc_paths *paths, struct mrc_path_cursor *curs
 /* For data: mrc_paths_spray(), passing over the paths that have turns to sit out. */
 u16 mrc_paths_balance(struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 usable);
 
+/* Makes path @id the next in rotation again. */
+void mrc_paths_stay(const struct mrc_paths *paths, struct mrc_path_cursor *cursor, u16 id);
+
 /* Path @id met congestion. */
 void mrc_paths_skip(struct mrc_paths *paths, u16 id, unsigned int turns, u64 now_ns);
 

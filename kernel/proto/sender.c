@@ -107,7 +107,7 @@ void mrc_sender_end_frame(struct mrc_sender *sender, const struct mrc_plane_choi
 	if ((choice->whole & BIT(plane)) &&
 	    !mrc_turn_ends(&sender->turns, plane, packets * choice->packet_size,
 			   choice->more && packets == choice->packets))
-		sender->cursor.plane = plane - 1;
+		mrc_paths_stay(sender->paths, &sender->cursor, path);
 }
 
 u16 mrc_sender_choose_path(struct mrc_sender *sender, u32 psn, u16 usable_planes)

@@ -3,6 +3,7 @@
  * Evens out the planes' turns. A message often ends in a short frame, and if its number of frames
  * fits the number of planes, that one falls to the same plane every time. So a turn lasts until the
  * plane has had about a full frame, and what is over or under counts towards its next turn.
+ * A turn keeps to one path, or the short frames would fall to every other spine instead.
  */
 #ifndef MRC_PROTO_TURNS_H
 #define MRC_PROTO_TURNS_H

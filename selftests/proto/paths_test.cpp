@@ -353,3 +353,13 @@ TEST_CASE_METHOD(Table, "quick answers do not bring the timeout below a slow pat
     }
     CHECK(paths.rtt_ns < millisecond);
 }
+
+TEST_CASE_METHOD(Table, "the rotation can stay on any path")
+{
+    mrc_path_cursor place{};
+    for (int turn = 0; turn < 128; turn++) {
+        const u16 path = mrc_paths_spray(&paths, &place, all_planes);
+        mrc_paths_stay(&paths, &place, path);
+        REQUIRE(mrc_paths_spray(&paths, &place, all_planes) == path);
+    }
+}

@@ -61,7 +61,7 @@ modprobe -a nfsd nfsv4 rpcrdma
 head -c 2M /dev/urandom >/tmp/data
 start_server
 in_network_of h1 mount -i -t nfs4 "$(address h2 4):/" /tmp/mounted \
-	-o "vers=4.2,proto=rdma,port=$PORT,addr=$(address h2 4),clientaddr=$(address h1 4)"
+	-o "vers=4.1,proto=rdma,port=$PORT,addr=$(address h2 4),clientaddr=$(address h1 4)"
 round_trip first
 
 step "A plane goes silent"

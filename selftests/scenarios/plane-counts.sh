@@ -18,11 +18,16 @@ for planes in 1 16; do
 	remove_fabric
 done
 
-# A write of 64 KiB ends in a packet that fits no burst, and so makes as many frames as planes.
-for shape in 4:5 3:8; do
+# A write of 64 KiB ends in a packet that fits no burst, so its frames' sizes repeat with the rotation.
+for shape in 4:5 3:8 4:8; do
 	step "Planes: ${shape%:*}, bursts of ${shape#*:}"
-	fabric cables planes=${shape%:*}
-	set_everywhere burst ${shape#*:}
+	fabric srv6 planes=${shape%:*}
+	set_everywhere burst ${shape#*:} equal-turns on
 	STREAM_SECONDS=0.05 sprays
+	for ((plane = 0; plane < PLANES; plane++)); do
+		expect "plane $plane's idler spine, in % of the other" "$(evenness \
+			"$(port_counter p${plane}spine0 toleaf1 rx_bytes)" \
+			"$(port_counter p${plane}spine1 toleaf1 rx_bytes)")" -ge 60
+	done
 	remove_fabric
 done

@@ -76,7 +76,7 @@ finish_stream() {
 
 # stop_stream: ends one that was given more seconds than it needs. Its last writes must arrive too.
 stop_stream() {
-	streaming || fail "mrc-stream ended early: $(<"$RESULTS/stream.json")"
+	streaming || fail "mrc-stream ended early: $(stream_report 'del(.intervals)')"
 	pkill -USR2 -P "$STREAM_PID"
 	finish_stream
 }
