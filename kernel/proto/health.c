@@ -426,7 +426,7 @@ void mrc_paths_answered(struct mrc_paths *paths, u16 probe_id, u64 now_ns)
 	if (index >= mrc_paths_count(paths) || !path->unpaid)
 		return;
 	path->unpaid--;
-	mrc_probe_budget_refund(paths->budget, path->proof == MRC_PROOF_FULL_SENT && !age);
+	mrc_probe_budget_refund(paths->budget, path->costly && !age);
 	if (paths->starved_ns)
 		wake_at(paths, now_ns);
 

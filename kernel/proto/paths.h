@@ -78,6 +78,7 @@ struct mrc_path {
 	u8 proof;
 	u8 full_misses;		/* full-size probes lost while small ones pass; saturates */
 	bool under_way;		/* the latest probe is neither answered nor missed */
+	bool costly;		/* and the budget paid for it as for a full-size one */
 	bool flap_counted;	/* for the present doubt */
 	bool checking;		/* a good path has a probe due or under way */
 };

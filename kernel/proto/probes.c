@@ -75,11 +75,21 @@ static bool follows_silence(const struct mrc_paths *paths, unsigned int index, u
 	       (!mrc_path_good(paths, index) && now_ns > last_heard_ns(paths) + CHECK_INTERVAL_NS);
 }
 
+/*
+ * Silence alone raises the round trip only to CHECK_INTERVAL_NS. A longer one is spent in queues,
+ * which even small probes can fill if a host is far slower than its ports.
+ */
+static bool is_costly(const struct mrc_paths *paths, const struct mrc_path *path)
+{
+	return path->proof == MRC_PROOF_FULL_DUE || paths->rtt_ns > CHECK_INTERVAL_NS;
+}
+
 static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct mrc_timing *timing,
 					 unsigned int index, u64 now_ns)
 {
 	struct mrc_path *path = &paths->path[index];
 
+	path->costly = is_costly(paths, path);
 	if (path->proof == MRC_PROOF_FULL_DUE)
 		path->proof = MRC_PROOF_FULL_SENT;
 	if (path->unanswered < U8_MAX)
@@ -151,8 +161,7 @@ static void start_probes(struct mrc_paths *paths, struct probe_round *round)
 	while (round->started < round->room && (path = next_to_probe(paths, round->now_ns))) {
 		unsigned int index = path - paths->path;
 
-		round->starved = !mrc_probe_budget_spend(paths->budget,
-							 path->proof == MRC_PROOF_FULL_DUE,
+		round->starved = !mrc_probe_budget_spend(paths->budget, is_costly(paths, path),
 							 is_urgent(paths, path), round->now_ns);
 		if (round->starved)
 			return;

@@ -363,3 +363,14 @@ TEST_CASE_METHOD(Table, "the rotation can stay on any path")
         REQUIRE(mrc_paths_spray(&paths, &place, all_planes) == path);
     }
 }
+
+TEST_CASE_METHOD(Table, "few probes are under way where they wait in long queues")
+{
+    mrc_probe_budget_set_rate(&budget, 1000);
+    works = [](auto&) { return false; };
+    const u32 rtt_ms = GENERATE(50, 300);
+    mrc_paths_lost(&paths, mrc_path_id(0, 0), rtt_ms * millisecond, now);
+    mrc_paths_suspect(&paths, all_planes, now);
+    run(10 * millisecond);
+    CHECK((rtt_ms == 50 ? requests.size() >= 128 : requests.size() <= 6));
+}
