@@ -3,11 +3,12 @@
 # `mrcctl doctor` names each fault of a node, and its fix works.
 source "$LAB/scenario.sh"
 
-# finds CHECK REGEX: the only fault. Sets `fix`.
+# finds CHECK REGEX [OTHER_CHECK]: the only fault, but for any of the other check. Sets `fix`.
 finds() {
 	ask 3 h1 -j doctor
 	# shellcheck disable=SC2016
-	fix=$(gojq -er --arg check "$1" --arg text "$2" '[.findings[] | select(.severity == "fault")] |
+	fix=$(gojq -er --arg check "$1" --arg text "$2" --arg other "${3:-}" '
+		[.findings[] | select(.severity == "fault" and .check != $other)] |
 		select(length == 1)[0] | select(.check == $check and (.text | test($text))).fix' \
 		<<<"$answer") || fail "not just '$2' in: $answer"
 	echo "ok: $2: $fix"
@@ -79,7 +80,8 @@ step "A silent plane"
 start_stream --seconds 600
 silence_plane 1
 wait_for "its paths are given up" reads = 0 count_paths h1 '.plane == 1 and .state != "bad"'
-finds paths 'eth2. reaches no peer'
+# A few seconds on, its next hop is found to be silent too.
+finds paths 'eth2. reaches no peer' next-hops
 stop_stream
 
 step "No module"

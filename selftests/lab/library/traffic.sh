@@ -101,6 +101,8 @@ transfers() {
 # host delays would rightly get less, so by the ordinary clock they are made to take equal turns.
 sprays() {
 	local sent
+	# In the usual time the debug kernel sends too few frames to share out.
+	[[ $LAB_KERNEL != debug ]] || local STREAM_SECONDS=${STREAM_SECONDS:-3}
 	[[ $LAB_CLOCK == instruction-counted ]] || on h1 mrcctl dev set "$(device h1)" equal-turns on
 	mark_ports h1
 	transfers "$@"
