@@ -10,6 +10,8 @@ ocp_test() {
 }
 
 fabric cables planes=4
+# The tests expect every plane to carry some of one write, even one that a busy host has delayed.
+set_everywhere equal-turns on
 rxe_pair 1
 
 step "Every call"
