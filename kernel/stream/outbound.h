@@ -66,11 +66,22 @@ void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
 /* Of a stream that is zeroed or in use. Afterwards no message is being read, or will be. */
 void mrc_outbound_stop(struct mrc_channel *channel, struct mrc_outbound *stream);
 
+/* Frees the jobs that are done, up to the first that is not. */
+void mrc_outbound_retire_jobs(struct mrc_outbound *stream);
+
 /* Sends what the window and the turn's budget allow. */
 void mrc_outbound_send(struct mrc_channel *channel, struct mrc_outbound *stream);
 
 /* Sends a packet once more, outside the windows. The channel must have a view. */
 void mrc_outbound_send_again(struct mrc_channel *channel, struct mrc_outbound *stream, u32 psn);
+
+/*
+ * Whether all that it waits for is its turn on a port that is moving. That time is then taken off
+ * the peer's silence, the timer is set, and there is nothing else to watch.
+ */
+bool mrc_outbound_is_in_line(struct mrc_channel *channel, struct mrc_outbound *stream);
+
+/* The rest is in recovery.c. */
 
 /* Takes a NACK, or a SACK, whose verdict is MRC_NACK_IGNORED. */
 enum mrc_nack_verdict mrc_outbound_feedback(struct mrc_channel *channel,
@@ -81,12 +92,6 @@ enum mrc_nack_verdict mrc_outbound_feedback(struct mrc_channel *channel,
 bool mrc_outbound_ack(struct mrc_channel *channel, struct mrc_outbound *stream, u32 end);
 
 void mrc_outbound_probe(struct mrc_channel *channel, struct mrc_outbound *stream);
-
-/*
- * Whether all that it waits for is its turn on a port that is moving. That time is then taken off
- * the peer's silence, the timer is set, and there is nothing else to watch.
- */
-bool mrc_outbound_is_in_line(struct mrc_channel *channel, struct mrc_outbound *stream);
 
 /* While the source waits for the peer: probes when that is due, and keeps the timer set. */
 void mrc_outbound_watch(struct mrc_channel *channel, struct mrc_outbound *stream,
