@@ -24,14 +24,13 @@ static u64 cost_ns(const struct mrc_probe_budget *budget, u32 probes)
 	return (u64)READ_ONCE(budget->probe_ns) * probes;
 }
 
-bool mrc_probe_budget_spend(struct mrc_probe_budget *budget, bool full_size, bool urgent,
-			    u64 now_ns)
+bool mrc_probe_budget_spend(struct mrc_probe_budget *budget, bool costly, bool urgent, u64 now_ns)
 {
 	u64 whole_ns = max_t(s64, atomic64_read(&budget->whole_ns), now_ns);
 
 	if (whole_ns - now_ns >= cost_ns(budget, urgent ? DEPTH : DEPTH / 2))
 		return false;
-	atomic64_set(&budget->whole_ns, whole_ns + cost_ns(budget, full_size ? FULL_PROBE_COST : 1));
+	atomic64_set(&budget->whole_ns, whole_ns + cost_ns(budget, costly ? FULL_PROBE_COST : 1));
 	return true;
 }
 
@@ -42,9 +41,9 @@ bool mrc_probe_budget_covers(const struct mrc_probe_budget *budget, u32 probes, 
 	return whole_ns - now_ns + cost_ns(budget, probes) <= cost_ns(budget, DEPTH);
 }
 
-void mrc_probe_budget_refund(struct mrc_probe_budget *budget, bool full_size)
+void mrc_probe_budget_refund(struct mrc_probe_budget *budget, bool costly)
 {
-	u64 paid_ns = cost_ns(budget, full_size ? FULL_PROBE_COST : 1);
+	u64 paid_ns = cost_ns(budget, costly ? FULL_PROBE_COST : 1);
 
 	atomic64_sub(paid_ns - paid_ns / 8, &budget->whole_ns);
 }

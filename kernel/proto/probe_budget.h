@@ -19,13 +19,15 @@ struct mrc_probe_budget {
 /* Before any other call, and whenever the planes' summed speed changes. 0 means unknown. */
 void mrc_probe_budget_set_rate(struct mrc_probe_budget *budget, u32 line_rate_mbps);
 
-/* Returns whether it could pay. A probe that is not @urgent leaves half for those that are. */
-bool mrc_probe_budget_spend(struct mrc_probe_budget *budget, bool full_size, bool urgent,
-			    u64 now_ns);
+/*
+ * Returns whether it could pay. A @costly probe counts as a full-size one. One that is not @urgent
+ * leaves half for those that are.
+ */
+bool mrc_probe_budget_spend(struct mrc_probe_budget *budget, bool costly, bool urgent, u64 now_ns);
 
 /* Whether it could pay for so many urgent small probes now. */
 bool mrc_probe_budget_covers(const struct mrc_probe_budget *budget, u32 probes, u64 now_ns);
 
-void mrc_probe_budget_refund(struct mrc_probe_budget *budget, bool full_size);
+void mrc_probe_budget_refund(struct mrc_probe_budget *budget, bool costly);
 
 #endif

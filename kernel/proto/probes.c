@@ -89,7 +89,6 @@ static struct mrc_path_probe start_probe(struct mrc_paths *paths, const struct m
 {
 	struct mrc_path *path = &paths->path[index];
 
-	path->costly = is_costly(paths, path);
 	if (path->proof == MRC_PROOF_FULL_DUE)
 		path->proof = MRC_PROOF_FULL_SENT;
 	if (path->unanswered < U8_MAX)
@@ -160,11 +159,13 @@ static void start_probes(struct mrc_paths *paths, struct probe_round *round)
 
 	while (round->started < round->room && (path = next_to_probe(paths, round->now_ns))) {
 		unsigned int index = path - paths->path;
+		bool costly = is_costly(paths, path);
 
-		round->starved = !mrc_probe_budget_spend(paths->budget, is_costly(paths, path),
+		round->starved = !mrc_probe_budget_spend(paths->budget, costly,
 							 is_urgent(paths, path), round->now_ns);
 		if (round->starved)
 			return;
+		path->costly = costly;
 		round->probes[round->started++] = start_probe(paths, round->timing, index,
 							      round->now_ns);
 		round->verdict_near |= paths->health[index] == MRC_PATH_SUSPECT &&
