@@ -14,6 +14,7 @@
 struct evidence {
 	u64 sent_ns;		/* when its trigger left */
 	u32 first_shown;	/* the PSN of its bitmap's bit 0 */
+	u32 base_ns;		/* the round trip of its trigger's plane with no queue, or 0 */
 	bool complete;		/* we know of every arrival that the receiver counted */
 	bool by_probe;
 };
@@ -234,6 +235,11 @@ static u64 study_probe(struct mrc_sender *sender, u16 id, u64 now_ns)
 	return age == 1 ? sender->earlier_probed_ns : 0;
 }
 
+static u32 plane_base_ns(const struct mrc_sender *sender, const struct mrc_tx_slot *slot)
+{
+	return READ_ONCE(sender->paths->base_rtt.plane_ns[mrc_path_plane(slot->path)]);
+}
+
 /* A plane's queue can grow faster than its samples show, but we know what we put into it. */
 static u32 expected_rtt_ns(const struct mrc_sender *sender, const struct mrc_tx_slot *slot)
 {
@@ -241,6 +247,16 @@ static u32 expected_rtt_ns(const struct mrc_sender *sender, const struct mrc_tx_
 		return 0;
 	return mrc_load_longest_ns(&sender->paths->load, mrc_path_plane(slot->path),
 				   slot->ahead * MRC_FLIGHT_UNIT + slot->size);
+}
+
+/*
+ * A SACK returns on its trigger's plane, so a long plane brings old news. The usual margin allows
+ * for one that is twice as long as @slot's.
+ */
+static u32 staleness_ns(const struct mrc_sender *sender, const struct mrc_tx_slot *slot,
+			const struct evidence *evidence)
+{
+	return evidence->base_ns - min(evidence->base_ns, 2 * plane_base_ns(sender, slot));
 }
 
 static bool is_overdue(const struct mrc_sender *sender, const struct mrc_tx_slot *slot, u32 rtt_ns,
@@ -265,7 +281,9 @@ static bool is_lost(const struct mrc_sender *sender, u32 psn, const struct evide
 		return false;
 	/* Most are far too young, and this test is the cheaper. */
 	return is_overdue(sender, slot, rtt_ns, now_ns) &&
-	       is_overdue(sender, slot, expected_rtt_ns(sender, slot), now_ns);
+	       is_overdue(sender, slot,
+			  expected_rtt_ns(sender, slot) + staleness_ns(sender, slot, evidence),
+			  now_ns);
 }
 
 /* Of a packet in flight. A burst is lost as one, so only the packet that @begins it costs more. */
@@ -353,6 +371,8 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 		if (header->in_turn)
 			mrc_nscc_yield(&sender->cwnd, now_ns);
 		evidence.sent_ns = study_trigger(sender, trigger, header, now_ns, findings);
+		if (evidence.sent_ns)
+			evidence.base_ns = plane_base_ns(sender, mrc_tx_slot(window, trigger));
 	}
 
 	unnamed = sack->out_of_order - (window->oldest - (cumulative + 1) + window->arrived);

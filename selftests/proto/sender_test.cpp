@@ -133,6 +133,19 @@ TEST_CASE_METHOD(Stream, "a gap is a loss only after its own plane's round trip"
     CHECK(findings.blamed_count == (plane == 0 ? 1 : 0));
 }
 
+TEST_CASE_METHOD(Stream, "a SACK that came by a far longer plane is old news of a queue")
+{
+    const u64 head_start = GENERATE(4, 7) * millisecond;
+    measure();
+    for (u32 psn = 2; psn < 6; psn++)
+        send(psn, 0);
+    now += head_start;
+    send(6, 1);
+    // PSN 5 is expected to take 4 ms, and the news of it has 3 ms more than the margin allows for.
+    receive(5 * millisecond, sack(5, 6, 0b10));
+    CHECK(has_lost(5) == (head_start == 7 * millisecond));
+}
+
 TEST_CASE_METHOD(Stream, "a packet's time in a lane does not count towards its loss")
 {
     measure();
