@@ -107,6 +107,8 @@ second_boot() {
 	wait_for "doctor finds no fault" mrcctl doctor
 
 	step "ib_write_bw, as an ordinary user"
+	# Or the veth port, which is far faster than an emulated one, would carry nearly all.
+	mrcctl dev set mrc0 equal-turns on
 	start_writes -n 200
 	wait $client
 	wait $server

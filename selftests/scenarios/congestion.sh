@@ -8,14 +8,17 @@ source "$LAB/scenario.sh"
 DSCP_DATA=10
 DSCP_RESEND=12
 
+TRIM_SECONDS=0.3
+[[ $LAB_KERNEL != debug ]] || TRIM_SECONDS=1.5
+
 # trims SWITCH PORT REASON: two writers overfill that port, which does not mark.
 trims() {
 	local trimmed other
 	queue_ports "$1" "$2" rate_kbps=10000 mark_from=1000000 mark_all=1000000 limit=10000
 	start_capture h2 "$2" -i any
-	stream writer=h3 --seconds 0.3 --depth 4 >"$RESULTS/other.json" &
+	stream writer=h3 --seconds $TRIM_SECONDS --depth 4 >"$RESULTS/other.json" &
 	other=$!
-	STREAM_SECONDS=0.3 transfers --depth 4
+	STREAM_SECONDS=$TRIM_SECONDS transfers --depth 4
 	wait $other
 	stop_capture
 	trimmed=$(queue_counter "$1" "$2" trimmed)

@@ -14,6 +14,7 @@ packets_by_path() {
 fabric srv6
 # Frames take turns, so their sizes must be equal for so few of them to come out even.
 set_everywhere burst 2
+planes_are_timed_truly || set_everywhere equal-turns on
 expect "paths by default" "$(query h1 dev '.[0].paths')" -ge 128
 
 for paths in 128 256; do

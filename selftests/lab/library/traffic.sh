@@ -97,13 +97,18 @@ transfers() {
 		"writes arrived whole${*:+ ($*)}"
 }
 
-# sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it. A plane that a busy
-# host delays would rightly get less, so by the ordinary clock they are made to take equal turns.
+# Whether only the fabric delays packets. A plane that a busy host delays, or a processor that cannot
+# keep up with the debug kernel, would rightly get less than the others.
+planes_are_timed_truly() {
+	[[ $LAB_CLOCK == instruction-counted && $LAB_KERNEL != debug ]]
+}
+
+# sprays [OPTION...]: a stream from h1 arrives whole, and its planes share it.
 sprays() {
 	local sent
 	# In the usual time the debug kernel sends too few frames to share out.
 	[[ $LAB_KERNEL != debug ]] || local STREAM_SECONDS=${STREAM_SECONDS:-3}
-	[[ $LAB_CLOCK == instruction-counted ]] || on h1 mrcctl dev set "$(device h1)" equal-turns on
+	planes_are_timed_truly || on h1 mrcctl dev set "$(device h1)" equal-turns on
 	mark_ports h1
 	transfers "$@"
 	sent_since_mark h1
