@@ -5,10 +5,14 @@
 # that stalls for longer than a segment waits would reorder it.
 source "$LAB/scenario.sh"
 
+# The planes must be the limit, or the shortest rightly carry all.
+RATE=50mbit
+[[ $LAB_KERNEL != debug ]] || RATE=10mbit
+
 # sprays_in_order WHAT
 sprays_in_order() {
 	local family
-	shape rate=50mbit delay_us=200 skew_us=500
+	shape rate=$RATE delay_us=200 skew_us=500
 	for family in 6 4; do
 		step "IPv$family, $1"
 		mark_ports h1
