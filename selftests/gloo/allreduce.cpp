@@ -6,6 +6,7 @@
 #include <gloo/rendezvous/file_store.h>
 #include <gloo/transport/ibverbs/device.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 
@@ -19,7 +20,8 @@ int value_of(int rank, int round, size_t index)
 }
 
 // The first element counts the ranks that want to stop, so that all do so in the same round.
-void reduce_until_stopped(const std::shared_ptr<gloo::Context>& context, const std::string& folder)
+[[noreturn]] void reduce_until_stopped(const std::shared_ptr<gloo::Context>& context,
+                                       gloo::rendezvous::Store& store, const std::string& folder)
 {
     std::vector<int> data(elements);
     gloo::AllreduceRing<int> ring(context, {data.data()}, static_cast<int>(elements));
@@ -34,6 +36,11 @@ void reduce_until_stopped(const std::shared_ptr<gloo::Context>& context, const s
                 throw std::runtime_error("a wrong sum in round " + std::to_string(round));
         std::cout << round << '\n' << std::flush;
     }
+    // The ring does not wait for its last send, and its destructor aborts if that is incomplete.
+    store.set("done" + std::to_string(context->rank), {'1'});
+    for (int rank = 0; rank < ranks; rank++)
+        store.wait({"done" + std::to_string(rank)}, context->getTimeout());
+    std::quick_exit(0);
 }
 
 } // namespace
@@ -49,8 +56,7 @@ try {
     gloo::rendezvous::FileStore store(words[4]);
     context->setTimeout(std::chrono::minutes(2));
     context->connectFullMesh(store, device);
-    reduce_until_stopped(context, words[4]);
-    return 0;
+    reduce_until_stopped(context, store, words[4]);
 } catch (const std::exception& error) {
     std::cerr << "mrc-gloo-allreduce: " << error.what() << '\n';
     return 1;
