@@ -286,9 +286,11 @@ void mrc_frame_describe(struct sk_buff *skb, const struct mrc_envelope *envelope
 	skb->priority = envelope->traffic_class >> 5;
 	skb_reset_network_header(skb);
 	skb_set_transport_header(skb, ipv4_outermost ? MRC_IPV4_SIZE : MRC_IPV6_SIZE);
-	/* Spares a dissection, and keeps each path on one transmit queue and so in order. */
-	__skb_set_sw_hash(skb, (envelope->flow_label ?: envelope->source_port) * GOLDEN_RATIO_32,
-			  true);
+	/*
+	 * Spares a dissection, and keeps each path on one transmit queue and so in order. Labels are
+	 * hashed in this way already, so by them alone a plane's paths would crowd onto few queues.
+	 */
+	__skb_set_sw_hash(skb, __hash_32(envelope->flow_label + envelope->source_port), true);
 }
 
 struct sk_buff *mrc_frame_finish(struct mrc_frame *frame)

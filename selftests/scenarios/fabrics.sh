@@ -8,13 +8,15 @@ spine_bytes() {
 	port_counter "p3spine$1" toleaf1 rx_bytes
 }
 
-# sprays_over_spines FAMILY
+# sprays_over_spines FAMILY: Linux hashes IPv6 at random. For IPv4 it takes the hash that the frame
+# brings through veth, which is the one that spreads paths over a port's transmit queues.
 sprays_over_spines() {
 	local first second
 	first=$(spine_bytes 0) second=$(spine_bytes 1)
 	sprays family="$1"
 	expect "the idler spine's load, in % of the other's" \
-		"$(evenness $(($(spine_bytes 0) - first)) $(($(spine_bytes 1) - second)))" -ge 20
+		"$(evenness $(($(spine_bytes 0) - first)) $(($(spine_bytes 1) - second)))" \
+		-ge $(($1 == 4 ? 70 : 20))
 }
 
 for kind in srv6 ecmp; do
