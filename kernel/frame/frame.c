@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/etherdevice.h>
+#include <linux/hash.h>
 #include <net/ip6_checksum.h>
 #include <net/sock.h>
 #include <net/udp.h>
