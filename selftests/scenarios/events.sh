@@ -61,13 +61,16 @@ pid=$(pgrep -x mrc-stream)
 holds "the QP names its process" "$(on h1 mrcctl -j qp show)" \
 	"map(select(.type == \"rc\") | [.pid, .process, .error]) == [[$pid, \"mrc-stream\", null]]"
 # Ages are in tenths of a second.
-sleep 0.3
+sleep 0.5
+silenced_us=${EPOCHREALTIME/./}
 silence_spine 1 0
 through_it='fd00:0:0:2::2 plane 1 uplink 0 slot [0-9]+ srv6 fcbb:bb00:1001:1800:1002:1c02::'
 wait_for "its paths go bad" monitored "path bad: $through_it"
-holds "they have been so for less long than the others have been good" \
-	"$(on h1 mrcctl -j path show)" \
-	'(map(select(.state == "bad").state_age_ms) | max) < (map(.state_age_ms) | max)'
+sleep 0.3
+paths=$(on h1 mrcctl -j path show)
+holds "their age counts from then" "$paths" \
+	"map(select(.state == \"bad\").state_age_ms) |
+		max >= 200 and min <= $(((${EPOCHREALTIME/./} - silenced_us) / 1000 + 100))"
 mend_spine 1 0
 wait_for "and good again" monitored "path good: $through_it"
 stop_stream

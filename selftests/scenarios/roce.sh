@@ -27,6 +27,14 @@ busiest_plane() {
 	((sent[most] > 300000)) && echo "$most"
 }
 
+connects_on_a_fourth_plane() {
+	mark_ports h1
+	streams h1 plain 4 --seconds 0.3 || fail "mrc-stream failed"
+	taken=("$(busiest_plane)" "${taken[@]:0:3}")
+	echo "the latest planes: ${taken[*]}"
+	(($(printf '%s\n' "${taken[@]}" | sort -u | grep -c .) == 4))
+}
+
 plain_host 4
 trap remove_plain_host EXIT
 add_device h1
@@ -70,13 +78,9 @@ expect "gaps that h1 reported" "$(counter h1 nacks_sent)" -gt 0
 stop_losing_at_router
 
 step "Connections take the planes in turn"
-used=""
-for _ in 1 2 3 4; do
-	mark_ports h1
-	streams h1 plain 4 --seconds 0.3
-	used+=$(busiest_plane)$'\n'
-done
-expect "planes used" "$(sort -u <<<"$used" | grep -c .)" -ge 3
+taken=()
+# A connection that moves takes a turn too, and the plane that it left is then passed over for 5 s.
+PATIENCE=60 wait_for "four in a row have a plane each" connects_on_a_fourth_plane
 
 step "A connection leaves a plane that goes silent, and one that goes down"
 rm -f /run/started
