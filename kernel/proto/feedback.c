@@ -364,6 +364,7 @@ bool mrc_sender_sack(struct mrc_sender *sender, const struct mrc_header *header,
 
 	if (sack->answers_probe) {
 		evidence.sent_ns = study_probe(sender, sack->trigger_offset, now_ns);
+		sender->answered_ns = max(sender->answered_ns, evidence.sent_ns);
 	} else {
 		u32 trigger = cumulative + sack->trigger_offset;
 

@@ -32,6 +32,7 @@ struct mrc_sender {
 	u64 progress_ns;	/* when the peer last made progress, or the wait began */
 	u64 probed_ns;		/* when the latest probe left */
 	u64 earlier_probed_ns;	/* and the one before it */
+	u64 answered_ns;	/* and the latest that has been answered */
 	u32 timeouts;		/* since @progress_ns */
 	u32 delivered_bytes;	/* not yet credited to the congestion window */
 	u32 arrived_bytes;	/* of the packets known to have arrived; wraps */

@@ -49,13 +49,17 @@ static u32 waiting(struct mrc_channel *channel, u32 psn, u32 cookie)
 	return mrc_qp_of(channel)->replier.next_psn - psn;
 }
 
+/* This may be a needless resend, of a READ that is complete and whose key has rightly gone. */
 static void unreadable(struct mrc_channel *channel, u32 cookie)
 {
 	struct mrc_qp *qp = mrc_qp_of(channel);
+	struct mrc_replier *replier = &qp->replier;
 
-	if (!mrc_qp_awaits_page(qp, 0))
-		mrc_qp_fail_refusing(qp, mrc_reply_at(&qp->replier, cookie)->request_psn,
-				     MRC_SYNDROME_ACCESS_ERROR);
+	if (mrc_qp_awaits_page(qp, 0))
+		return;
+	replier->unreadable = cookie;
+	replier->paused_ns = channel->now_ns;
+	replier->stream.paused = true;
 }
 
 static const struct mrc_source reply_source = {
@@ -105,6 +109,8 @@ bool mrc_replier_retire(struct mrc_replier *replier)
 			       mrc_reply_at(replier, replier->oldest)->end_psn)) {
 		if (replier->sending == replier->oldest)
 			replier->sending++;
+		if (replier->unreadable == replier->oldest)
+			replier->stream.paused = false;
 		replier->oldest++;
 	}
 	return was_full && !mrc_replier_full(replier);
@@ -120,6 +126,10 @@ bool mrc_replier_run(struct mrc_qp *qp)
 		mrc_sender_stop(&replier->stream.sender);
 		return false;
 	}
+	/* The requester still lacks the reply, by the answer to a probe that left after its key. */
+	if (unlikely(replier->stream.paused) && replier->stream.sender.answered_ns > replier->paused_ns)
+		mrc_qp_fail_refusing(qp, mrc_reply_at(replier, replier->unreadable)->request_psn,
+				     MRC_SYNDROME_ACCESS_ERROR);
 	mrc_outbound_send(&qp->channel, &replier->stream);
 	if (qp->state == IB_QPS_ERR)
 		return false;

@@ -70,6 +70,8 @@ struct mrc_replier {
 	u32 sending;
 	u32 next;
 	u32 next_psn;			/* the first that no reply has been given */
+	u32 unreadable;			/* while @stream is paused: the reply that is the cause */
+	u64 paused_ns;
 	struct mrc_outbound stream;
 };
 

@@ -61,6 +61,7 @@ void mrc_outbound_init(struct mrc_channel *channel, struct mrc_outbound *stream,
 	stream->source = source;
 	INIT_LIST_HEAD(&stream->jobs);
 	stream->generation = 0;
+	stream->paused = false;
 	stream->unasked = false;
 	mrc_sender_init(&stream->sender, &channel->peer->paths, &timing, first_psn,
 			mrc_nominal_size(full_size), get_random_u32(), stream->sender.window.slots,
@@ -138,7 +139,7 @@ static bool pick_any(struct mrc_channel *channel, struct mrc_outbound *stream,
 	struct mrc_sender *sender = &stream->sender;
 	u32 psn, cookie;
 
-	if (channel->budget <= 0 || channel->halted || channel->paging)
+	if (channel->budget <= 0 || channel->halted || channel->paging || stream->paused)
 		return false;
 	if (mrc_sender_next_lost(sender, &psn))
 		cookie = mrc_tx_slot(&sender->window, psn)->cookie;

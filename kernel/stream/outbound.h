@@ -26,7 +26,7 @@ struct mrc_source {
 	void (*describe)(struct mrc_channel *channel, struct mrc_outgoing *packet);
 	/* About how many packets are ready, from the one just offered on. At least 1. */
 	u32 (*waiting)(struct mrc_channel *channel, u32 psn, u32 cookie);
-	/* The message could not be read. This must halt the channel, or have it page. */
+	/* The message could not be read. This must halt the channel, have it page, or pause. */
 	void (*unreadable)(struct mrc_channel *channel, u32 cookie);
 	u8 probe_opcode;
 	bool may_stamp;		/* its opcodes have room for a timestamp */
@@ -43,6 +43,7 @@ struct mrc_outbound {
 	u64 grow_after_ns;	/* after its ring could not grow */
 	u32 generation;		/* of the device, when the window was last tuned; 0 for never */
 	bool timestamps;
+	bool paused;		/* by its source: it sends only probes */
 	bool refused;		/* its port did not take its latest try, and may never */
 	bool unasked;		/* nothing was asked that would acknowledge the latest packet */
 	u64 asked_ns;		/* when a packet last asked for a SACK */

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <deque>
 #include <numeric>
+#include <thread>
 
 namespace mrc::verbs {
 namespace {
@@ -184,6 +185,45 @@ TEST_CASE("A READ whose responder dies in mid-reply runs out of retries", "[read
     REQUIRE(completion);
     CHECK(completion->status == IBV_WC_RETRY_EXC_ERR);
     expect_flushed(a.send_cq, completion->wr_id + 1, 63);
+}
+
+TEST_CASE("A READ whose key goes in mid-reply is an access error at both ends", "[revoked]")
+{
+    constexpr size_t size = 8 * MiB;
+    const ReadPair pair({.mtu = IBV_MTU_256}, size);
+    const auto& [a, b] = pair.ends();
+    Region source(b.device, size);
+    fill_anew(source.bytes());
+    for (uint64_t id = 0; id < 64; id++)
+        a.qp.post(Work::read(id, {a.memory.sge()}, source.remote()).signalled(id == 63));
+    expect_eventually([&pair] { return pair.a.memory.load(0) != 0; });
+    source.deregister();
+
+    const auto completion = a.send_cq.poll_for(patience);
+    REQUIRE(completion);
+    CHECK(completion->status == IBV_WC_REM_ACCESS_ERR);
+    expect_flushed(a.send_cq, completion->wr_id + 1, 63);
+    CHECK(expect_event(b.device, IBV_EVENT_QP_ACCESS_ERR).element.qp == b.qp.get());
+}
+
+// Meant for a fabric that loses SACKs, so that replies are resent though they have arrived.
+TEST_CASE("A key may go as soon as its READ is complete", "[needless]")
+{
+    constexpr size_t size = 8 * KiB;
+    const Pair pair({.mtu = IBV_MTU_1024});
+    const auto& [a, b] = pair.ends();
+    for (uint64_t id = 0; id < 50; id++) {
+        Region source(b.device, size);
+        fill_anew(source.bytes());
+        a.qp.post(Work::read(id, {a.memory.sge(0, size)}, source.remote()));
+        expect_completion(a.send_cq, id);
+        source.deregister();
+        expect_same(a.memory.bytes(0, size), source.bytes());
+        // The next READ's SACK would make up for this one's.
+        std::this_thread::sleep_for(std::chrono::milliseconds(40));
+    }
+    expect_no_event(b.device);
+    expect_working(a, b);
 }
 
 TEST_CASE("FETCH_ADD returns the old value and wraps at 64 bits", "[atomic]")
