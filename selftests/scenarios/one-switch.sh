@@ -4,9 +4,9 @@
 # All ports of all hosts share one VLAN, and each plane still has a port of the peer's to itself.
 source "$LAB/scenario.sh"
 
-# arrives_evenly HOST PORTS STREAM_OPTION...: at that many of its ports.
-arrives_evenly() {
-	local before after plane grown=()
+# is_even HOST PORTS STREAM_OPTION...: what arrives at that many of its ports.
+is_even() {
+	local before after plane even grown=()
 	STREAM_SECONDS=0.1 transfers "${@:3}"
 	mapfile -t before < <(port_counters "$1" rx_bytes)
 	transfers "${@:3}"
@@ -15,7 +15,18 @@ arrives_evenly() {
 		grown+=($((after[plane] - before[plane])))
 	done
 	mapfile -t grown < <(printf '%s\n' "${grown[@]}" | sort -nr | head -n "$2")
-	expect "the idlest of $2 ports of $1, in % of the busiest" "$(evenness "${grown[@]}")" -ge 60
+	even=$(evenness "${grown[@]}")
+	echo "the idlest of $2 ports of $1 has $even % of the busiest"
+	((even >= 60))
+}
+
+# The debug kernel can be so slow over a node's answers that a plane takes the last for the only one.
+arrives_evenly() {
+	if [[ $LAB_KERNEL == debug ]]; then
+		PATIENCE=60 wait_for "it arrives evenly" is_even "$@"
+	else
+		is_even "$@" || fail "it arrives unevenly"
+	fi
 }
 
 fabric flat hosts=3 planes=4
@@ -41,6 +52,13 @@ for plane in 0 3; do
 	wait_for "every path is good again" reads = 0 unhealthy_paths h1
 done
 arrives_evenly h2 4
+
+step "Planes that have all chosen one port choose again when their neighbours go stale"
+crowded=$(on h2 cat /sys/class/net/eth1/address)
+for port in eth2 eth3 eth4; do
+	ip -netns h1 neighbour replace "$(address h2)" dev $port lladdr "$crowded" nud stale
+done
+wait_for "it arrives evenly" is_even h2 4
 
 step "h3 has only two ports"
 for port in eth1 eth3; do
