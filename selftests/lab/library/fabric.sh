@@ -46,10 +46,10 @@ fabric() {
 	done
 }
 
-# remove_fabric: makes room for another one.
+# remove_fabric: makes room for another one. The debug kernel needs half a minute for eight planes.
 remove_fabric() {
 	ip -all netns delete
-	poll no_mrc_devices || fail "an mrc device outlived its namespace"
+	PATIENCE=120 poll no_mrc_devices || fail "an mrc device outlived its namespace"
 }
 
 no_mrc_devices() {

@@ -92,7 +92,7 @@ stream_report() {
 
 # transfers [OPTION...]: a short stream arrives whole. The options are those of `stream`.
 transfers() {
-	stream "$@" --seconds "${STREAM_SECONDS:-0.5}" >"$RESULTS/stream.json"
+	stream "$@" --seconds "${STREAM_SECONDS:-0.5}" >"$RESULTS/stream.json" || fail "mrc-stream failed"
 	echo "ok: $(awk -F '[ :,]+' '/"writes"/ { print $3 }' "$RESULTS/stream.json")" \
 		"writes arrived whole${*:+ ($*)}"
 }
