@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lab: timeout=240
+# lab: timeout=300
 # Pods on macvlan and ipvlan links have RDMA and IP, on every kind of fabric.
 source "$LAB/scenario.sh"
 
@@ -42,9 +42,10 @@ pods_on() {
 	on pod12 ping -qc 1 -w 10 "$(pod_address pod11 "$2")" >/dev/null
 	on pod21 ping -qc 1 -w 10 "$(address h1 "$2")" >/dev/null
 
+	# The debug kernel can keep any packet, a ping too, for longer than the usual timeout.
 	rm -f /run/started
 	on pod11 mrc-stream "mrc1:$(pod_gid pod11 "$2")" "mrc2:$(pod_gid pod21 "$2")" --seconds 600 \
-		--interval 600 --started /run/started >"$RESULTS/stream.json" &
+		--interval 600 --ack-timeout 18 --started /run/started >"$RESULTS/stream.json" &
 	STREAM_PID=$!
 	wait_for "a pod writes" test -e /run/started
 	silence_plane 0

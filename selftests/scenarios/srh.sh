@@ -3,10 +3,15 @@
 # A path of eight uSIDs takes an SRH. A leaf may take the outer header off before the host.
 source "$LAB/scenario.sh"
 
+capture_fills() {
+	STREAM_SECONDS=0.3 transfers
+	[[ ! -e /proc/$CAPTURE_PID ]]
+}
+
 # arriving NAME FILTER: the first full packets of a stream all match, as one port of h2 sees them.
 arriving() {
 	start_capture h2 "$1" -i eth2 -Q in -c 50 greater 4000
-	STREAM_SECONDS=0.3 transfers
+	wait_for "50 packets have come" capture_fills
 	wait "$CAPTURE_PID"
 	expect "of 50 packets, those that arrive $1" "$(captured "$1" "$2")" = 50
 }
