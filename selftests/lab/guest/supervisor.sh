@@ -127,6 +127,8 @@ clean_slate() {
 # run_script NAME SCRIPT SECONDS module|no-module: unless another guest has begun it.
 run_script() {
 	local status=0 began=$SECONDS
+	# Lockdep stops at its first report. The script is left for the next boot.
+	! grep -qs 'debug_locks: *0' /proc/lockdep_stats || return 0
 	mkdir "/run/results/$1" 2>/dev/null || return 0
 	export RESULTS=/run/results/$1
 	echo "$1" >>"/run/results/$LAB_BOOT/begun"
