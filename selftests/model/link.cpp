@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "link.hpp"
 
+#include <algorithm>
+
 namespace model {
 
 bool Link::admit(Packet& packet, u64 queued_bytes, Random& random) const

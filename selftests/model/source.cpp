@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source.hpp"
 
+#include <algorithm>
+
 namespace model {
 
 namespace {

@@ -3,6 +3,7 @@
 
 #include <catch.hpp>
 
+#include <algorithm>
 #include <deque>
 #include <set>
 

@@ -4,6 +4,8 @@
 
 #include <catch.hpp>
 
+#include <algorithm>
+
 namespace {
 
 constexpr u16 without_plane_3 = all_planes & ~BIT(3);

@@ -2,6 +2,7 @@
 // The codec against known packets: a write, a trim, a resend, their feedback, and probes.
 #include "address.hpp"
 
+#include <algorithm>
 #include <catch.hpp>
 #include <fstream>
 #include <map>

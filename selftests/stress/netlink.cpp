@@ -9,6 +9,7 @@
 #include <mrc_netlink.h>
 #include <mrc_profile.h>
 
+#include <algorithm>
 #include <bit>
 #include <map>
 #include <random>

@@ -8,6 +8,7 @@
 #include <rdma/rdma_user_rxe.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <random>

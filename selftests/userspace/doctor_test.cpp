@@ -5,6 +5,7 @@
 #include <catch.hpp>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 using namespace mrc;

@@ -3,6 +3,8 @@
 #include "loops.hpp"
 #include "netlink/contains.hpp"
 
+#include <algorithm>
+
 namespace mrc {
 namespace diagnosis {
 namespace {

@@ -3,6 +3,8 @@
 
 #include <mrc_profile.h>
 
+#include <algorithm>
+
 namespace mrc::netlink {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace mrc::verbs {
