@@ -4,11 +4,20 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <string_view>
 #include <thread>
 
 namespace mrc::verbs {
 namespace {
+
+// One request may be thousands of packets, which take the debug kernel some 20 s on a lossy fabric.
+Milliseconds completion_patience()
+{
+    const char* kernel = std::getenv("LAB_KERNEL");
+    return kernel && std::string_view(kernel) == "debug" ? 4 * patience : patience;
+}
 
 std::string describe(uint64_t id, ibv_wc_status status)
 {
@@ -30,7 +39,7 @@ std::string describe(const std::optional<ibv_async_event>& event)
 ibv_wc expect_completion(const CompletionQueue& cq, uint64_t id, ibv_wc_status status,
                          Caller caller)
 {
-    const auto completion = cq.poll_for(patience);
+    const auto completion = cq.poll_for(completion_patience());
     INFO("called from " << caller.where);
     REQUIRE(describe(completion) == describe(id, status));
     return *completion;
