@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "expect.hpp"
+#include "fixture.hpp"
 
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <string_view>
 #include <thread>
 
 namespace mrc::verbs {
@@ -15,8 +14,7 @@ namespace {
 // One request may be thousands of packets, which take the debug kernel some 20 s on a lossy fabric.
 Milliseconds completion_patience()
 {
-    const char* kernel = std::getenv("LAB_KERNEL");
-    return kernel && std::string_view(kernel) == "debug" ? 4 * patience : patience;
+    return environment("LAB_KERNEL") == "debug" ? 4 * patience : patience;
 }
 
 std::string describe(uint64_t id, ibv_wc_status status)
