@@ -60,19 +60,19 @@ static void read_binding(struct mrc_binding *binding, const struct rxe_send_wr *
 	binding->rights = READ_ONCE(request->wr.mw.access);
 }
 
-/* Older kernels' headers lack this member of the request. */
-static void read_flush(struct mrc_send_wqe *wqe, const struct rxe_send_wr *request)
+/* Older kernels' headers lack this member of the request. The provider leaves its length 0. */
+static void read_flush(struct mrc_send_wqe *wqe, const struct rxe_send_wqe *shared)
 {
 	const struct {
 		u64 address;
-		u32 length;
+		u32 unused_length;
 		u32 key;
 		u8 type;
 		u8 level;
-	} *flush = (const void *)&request->wr;
+	} *flush = (const void *)&shared->wr.wr;
 
 	wqe->remote.address = READ_ONCE(flush->address);
-	wqe->remote.operand = READ_ONCE(flush->length);
+	wqe->remote.operand = READ_ONCE(shared->dma.length);
 	wqe->remote.key = READ_ONCE(flush->key);
 	wqe->immediate = mrc_feth(READ_ONCE(flush->level), READ_ONCE(flush->type));
 }
@@ -129,7 +129,7 @@ void mrc_abi_read_send(struct mrc_send_wqe *wqe, const void *entry, u32 data_siz
 	};
 	*handle = READ_ONCE(shared->wr.wr.ud.ah_num);
 	if (unlikely(wqe->opcode == IB_WR_FLUSH)) {
-		read_flush(wqe, &shared->wr);
+		read_flush(wqe, shared);
 		return;
 	}
 	read_payload(wqe, &shared->dma, data_size);
