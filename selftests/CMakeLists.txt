@@ -16,7 +16,7 @@ endfunction()
 
 # These have `make test-long`.
 set(long_names
-  "^(back-pressure|clients-.*|fleet|lanes|nics-(sysfs|unplug)|plane-cpus|roce-clients|two-guests|upgrade|verbs-(incast|lossy))$")
+  "^(back-pressure|clients-.*|fleet|lanes|nics-(sysfs|unplug)|plane-cpus|roce-(clients|suite)|two-guests|upgrade|verbs-(incast|lossy))$")
 # So have these, but CI has no time for them.
 set(longest_names "^(all-to-all|listings|nics|rps-.*|verbs-lossy-bursts)$")
 

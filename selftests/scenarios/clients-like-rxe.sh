@@ -2,18 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # lab: timeout=600
 # A newer rdma-core's own test suite, on rxe and on mrc: every test that rxe passes, mrc passes too.
-source "$LAB/scenario.sh"
+source "$LAB/../rdma-core/scenario.sh"
 
-ROOT=$BUILD/suite
-[[ -e $ROOT/done ]] || fail "$ROOT is missing: run selftests/lab/suite"
-
-# passed_on HOST: the names of those tests. Its /usr stands in for ours meanwhile.
+# passed_on HOST: the names of those tests.
 passed_on() {
 	local end log=$RESULTS/$1.log
 	end=$(device_and_gid "$1" 4)
-	# shellcheck disable=SC2016
-	on "$1" sh -ec 'mount --bind "$0/usr" /usr; exec /usr/bin/python3 -B "$@"' "$ROOT" \
-		/usr/share/doc/rdma-core/tests/run_tests.py --dev "${end%:*}" --gid "${end#*:}" -v \
+	suite_python "$1" "$SUITE/run_tests.py" --dev "${end%:*}" --gid "${end#*:}" -v \
 		>/dev/null 2>"$log" || true
 	# A test's name and its verdict are on separate lines if it has a description.
 	awk '/^test_.* \(tests\./ { name = substr($2, 8, length($2) - 8) } / ok$/ { print name }' "$log" |
