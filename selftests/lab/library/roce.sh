@@ -29,7 +29,9 @@ plain_host() {
 		hops+=" nexthop via inet6 fe80::11 dev eth$plane"
 	done
 	modprobe rdma_rxe
-	ip link add roce address 02:00:00:00:ff:ff mtu 9000 type veth peer name toplain mtu 9000 netns h2
+	# rdma_cm would take the router's neighbours for those of any link with the same index.
+	ip link add roce index 1000 address 02:00:00:00:ff:ff mtu 9000 type veth \
+		peer name toplain index 1001 mtu 9000 netns h2
 	on h2 sysctl -qw net.ipv{4,6}.conf.all.{forwarding,ignore_routes_with_linkdown}=1 \
 		net.ipv{4,6}.fib_multipath_hash_policy=1
 	ip -netns h2 -batch - <<-END
