@@ -63,6 +63,10 @@ mapfile -t with_rxe < <(grep -vE "$ONLY_WITH_ITSELF" "$RESULTS/on-rxe")
 mapfile -t reliable < <(grep -vE "$ONLY_WITH_ITSELF|$ONLY_WITHOUT_LOSS" "$RESULTS/on-rxe")
 expect "tests that join two ends" "${#with_rxe[@]}" -gt 45
 expect "and that bear a loss" "${#reliable[@]}" -gt 15
+# Linux 6.1 has no FLUSH.
+if grep -q 'test_qp_ex_rc_flush$' "$RESULTS/on-rxe"; then
+	expect "our own FLUSH tests on rxe" "$(grep -c '^flush_range' "$RESULTS/on-rxe")" = 3
+fi
 expect "without a route, what passes" "$(passed_between h1 plain "${reliable[0]}")" = ""
 
 step "With rxe, both ways"
